@@ -1,0 +1,1 @@
+"""Track code-review findings as hypotheses."""

@@ -1,0 +1,1 @@
+"""Records, events and the state function. Nothing here does I/O."""

@@ -1,0 +1,68 @@
+"""Where a finding's code is, in a form that can be found again."""
+
+from msgspec import Struct
+
+from findings.model.bodies import Ref
+
+
+class Location(Struct, frozen=True):
+    """Lines count from 1 and include both ends."""
+
+    path: str
+    start_line: int
+    end_line: int
+    symbol: str | None = None
+
+    def __str__(self) -> str:
+        last = f"-{self.end_line}" if self.end_line != self.start_line else ""
+        return f"{self.path}:{self.start_line}{last}"
+
+
+class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """The flagged code in one version of one file. It holds no code: that is in its bodies."""
+
+    path: str
+    blob: str
+    start_line: int
+    end_line: int
+    symbol: str | None = None
+    fingerprint: str
+    """Of the enclosing symbol's tokens (at top level, the statement's). Equal means "unchanged"."""
+    flagged: str
+    """Of the flagged tokens alone."""
+    span: tuple[int, int]
+    """The flagged tokens among those of the enclosing symbol: the first, and one past the last."""
+    code: Ref
+    """The enclosing symbol's source, shared by the findings in it."""
+    context: Ref
+    """What else existed then: siblings, look-alikes, the other files."""
+
+    @property
+    def location(self) -> Location:
+        return Location(self.path, self.start_line, self.end_line, self.symbol)
+
+
+class Sighting(Struct, frozen=True, kw_only=True):
+    """The result of looking for an anchor's code in another version."""
+
+    anchor: Anchor | None
+    """The renewed anchor, or None when the code is lost."""
+    remains: Anchor | None = None
+    """When only the flagged range is lost: the whole symbol that held it, as it is now."""
+    how: str = ""
+    """The evidence, as a phrase: "the same tokens in another file". Or why it is lost."""
+    confidence: float = 1.0
+    candidates: tuple[Location, ...] = ()
+    """When lost: places that were too weak or too alike to choose."""
+    readable: bool = True
+    """False when the place where the code was, or is, has syntax errors or is past a limit."""
+
+
+class Excerpt(Struct, frozen=True):
+    """Source to show to a person."""
+
+    path: str
+    text: str
+    first_line: int
+    start_line: int
+    end_line: int

@@ -1,0 +1,60 @@
+"""Bodies: free text and code, stored once by hash and apart from the events that name them."""
+
+import re
+from typing import Protocol, TypeVar
+
+import msgspec
+
+from findings.model.ids import content_id
+
+T = TypeVar("T")
+
+Ref = str
+"""`@` and a body's id. Any JSON string of that form, in an event or in a body, names a body."""
+
+_REF = re.compile(rb'"(@[0-9a-f]{32})"')
+_encode = msgspec.json.Encoder(order="deterministic").encode
+
+
+def ref_of(raw: bytes) -> Ref:
+    return "@" + content_id(raw)
+
+
+def refs_in(raw: bytes) -> list[Ref]:
+    """The bodies that an encoded event or body names. It works on formats that we cannot read."""
+    return [ref.decode() for ref in _REF.findall(raw)]
+
+
+class Bodies(Protocol):
+    def put(self, value: object) -> Ref:
+        """Keep a JSON value or a struct. It is stored for good once an appended event reaches it."""
+        ...
+
+    def get(self, ref: Ref | None, shape: type[T]) -> T | None:
+        """The body, or None when it was redacted, never arrived, or has another shape."""
+        ...
+
+
+class MemoryBodies:
+    """Bodies that are not stored yet."""
+
+    def __init__(self) -> None:
+        self.pending: dict[Ref, bytes] = {}
+
+    def put(self, value: object) -> Ref:
+        raw = _encode(value)
+        ref = ref_of(raw)
+        self.pending[ref] = raw
+        return ref
+
+    def raw(self, ref: Ref) -> bytes | None:
+        return self.pending.get(ref)
+
+    def get(self, ref: Ref | None, shape: type[T]) -> T | None:
+        raw = self.raw(ref) if ref else None
+        if raw is None:
+            return None
+        try:
+            return msgspec.json.decode(raw, type=shape)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            return None

@@ -1,0 +1,40 @@
+"""A finding that somebody reports, before it is recorded or recognised."""
+
+from msgspec import Struct
+
+from findings.model.proof import Proof
+from findings.model.vocabulary import Severity
+
+
+class Place(Struct, frozen=True):
+    """A whole file, lines, or a symbol. The path is from the repository's root, with `/`."""
+
+    path: str
+    start_line: int | None = None
+    end_line: int | None = None
+    symbol: str | None = None
+    start_column: int | None = None
+    """Columns narrow the lines. They count characters from 0, and the end is excluded."""
+    end_column: int | None = None
+
+
+class Draft(Struct, frozen=True, kw_only=True):
+    condition: str
+    place: Place | None = None
+    proof: Proof | None = None
+    """None means a manual review."""
+    title: str | None = None
+    evidence: str = ""
+    quote: str | None = None
+    """The flagged code, which corrects line numbers that are a little off."""
+    severity: Severity | None = None
+    category: str | None = None
+    tags: tuple[str, ...] = ()
+    agent: str | None = None
+    watch: tuple[str, ...] = ()
+    review_every: str | None = None
+    baseline: bool = False
+    source: str | None = None
+    """Names the outside thing that this came from, such as a review comment, so it is taken once."""
+    silenced: bool = False
+    """The scanner reported it as suppressed in the source."""

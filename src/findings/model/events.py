@@ -1,0 +1,251 @@
+"""The immutable events of the log. Their encoding is the storage format: fields are only ever added."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from findings.model.anchor import Anchor, Location
+from findings.model.bodies import Ref
+from findings.model.vocabulary import Reason, Severity, State, Verdict
+
+FORMAT = 1
+
+Time = Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
+Day = Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d$")]
+
+
+class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind", gc=False):
+    """The envelope. The store fills it in when the event is appended."""
+
+    id: str = ""
+    """The hash of the encoded event, and so never a part of it."""
+    v: int = 0
+    clock: Annotated[int, Meta(ge=0, le=2**53)] = 0
+    at: Time = ""
+    actor: str = ""
+    batch: str = ""
+    subject: str
+    """The id of the finding, the note, the fact or the batch that this is about."""
+    source: str | None = None
+    """The outside thing that caused it, such as a forge's comment, so that it is applied once."""
+
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
+
+    @property
+    def order(self) -> tuple[int, str]:
+        return self.clock, self.id
+
+
+class Wording(Struct, frozen=True, omit_defaults=True):
+    """The body with a finding's free text."""
+
+    condition: str
+    title: str = ""
+    evidence: str = ""
+
+
+class Recorded(Event, frozen=True, kw_only=True, tag="recorded"):
+    """A report of a finding. The first is its birth; a later one notes another reporter."""
+
+    wording: Ref
+    proof: Ref
+    severity: Severity
+    agent: str
+    category: str | None = None
+    tags: tuple[str, ...] = ()
+    watch: tuple[str, ...] = ()
+    review_every: str | None = None
+    baseline: bool = False
+    anchored: bool = False
+    commit: str | None = None
+
+
+class Move(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The body that explains how the code was found, or why it was not."""
+
+    how: str
+    confidence: float = 1.0
+    candidates: tuple[Location, ...] = ()
+
+
+class Observed(Event, frozen=True, kw_only=True, tag="observed"):
+    """Where the code was in one version, and the verdict."""
+
+    commit: str | None = None
+    commit_time: int = 0
+    branch: str | None = None
+    clone: str = ""
+    pull_request: int | None = None
+    after: str | None = None
+    """The observation that this one continues."""
+
+    verdict: Verdict
+    cause: str
+    """A short code for the reason, such as `matches`, `lost` or `flaky`."""
+    why: Ref
+    by: Literal["proof", "person", "agent"] = "proof"
+    proved: bool = False
+    """The proof really ran, or a review or a report was given; the verdict was not just carried on."""
+    back: bool = False
+    """The flagged code has returned after a `gone`, and the proof cannot tell."""
+    overturns: bool = False
+    """A person said that the closure before it came too early."""
+    silenced: bool = False
+    was: State | None = None
+    state: State | None = None
+    """With `was`: what the run concluded, dismissals aside. For history and metrics, never for state."""
+
+    anchor: Anchor | None = None
+    remains: Anchor | None = None
+    held: Anchor | None = None
+    """The code as it last held, when the verdict is not `holds` or the code is lost."""
+    held_commit: str | None = None
+    blob: str | None = None
+    """Without `anchor` and `remains`: the file now at the path where the code was lost, if any."""
+    move: Ref | None = None
+
+    proof: Ref | None = None
+    basis: str = ""
+    """A digest of all else that the verdict rests on: the rule, watched files, a review."""
+    watched: str = ""
+    pin: str | None = None
+    """The `edit --at` that the anchor stems from."""
+    memo: Ref | None = None
+    """What the proof wants to know at its next run."""
+    output: Ref | None = None
+
+    @property
+    def seen(self) -> Anchor | None:
+        """The code that stands for the finding in this version."""
+        return self.anchor or self.remains
+
+    @property
+    def last_held(self) -> Anchor | None:
+        return self.held or (self.anchor if self.verdict is Verdict.HOLDS else None)
+
+
+class Failed(Event, frozen=True, kw_only=True, tag="failed"):
+    """A test failed on code that had the condition. True on every branch, committed or not."""
+
+    test: str
+    """A digest of the command and of the test function's tokens."""
+    commit: str | None = None
+    output: Ref | None = None
+
+
+class Reviewed(Event, frozen=True, kw_only=True, tag="reviewed"):
+    """A verdict on one version of the code, by a person or by an agent that the config trusts."""
+
+    verdict: Verdict
+    version: str
+    """A digest of the code's fingerprint, the watched files and the proof."""
+    commit: str | None = None
+    bound: bool = False
+    """The fix is elsewhere than in the anchored code, so the verdict counts only where its commit does."""
+    branch: str | None = None
+    clone: str = ""
+    pull_request: int | None = None
+    was: State | None = None
+    note: Ref | None = None
+    by_agent: bool = False
+    audit: bool = False
+
+
+class Addressed(Event, frozen=True, kw_only=True, tag="addressed"):
+    """Somebody believes that it is fixed. It counts in that work tree or that pull request."""
+
+    work_tree: str
+    pull_request: int | None = None
+    note: Ref | None = None
+
+
+class Dismissed(Event, frozen=True, kw_only=True, tag="dismissed"):
+    reason: Reason
+    note: Ref | None = None
+    until: Day | None = None
+    anchor: Anchor | None = None
+    """The code that was judged."""
+    watched: str = ""
+    by_agent: bool = False
+
+
+class Reopened(Event, frozen=True, kw_only=True, tag="reopened"):
+    """Ends a dismissal, or turns down a proposal. Reopening a resolved finding is a `Reviewed`."""
+
+    note: Ref | None = None
+
+
+class Proposed(Event, frozen=True, kw_only=True, tag="proposed"):
+    """An agent's dismissal or verdict. It changes nothing until a person confirms it."""
+
+    reason: Reason | None = None
+    verdict: Verdict | None = None
+    note: Ref | None = None
+
+
+class Edited(Event, frozen=True, kw_only=True, tag="edited"):
+    """None leaves a field as it was."""
+
+    wording: Ref | None = None
+    proof: Ref | None = None
+    severity: Severity | None = None
+    agent: str | None = None
+    category: str | None = None
+    tags: tuple[str, ...] | None = None
+    watch: tuple[str, ...] | None = None
+    review_every: str | None = None
+    anchor: Anchor | None = None
+
+
+class Merged(Event, frozen=True, kw_only=True, tag="merged"):
+    into: str
+
+
+class Retracted(Event, frozen=True, kw_only=True, tag="retracted"):
+    """Its subject is a batch: every event of that batch is to be ignored."""
+
+
+class Redacted(Event, frozen=True, kw_only=True, tag="redacted"):
+    erased: tuple[str, ...]
+    """The ids of the bodies, without `@`, that no clone may keep or pass on."""
+
+
+class Noted(Event, frozen=True, kw_only=True, tag="noted"):
+    """A note or a fact in the agents' memory."""
+
+    record: Ref
+
+
+AnyEvent = (
+    Recorded
+    | Observed
+    | Failed
+    | Reviewed
+    | Addressed
+    | Dismissed
+    | Reopened
+    | Proposed
+    | Edited
+    | Merged
+    | Retracted
+    | Redacted
+    | Noted
+)
+
+_decode = msgspec.json.Decoder(AnyEvent).decode
+_encode = msgspec.json.Encoder().encode
+
+
+def encode(event: Event) -> bytes:
+    """One line of JSON. Events are passed on as these bytes, and never encoded a second time."""
+    return _encode(msgspec.structs.replace(event, id="") if event.id else event)
+
+
+def decode(event_id: str, raw: bytes) -> AnyEvent:
+    """Raises `msgspec.DecodeError` for anything that is no event of a kind that we know."""
+    event: AnyEvent = _decode(raw)
+    msgspec.structs.force_setattr(event, "id", event_id)
+    return event

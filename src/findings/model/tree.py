@@ -1,0 +1,23 @@
+"""One version of a repository's files."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+
+class Tree(Protocol):
+    @property
+    def blobs(self) -> Mapping[str, str]:
+        """git's blob id of each regular file, by its path from the root. Ignored files are left out."""
+        ...
+
+    def read(self, path: str) -> bytes | None:
+        """The file's bytes, or None if the tree has no such file. Safe in a forked process."""
+        ...
+
+
+class History(Protocol):
+    """Earlier versions. They are extra evidence: a shallow clone or a squash leaves none."""
+
+    def tree_at(self, commit: str) -> Tree | None: ...
+
+    def read_blob(self, blob: str) -> bytes | None: ...

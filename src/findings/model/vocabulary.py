@@ -1,0 +1,65 @@
+"""The closed sets of words that commands, events and output share."""
+
+from enum import StrEnum
+from typing import Self
+
+from findings.model.errors import FindingsError
+
+
+class Word(StrEnum):
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read a word as people type it: any letter case, with `_` or a space for `-`."""
+        try:
+            return cls(text.strip().lower().replace("_", "-").replace(" ", "-"))
+        except ValueError:
+            raise FindingsError(
+                f"{text!r} is no {cls.__name__.lower()}.", f"Use one of: {', '.join(cls)}."
+            ) from None
+
+
+class State(Word):
+    """Listed by how urgently each needs a person."""
+
+    REAPPEARED = "reappeared"
+    PENDING = "pending-revalidation"
+    OPEN = "open"
+    RESOLVED = "resolved"
+    DISMISSED = "dismissed"
+
+
+ACTIVE = frozenset({State.REAPPEARED, State.PENDING, State.OPEN})
+
+
+class Verdict(Word):
+    HOLDS = "holds"
+    GONE = "gone"
+    UNKNOWN = "unknown"
+
+
+class Severity(Word):
+    INFO = "info"
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    CRITICAL = "critical"
+
+    @property
+    def rank(self) -> int:
+        """Higher is worse."""
+        return _SEVERITY_RANKS[self]
+
+
+_SEVERITY_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
+
+
+class Reason(Word):
+    """Why a finding was dismissed."""
+
+    FALSE_POSITIVE = "false-positive"
+    MISSING_CONTEXT = "missing-context"
+    ACCEPTED_RISK = "accepted-risk"
+    MISREAD_RULE = "misread-rule"
+
+
+UNKNOWN_AGENT = "unknown-agent"

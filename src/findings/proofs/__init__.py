@@ -1,0 +1,1 @@
+"""The proofs: each kind turns a claim about located code into a verdict."""

@@ -1,0 +1,54 @@
+"""What every kind of proof is given, and what it answers."""
+
+from collections.abc import Sequence
+from typing import Generic, Protocol, TypeVar
+
+from msgspec import Struct
+
+from findings.model.anchor import Anchor, Sighting
+from findings.model.bodies import Ref
+from findings.model.vocabulary import Verdict
+
+P = TypeVar("P")
+
+
+class Claim(Struct, Generic[P], frozen=True, kw_only=True):
+    finding: str
+    proof: P
+    verdict: Verdict | None = None
+    """The last verdict that was `holds` or `gone`. None when the proof is being attached."""
+    sighting: Sighting | None = None
+    """Where the code is now. None for a finding without an anchor."""
+    held: Anchor | None = None
+    """The code as it last held."""
+    held_commit: str | None = None
+    """The commit at which it last held. This clone may lack it."""
+    memo: Ref | None = None
+    """What this proof left at its last run."""
+    failures: frozenset[str] = frozenset()
+    """The tests, as `Outcome.failed` named them, that are known to fail on code with the condition."""
+
+
+class Outcome(Struct, frozen=True, kw_only=True):
+    verdict: Verdict
+    cause: str
+    """A short code, such as `matches`, `moved`, `no-parse` or `flaky`. It is stored."""
+    why: str
+    """One sentence that a person can act on."""
+    anchor: Anchor | None = None
+    """Set when the proof knows better than the sighting where the code is."""
+    local: bool = False
+    """An `unknown` that is this machine's doing: not trusted, cannot start, timed out."""
+    silenced: bool = False
+    memo: Ref | None = None
+    """None keeps the last one."""
+    output: str | None = None
+    """Bounded and masked."""
+    failed: str | None = None
+    """A digest of the test that was just seen failing on code with the condition."""
+
+
+class Prover(Protocol[P]):
+    def prove(self, claims: Sequence[Claim[P]]) -> list[Outcome]:
+        """One outcome for each claim, in order. Trouble with a claim is an `unknown`, never an error."""
+        ...

@@ -1,0 +1,39 @@
+"""Masks what looks like a secret, before it is stored."""
+
+import re
+
+MASK = "MASKED"
+
+_TOKENS = re.compile(
+    r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|gl(?:pat|cbt|dt|rt)-[\w-]{16,}"
+    r"|(?:AKIA|ASIA)[0-9A-Z]{16}|xox[abeprs]-[\w-]{10,}|sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}"
+    r"|AIza[\w-]{35}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|hf_[A-Za-z0-9]{30,}"
+    r"|eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,})"
+)
+_PRIVATE_KEY = re.compile(r"(PRIVATE KEY(?: BLOCK)?-----)(.{1,20000}?)(?=-----END|\Z)", re.DOTALL)
+_KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/=]{16,}")
+_NAME = r"(?:password|passwd|passphrase|secret|token|api[_-]?key|access[_-]?key|private[_-]?key)\w{0,20}"
+_VALUES = (
+    re.compile(
+        rf"""({_NAME}["']?[ \t]*(?::[ \t]*\w+[ \t]*=|:=|=>|[:=])[ \t]*[bru]?["'])[^"'\s\\{{}}]{{8,}}(?=["'])""",
+        re.I,
+    ),
+    # Without quotes, only a value with a digit: anything else is more likely a variable's name.
+    re.compile(rf"({_NAME}(?:=|: ))(?=[\w+/=-]{{0,200}}\d)[\w+/=-]{{12,}}(?=\s|$)", re.I),
+    re.compile(r"(\b(?:Bearer|Basic) )(?=[\w.+/=-]{0,200}[\d=])[\w.+/=-]{16,}"),
+    re.compile(r"(://[^\s/:@]{1,100}:)[^\s/@{}$]{3,200}(?=@)"),
+)
+_HINTS = ("pass", "secret", "token", "key", "bearer ", "basic ", "://")
+
+
+def mask(text: str) -> str:
+    """The text with secrets replaced. Lines and quotes stay, so masked source still parses."""
+    text = _TOKENS.sub(MASK, text)
+    lowered = text.lower()
+    if not any(hint in lowered for hint in _HINTS):
+        return text
+    if "PRIVATE KEY" in text:
+        text = _PRIVATE_KEY.sub(lambda match: match[1] + _KEY_LINE.sub(MASK, match[2]), text)
+    for pattern in _VALUES:
+        text = pattern.sub(rf"\g<1>{MASK}", text)
+    return text
