@@ -1,0 +1,17 @@
+id: java-only-stack-trace
+language: java
+condition: An exception is only printed, and the code goes on as if nothing had happened.
+note: Throw it on, or handle it and use the logger.
+severity: low
+category: error-handling
+rule:
+  kind: catch_clause
+  has:
+    field: body
+    regex: ^\{\s*\w+\.printStackTrace\(\);\s*\}$
+    has: {has: {has: {field: name, regex: ^printStackTrace$}}}
+examples:
+  match:
+    - class A { void f() { try { save(); } catch (IOException e) { e.printStackTrace(); } } }
+  no-match:
+    - class A { void f() { try { save(); } catch (IOException e) { e.printStackTrace(); throw e; } } }

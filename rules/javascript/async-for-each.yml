@@ -1,0 +1,19 @@
+id: javascript-async-for-each
+language: [javascript, typescript, tsx]
+condition: "`forEach` drops the promises of its async callback: nothing waits for them or sees them fail."
+note: Use `for … of`, or `Promise.all` with `map`.
+severity: medium
+category: unchecked-result
+rule:
+  kind: call_expression
+  all:
+    - has: {field: function, has: {field: property, regex: ^forEach$}}
+    - has:
+        field: arguments
+        has: {nthChild: 1, any: [{kind: arrow_function}, {kind: function_expression}], regex: ^async}
+examples:
+  match:
+    - orders.forEach(async (order) => { await save(order); });
+  no-match:
+    - await Promise.all(orders.map(async (order) => save(order)));
+    - orders.forEach((order) => print(order));

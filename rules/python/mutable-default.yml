@@ -1,0 +1,37 @@
+id: python-mutable-default
+language: python
+condition: A parameter's default is a mutable object that the function changes, so calls leak into each other.
+note: Default to `None`, and create the object in the body.
+severity: medium
+category: correctness
+rule:
+  any: [{kind: default_parameter}, {kind: typed_default_parameter}]
+  all:
+    - has: {field: name, pattern: $NAME}
+    - has:
+        field: value
+        any: [{kind: list}, {kind: dictionary}, {kind: set}, {regex: '^(list|dict|set)\(\)$'}]
+    - inside:
+        precedes:
+          stopBy: end
+          kind: block
+          has:
+            stopBy: end
+            any:
+              - kind: attribute
+                all:
+                  - has: {field: object, pattern: $NAME}
+                  - has: {field: attribute, regex: ^(append|extend|insert|add|update|setdefault)$}
+              - pattern: $NAME[$KEY] = $VALUE
+examples:
+  match:
+    - |
+      def add(item, items=[]):
+          items.append(item)
+  no-match:
+    - |
+      def add(item, items=None):
+          items.append(item)
+    - |
+      def total(items=[]):
+          return sum(items)

@@ -1,0 +1,34 @@
+id: python-shell-injection
+language: python
+condition: A command that is not a constant is given to a shell.
+note: Pass the command as a list of arguments, without `shell=True`.
+severity: high
+category: injection
+rule:
+  kind: call
+  has:
+    field: arguments
+    has: {nthChild: 1, not: {matches: constant-string}}
+  any:
+    - has: {field: function, regex: ^(os\.system|os\.popen|subprocess\.getoutput|subprocess\.getstatusoutput)$}
+    - all:
+        - has: {field: function, regex: '^(subprocess\.)?(run|call|check_call|check_output|Popen)$'}
+        - has:
+            field: arguments
+            has:
+              kind: keyword_argument
+              all:
+                - has: {field: name, regex: ^shell$}
+                - has: {field: value, regex: ^True$}
+utils:
+  constant-string:
+    kind: string
+    not: {has: {kind: interpolation}}
+examples:
+  match:
+    - subprocess.run(f"tar xf {name}", shell=True)
+    - os.system("rm " + path)
+  no-match:
+    - subprocess.run(["tar", "xf", name], check=True)
+    - subprocess.run(command, shell=False)
+    - os.system("clear")

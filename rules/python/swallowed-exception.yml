@@ -1,0 +1,33 @@
+id: python-swallowed-exception
+language: python
+condition: Every exception is caught and dropped without a trace.
+note: Catch only what is expected, or log it.
+severity: medium
+category: error-handling
+rule:
+  kind: except_clause
+  regex: ^except\s+\(?(Base)?Exception\b
+  has:
+    kind: block
+    not:
+      has:
+        nthChild: n
+        not: {any: [{kind: pass_statement}, {kind: continue_statement}, {kind: comment}, {regex: ^\.\.\.$}]}
+examples:
+  match:
+    - |
+      try:
+          save()
+      except Exception:
+          pass
+  no-match:
+    - |
+      try:
+          save()
+      except FileNotFoundError:
+          pass
+    - |
+      try:
+          save()
+      except Exception:
+          logger.exception("not saved")

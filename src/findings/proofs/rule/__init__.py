@@ -1,0 +1,1 @@
+"""Rule proofs: the rules, the engine that searches with them, and the prover."""

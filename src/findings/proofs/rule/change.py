@@ -1,0 +1,304 @@
+"""What was written where a match used to be, and the code that it leads to."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+from findings.locate.locator import Locator
+from findings.model.anchor import Anchor, Sighting
+from findings.model.tree import History, Tree
+from findings.proofs.rule.bindings import Binding, bindings
+from findings.proofs.rule.definition import Rule
+from findings.proofs.rule.disguises import disguise
+from findings.proofs.rule.engine import Match
+from findings.proofs.rule.languages import language_of, module_name, relatives
+from findings.proofs.rule.literals import needs
+from findings.proofs.rule.matching import Searchable, squeezed
+from findings.syntax.naming import Kind
+from findings.syntax.symbols import Symbol
+from findings.text.decoding import decode, is_binary
+
+_WORD = re.compile(r"[^\W\d][\w$]*")
+_CALL_DEPTH = 4
+_SELF = frozenset({"self", "this", "cls"})
+_FILLERS = _SELF | {"true", "false", "True", "False", "None", "null", "nil", "new", "await", "err"}
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+class Files:
+    """A tree's files as the prover looks into them, each read once."""
+
+    def __init__(self, tree: Tree, locator: Locator, history: History) -> None:
+        self.tree = tree
+        self.locator = locator
+        self.history = history
+        self._texts: dict[str, str] = {}
+        self._words: dict[str, frozenset[str]] = {}
+        self._bindings: dict[str, list[Binding]] = {}
+        self._last: tuple[str, Searchable] | None = None
+
+    def text(self, path: str) -> str:
+        if path not in self._texts:
+            data = self.tree.read(path) or b""
+            self._texts[path] = "" if is_binary(data) else decode(data)
+        return self._texts[path]
+
+    def lines(self, path: str, first: int, last: int) -> str:
+        return "\n".join(self.text(path).split("\n", last)[first - 1 : last])
+
+    def words(self, path: str) -> frozenset[str]:
+        if path not in self._words:
+            self._words[path] = frozenset(words(self.text(path)))
+        return self._words[path]
+
+    def searchable(self, path: str, language: str) -> Searchable:
+        """Claims come file by file, and a syntax tree is large: only the last is kept."""
+        if self._last is None or (self._last[0], self._last[1].language) != (path, language):
+            self._last = path, Searchable(self.text(path), language)
+        return self._last[1]
+
+    def bindings(self, path: str) -> list[Binding]:
+        if path not in self._bindings:
+            self._bindings[path] = bindings(self.searchable(path, language_of(path) or ""))
+        return self._bindings[path]
+
+    def symbols(self, path: str) -> list[Symbol]:
+        return list(self.locator.symbols(path)) if path in self.tree.blobs else []
+
+    def visible(self, path: str, lines: list[int]) -> list[Binding]:
+        """The file's bindings, without the local variables of functions that lie elsewhere."""
+        elsewhere = [
+            symbol
+            for symbol in self.symbols(path)
+            if symbol.kind is Kind.FUNCTION
+            and not any(symbol.start_line <= line <= symbol.end_line for line in lines)
+        ]
+        return [
+            binding
+            for binding in self.bindings(path)
+            if "." in binding.name
+            or not any(one.start_line <= binding.start_line <= one.end_line for one in elsewhere)
+        ]
+
+
+class Change:
+    """The difference between the code that held and the code that stands in its place."""
+
+    def __init__(self, files: Files, held: Anchor, commit: str | None, sighting: Sighting) -> None:
+        self._files = files
+        self._held = held
+        self._commit = commit
+        self._sighting = sighting
+        self.seen = sighting.anchor or sighting.remains
+        self.path = self.seen.path if self.seen else held.path
+
+    @cached_property
+    def changed_files(self) -> list[str]:
+        changed = self._files.locator.changed_since(self._held, self._commit)
+        return sorted(path for path in changed if path in self._files.tree.blobs)
+
+    @cached_property
+    def held_file(self) -> str | None:
+        """The whole file as it held, where history has it."""
+        data = self._files.history.read_blob(self._held.blob)
+        return None if data is None else decode(data)
+
+    @cached_property
+    def last_held_tree(self) -> Tree | None:
+        """The latest version in which the file was as it held, where history has it."""
+        return self._files.history.tree_at(self._commit) if self._commit else None
+
+    @cached_property
+    def held_symbol(self) -> str:
+        excerpt = self._files.locator.excerpt(self._held)
+        return excerpt.text if excerpt else ""
+
+    @cached_property
+    def held_lines(self) -> str:
+        excerpt = self._files.locator.excerpt(self._held)
+        if excerpt is None:
+            return ""
+        first, last = excerpt.start_line - excerpt.first_line, excerpt.end_line - excerpt.first_line
+        return "\n".join(excerpt.text.split("\n")[first : last + 1])
+
+    @cached_property
+    def _before_and_after(self) -> tuple[str, str, int]:
+        """The two texts to compare, and the line on which the second starts."""
+        excerpt = self._files.locator.excerpt(self.seen) if self.seen else None
+        if excerpt:
+            return self.held_symbol, excerpt.text, excerpt.first_line
+        return self.held_file or self.held_symbol, self._files.text(self.path), 1
+
+    @cached_property
+    def _written(self) -> dict[int, str]:
+        """The lines that are new, by number."""
+        before, after, first = self._before_and_after
+        kept = Counter(line.strip() for line in before.split("\n"))
+        now = Counter(line.strip() for line in after.split("\n"))
+        lines = enumerate(map(str.strip, after.split("\n")), first)
+        return {number: line for number, line in lines if line and now[line] > kept[line]}
+
+    @cached_property
+    def new_words(self) -> frozenset[str]:
+        before, after, _ = self._before_and_after
+        return frozenset(Counter(words(after)) - Counter(words(before))) - _SELF
+
+    @property
+    def is_rewrite(self) -> bool:
+        """Whether the flagged code is still there in some form, and something new was written."""
+        return self._sighting.anchor is not None and bool(self.new_words)
+
+    @property
+    def is_layout(self) -> bool:
+        """Whether the symbol was only laid out differently."""
+        before, after, _ = self._before_and_after
+        same = self.seen is not None and self.seen.fingerprint == self._held.fingerprint
+        return same and before != after and squeezed(before) == squeezed(after)
+
+    @property
+    def is_deletion(self) -> bool:
+        if self._sighting.anchor:
+            return False
+        if self.seen is None and (self._held.symbol or self.held_file is None):
+            return True
+        return not self.new_words - {"pass"}
+
+    @cached_property
+    def _new_names(self) -> frozenset[str]:
+        """The new words, and what they were imported as."""
+        imported = (one for one in self._files.bindings(self.path) if one.imported)
+        return self.new_words.union(
+            *(words(one.value)[-1:] for one in imported if one.name in self.new_words)
+        )
+
+    def names(self, match: Match) -> bool:
+        """Whether the new code names the function, the class or the variable that holds the match."""
+        if self._is_here(match) and self.seen is not None:
+            return False
+        if self._new_names.intersection(match.hit.scope):
+            return True
+        lines = self._files.lines(match.path, match.hit.start_line, match.hit.start_line)
+        return bool(
+            self._new_names.intersection(words(lines[: match.hit.start_column].partition("=")[0])[-1:])
+        )
+
+    def calls(self, match: Match) -> bool:
+        """Whether the new code beyond doubt calls the function that holds the match."""
+        scope = match.hit.scope
+        if not scope or scope[-1] not in self._new_names or self._is_here(match):
+            return False
+        return self._calls(match.path, scope[-1], scope[-2] if len(scope) > 1 else None)
+
+    def _calls(self, path: str, name: str, owner: str | None) -> bool:
+        if self.seen is None and self.held_file is None:
+            return False  # the whole file looks new
+        module = module_name(path)
+        near = path == self.path or module in self._files.words(self.path)
+        near = near or (path.endswith(".go") and path.rpartition("/")[0] == self.path.rpartition("/")[0])
+        if name not in self.new_words:
+            return near  # imported under another name
+        written = "\n".join(self._written.values())
+        receivers = re.findall(rf"(?:([\w$]+)(?:\(\))?(?:\.|::|->)|(?<![\w$.])){re.escape(name)}\(", written)
+        return any(
+            receiver in (module, owner) or (near and receiver in {"", *_SELF}) for receiver in receivers
+        )
+
+    def _is_here(self, match: Match) -> bool:
+        _, after, first = self._before_and_after
+        inside = first <= match.hit.start_line <= first + after.count("\n")
+        return self.seen is not None and match.path == self.path and inside
+
+    @cached_property
+    def _reached(self) -> frozenset[str]:
+        """The names that the new code leads to, through definitions in the files that changed."""
+        reached, fresh = set(self._new_names), set(self._new_names)
+        for _ in range(_CALL_DEPTH):
+            found: set[str] = set()
+            for path in self._changed_code:
+                if fresh & self._files.words(path):
+                    found.update(*map(words, self._definitions(path, fresh)))
+            fresh = found - reached - _SELF
+            reached |= fresh
+        return frozenset(reached)
+
+    @cached_property
+    def _changed_code(self) -> list[str]:
+        family = relatives(language_of(self.path) or "")
+        paths = dict.fromkeys([self.path, *self.changed_files])
+        return [path for path in paths if language_of(path) in family and path in self._files.tree.blobs]
+
+    def _definitions(self, path: str, names: set[str]) -> Iterator[str]:
+        for symbol in self._files.symbols(path):
+            if symbol.own_name in names:
+                yield self._files.lines(path, symbol.start_line, symbol.end_line)
+        for binding in self._files.visible(path, []):
+            if binding.name.rpartition(".")[2] in names:
+                yield binding.value
+
+    def reaches(self, match: Match) -> bool:
+        """Whether the new code may lead to the match, in any number of steps."""
+        return bool(self._reached.intersection(match.hit.scope)) or self.names(match)
+
+    def is_related(self, match: Match) -> bool:
+        """Whether the match lies in this symbol, in its class, or in code that uses it."""
+        chain = ((self.seen or self._held).symbol or "").split(".")
+        hit = match.hit
+        if self._is_here(match) or (match.path == self.path and chain[0] == "".join(hit.scope[:1])):
+            return True
+        around = [
+            one for one in self._files.symbols(match.path) if one.start_line <= hit.start_line <= one.end_line
+        ]
+        if not around:
+            return chain[-1] in self._files.words(match.path)
+        user = words(self._files.lines(match.path, around[-1].start_line, around[-1].end_line))
+        return not set(chain).isdisjoint(user)
+
+    def resembles(self, match: Match, rule: Rule) -> bool:
+        """Whether the match shares a name with the flagged code, beyond those that every match has."""
+        hit = match.hit
+        text = self._files.lines(match.path, hit.start_line, hit.end_line)[hit.start_column :]
+        common = _FILLERS.union(words(rule.query.config + rule.query.regex))
+        return bool(set(words(text)).intersection(words(self.held_lines)) - common)
+
+    def disguise(self, rule: Rule) -> str | None:
+        """How the rule still matches the new code, or a function that it calls, as a phrase."""
+        if rule.query.regex:
+            return None
+        for path, lines in self._new_code():
+            language = rule.query.language_for(path)
+            if language and lines:
+                names = self._files.visible(path, lines) + self._imported_aliases(path, lines, rule, language)
+                if how := disguise(rule, self._files.searchable(path, language), set(lines), names):
+                    return how
+        return None
+
+    def _new_code(self) -> Iterator[tuple[str, list[int]]]:
+        if self.path not in self._files.tree.blobs:
+            return
+        yield self.path, list(self._written)
+        for path in self._changed_code:
+            if self._new_names & self._files.words(path):
+                for symbol in self._files.symbols(path):
+                    owner = symbol.name.split(".")[-2:-1]
+                    name = symbol.own_name
+                    if name in self._new_names and self._calls(path, name, owner[0] if owner else None):
+                        yield path, list(range(symbol.start_line + 1, symbol.end_line + 1))
+
+    def _imported_aliases(self, path: str, lines: list[int], rule: Rule, language: str) -> list[Binding]:
+        """Names for what the rule looks for, given in another file that changed."""
+        sought = frozenset[str]().union(*needs(rule.query.config, language))
+        used = set(words(self._files.lines(path, min(lines), max(lines)))) & self.new_words
+        found = []
+        for other in self._changed_code:
+            if other != path and used & self._files.words(other) and sought & self._files.words(other):
+                for binding in self._files.visible(other, []):
+                    if (name := binding.name.rpartition(".")[2]) in used:
+                        found += [
+                            Binding(one, binding.value, 0, 0)
+                            for one in (name, f"{module_name(other)}.{name}")
+                        ]
+        return found

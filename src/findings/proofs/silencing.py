@@ -1,0 +1,220 @@
+"""Comments that switch a rule off. They silence a finding; they never fix it."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import lru_cache
+
+from msgspec import Struct
+
+_SHORT_RANGE = 5
+"""Deeper inside a long range, a comment that names no rule is taken to be about something else."""
+
+
+class _Reach(Enum):
+    LINE = auto()
+    NEXT_LINE = auto()
+    LINE_OR_NEXT = auto()
+    """Its own line when it follows code, else the next line of code."""
+    LINE_OR_REST = auto()
+    """Its own line when it follows code, else all that follows until a `RESUME`."""
+    REST = auto()
+    RESUME = auto()
+    FILE = auto()
+
+
+class _Form(Struct, frozen=True):
+    family: str
+    reach: _Reach
+    pattern: re.Pattern[str]
+
+
+def _form(family: str, reach: _Reach, marker: str, names: str = "") -> _Form:
+    # A directive opens its comment, or follows another one: prose that mentions it silences nothing.
+    start = r"(?:^|#|//|;|/\*|<!--|--)[ \t*!/]*"
+    return _Form(family, reach, re.compile(rf"{start}(?:{marker})(?![\w-]){names}", re.I | re.M))
+
+
+_ID = r"[\w@][\w@./-]*"
+_LIST = rf"{_ID}(?:[ \t]*,[ \t]*{_ID})*"
+_AFTER_COLON = rf"(?:[ \t]*[:=][ \t]*(?P<names>{_LIST}))?"
+_AFTER_SPACE = rf"(?:[ \t]+(?P<names>{_LIST}))?"
+_BRACKETED = r"(?:[ \t]*[\[(](?P<names>[^\])\n]*)[\])])?"
+_CODE = r"[A-Z]+\d*(?![\w-])"
+_CODES = rf"(?:[ \t]*:[ \t]*(?P<names>{_CODE}(?:[ \t,]+{_CODE})*|{_LIST}))?"
+_SECURITY_IDS = r"(?:[ \t:]+(?P<names>(?:(?:[BG]\d+|[a-z]+(?:_[a-z0-9]+)+)[ \t,]*)+))?"
+_OUR_NAMES = rf"(?:(?:[ \t]*[:=\[(][ \t]*|[ \t]+)(?P<names>{_LIST}))?"
+
+_FORMS = (
+    _form("findings", _Reach.FILE, r"findings:[ \t]*ignore-file", _OUR_NAMES),
+    _form("findings", _Reach.LINE_OR_NEXT, r"findings:[ \t]*ignore", _OUR_NAMES),
+    _form("ast-grep", _Reach.LINE_OR_NEXT, "ast-grep-ignore", _AFTER_COLON),
+    _form("noqa", _Reach.LINE, "noqa", _CODES),
+    _form("noqa", _Reach.FILE, r"(?:ruff|flake8)[ \t]*:[ \t]*noqa", _CODES),
+    _form("noqa", _Reach.LINE_OR_NEXT, r"ruff:[ \t]*ignore", _BRACKETED),
+    _form("noqa", _Reach.FILE, r"ruff:[ \t]*file-ignore", _BRACKETED),
+    _form("noqa", _Reach.REST, r"ruff:[ \t]*disable", _BRACKETED),
+    _form("noqa", _Reach.RESUME, r"ruff:[ \t]*enable", _BRACKETED),
+    _form("nosec", _Reach.LINE_OR_NEXT, "nosec|gosec:disable", _SECURITY_IDS),
+    _form("semgrep", _Reach.LINE_OR_NEXT, "nosem(?:grep)?", _AFTER_COLON),
+    _form("eslint", _Reach.LINE, "(?:es|ox|style)lint-disable-line", _AFTER_SPACE),
+    _form("eslint", _Reach.NEXT_LINE, "(?:es|ox|style)lint-disable-next-line", _AFTER_SPACE),
+    _form("eslint", _Reach.REST, "(?:es|ox|style)lint-disable", _AFTER_SPACE),
+    _form("eslint", _Reach.RESUME, "(?:es|ox|style)lint-enable", _AFTER_SPACE),
+    _form(
+        "eslint", _Reach.FILE, "eslint", rf"""[ \t]+["']?(?P<names>{_ID})["']?[ \t]*:[ \t\["']*(?:off|0)"""
+    ),
+    _form("biome", _Reach.LINE_OR_NEXT, "biome-ignore", _AFTER_SPACE),
+    _form("biome", _Reach.FILE, "biome-ignore-all", _AFTER_SPACE),
+    _form("tsc", _Reach.NEXT_LINE, "@ts-(?:ignore|expect-error)"),
+    _form("tsc", _Reach.FILE, "@ts-nocheck"),
+    _form("nolint", _Reach.LINE_OR_NEXT, "nolint", rf"(?:[:(](?P<names>{_LIST}))?"),
+    _form("nolint", _Reach.NEXT_LINE, "nolintnextline", _BRACKETED),
+    _form("nolint", _Reach.REST, "nolintbegin", _BRACKETED),
+    _form("nolint", _Reach.RESUME, "nolintend", _BRACKETED),
+    _form("nolint", _Reach.LINE_OR_NEXT, "lint:ignore", _AFTER_SPACE),
+    _form("nolint", _Reach.FILE, "lint:file-ignore", _AFTER_SPACE),
+    _form("typing", _Reach.LINE, r"(?:type|pyright|ty):[ \t]*ignore", _BRACKETED),
+    _form("typing", _Reach.FILE, r"mypy:[ \t]*ignore-errors"),
+    _form("typing", _Reach.FILE, r"mypy:[ \t]*disable-error-code", rf"""[ \t="']+(?P<names>{_LIST})"""),
+    _form("pylint", _Reach.LINE_OR_REST, r"pylint:[ \t]*disable", _AFTER_COLON),
+    _form("pylint", _Reach.NEXT_LINE, r"pylint:[ \t]*disable-next", _AFTER_COLON),
+    _form("pylint", _Reach.RESUME, r"pylint:[ \t]*enable", _AFTER_COLON),
+    _form("pylint", _Reach.FILE, r"pylint:[ \t]*skip-file"),
+    _form("rubocop", _Reach.LINE_OR_REST, "rubocop:(?:disable|todo)", _AFTER_SPACE),
+    _form("rubocop", _Reach.RESUME, "rubocop:enable", _AFTER_SPACE),
+    _form("shellcheck", _Reach.LINE_OR_NEXT, r"shellcheck[ \t]+disable", _AFTER_COLON),
+    _form("sonar", _Reach.LINE, "nosonar", _BRACKETED),
+    _form("pmd", _Reach.LINE, "nopmd"),
+    _form("codeql", _Reach.LINE_OR_NEXT, "codeql|lgtm", r"[ \t]*\[(?P<names>[^\]\n]*)\]"),
+)
+_HINT = re.compile(r"ignore|disable|no(?:qa|sec|sem|lint|sonar|pmd|check)|skip-file|eslint|:todo|codeql|lgtm")
+
+# A word of a tool's name, and the comments that it obeys. A tool that isn't here may obey any.
+_OBEYS = {
+    "ruff": {"noqa"},
+    "flake8": {"noqa"},
+    "bandit": {"nosec"},
+    "gosec": {"nosec", "nolint"},
+    "golangci": {"nosec", "nolint"},
+    "staticcheck": {"nolint"},
+    "clang": {"nolint"},
+    "semgrep": {"semgrep"},
+    "opengrep": {"semgrep"},
+    "ast-grep": {"ast-grep"},
+    "eslint": {"eslint"},
+    "oxlint": {"eslint"},
+    "stylelint": {"eslint"},
+    "biome": {"biome"},
+    "tsc": {"tsc"},
+    "mypy": {"typing"},
+    "pyright": {"typing"},
+    "pylint": {"pylint"},
+    "rubocop": {"rubocop"},
+    "shellcheck": {"shellcheck"},
+    "sonar": {"sonar"},
+    "pmd": {"pmd"},
+    "codeql": {"codeql"},
+}
+
+# The language is not known, so this reads what most languages share.
+_STRING_OR_COMMENT = re.compile(
+    r'''"""(?:[^"\\]|\\.|"(?!""))*+"""'''
+    r"""|'''(?:[^'\\]|\\.|'(?!''))*+'''"""
+    r"""|"(?:[^"\\\n]|\\.)*+"|(?<![^\Wbfru])'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
+    r"|(?P<comment>(?<![.$])#[^\n]*|(?<![:\\])//[^\n]*|(?<!\S)-- [^\n]*"
+    r"|/\*(?:[^*/]|\*(?!/)|/(?!\*))*+\*/|<!--(?:[^<-]|-(?!->)|<(?!!--))*+-->)",
+    re.S | re.I,
+)
+_COMMENT_LINE = re.compile(r"\s*(?:#|//|/\*|\*|<!--|-- |\{/\*)")
+
+
+class _Directive(Struct, frozen=True):
+    family: str
+    names: tuple[str, ...]
+    reach: _Reach
+    """`LINE`, `REST`, `RESUME` or `FILE`: the others are settled by where the comment stands."""
+    line: int
+
+
+def silenced(source: str, start_line: int, end_line: int, rule: str, tool: str | None) -> bool:
+    """Whether a comment silences `rule` on those lines. `tool` is a scanner's name, or None for ours."""
+    switched_off = False
+    for directive in _directives(source):
+        if not _obeys(tool, directive.family) or not _covers(directive, rule, tool):
+            continue
+        if directive.reach is _Reach.FILE:
+            return True
+        if directive.reach is _Reach.LINE:
+            anywhere = directive.names or end_line - start_line < _SHORT_RANGE
+            if start_line <= directive.line <= (end_line if anywhere else start_line):
+                return True
+        elif directive.line <= start_line:
+            switched_off = directive.reach is _Reach.REST
+    return switched_off
+
+
+@lru_cache(maxsize=256)
+def _obeys(tool: str | None, family: str) -> bool:
+    if family == "findings":
+        return True
+    if tool is None:
+        return family == "ast-grep"
+    known = [families for word, families in _OBEYS.items() if word in tool.lower()]
+    return not known or any(family in families for families in known)
+
+
+def _covers(directive: _Directive, rule: str, tool: str | None) -> bool:
+    rule = rule.lower()
+    for name in directive.names:
+        if name in (rule, "all", "*"):
+            return True
+        if directive.family == "noqa" and tool != "ruff" and re.fullmatch(rf"{re.escape(name)}\d+", rule):
+            return True  # flake8 takes the start of a code
+        if directive.family == "semgrep" and rule.endswith(f".{name}"):
+            return True  # semgrep puts the config's folder before an id
+        if directive.family == "nolint" and name == (tool or "").lower():
+            return True
+    return not directive.names
+
+
+@lru_cache(maxsize=8)
+def _directives(source: str) -> tuple[_Directive, ...]:
+    if not _HINT.search(source.lower()):
+        return ()
+    lines = source.split("\n")
+    found = []
+    for line, alone, comment in _comments(source):
+        for form in _FORMS:
+            for match in form.pattern.finditer(comment):
+                names = tuple(re.findall(r"[^\s,]+", (match.groupdict().get("names") or "").lower()))
+                reach, target = _settle(form, lines, line, line + comment.count("\n"), alone)
+                found.append(_Directive(form.family, names, reach, target))
+    return tuple(found)
+
+
+def _comments(source: str) -> Iterator[tuple[int, bool, str]]:
+    """The comments that may hold a directive: the line, whether no code precedes it there, the text."""
+    line, counted_to = 1, 0
+    for match in _STRING_OR_COMMENT.finditer(source):
+        if match["comment"] and _HINT.search(match[0].lower()):
+            line += source.count("\n", counted_to, match.start())
+            counted_to = match.start()
+            before = source[source.rfind("\n", 0, counted_to) + 1 : counted_to]
+            yield line, before.strip() == "" or (before.strip() == "{" and match[0][1] == "*"), match[0]
+
+
+def _settle(form: _Form, lines: list[str], first: int, last: int, alone: bool) -> tuple[_Reach, int]:
+    if form.reach is _Reach.NEXT_LINE:
+        return _Reach.LINE, last + 1
+    if form.reach is _Reach.LINE_OR_REST:
+        return _Reach.REST if alone else _Reach.LINE, first
+    if form.reach is not _Reach.LINE_OR_NEXT:
+        return form.reach, first
+    if not alone:
+        return _Reach.LINE, first
+    if form.family == "ast-grep" and first == 1 and not "".join(lines[1:2]).strip():
+        return _Reach.FILE, first  # ast-grep's own form for a whole file
+    while last < len(lines) and _COMMENT_LINE.match(lines[last]):
+        last += 1
+    return _Reach.LINE, last + 1
