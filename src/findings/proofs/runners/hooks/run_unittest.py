@@ -1,0 +1,79 @@
+"""`python -m unittest` that also writes what ran to the file named by its first argument.
+
+It runs in the project's interpreter, which may be older than ours.
+"""
+
+from __future__ import annotations
+
+import inspect
+import json
+import sys
+import unittest
+from pathlib import Path
+from typing import Any
+
+
+def source_file(test: Any) -> str | None:
+    if hasattr(test, "_dt_test"):
+        return str(test._dt_test.filename)
+    try:
+        return inspect.getsourcefile(inspect.unwrap(getattr(test, test._testMethodName)))
+    except (AttributeError, TypeError):
+        return None
+
+
+class Result(unittest.TextTestResult):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.passed: list[Any] = []
+
+    def addSuccess(self, test: Any) -> None:
+        super().addSuccess(test)
+        self.passed.append(test)
+
+    def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
+        super().addSubTest(test, subtest, err)
+        if err is None:
+            self.passed.append(subtest)
+
+    def entries(self) -> list[dict[str, object]]:
+        unjudged = [test for test, _ in self.skipped + self.expectedFailures] + self.unexpectedSuccesses
+        return [
+            *(entry(test, "PASSED") for test in self.passed),
+            *(entry(test, "SKIPPED") for test in unjudged),
+            *(entry(test, "FAILED", reason) for test, reason in self.failures + self.errors),
+        ]
+
+
+def entry(test: Any, status: str, reason: str = "") -> dict[str, object]:
+    whole = test.test_case if type(test).__name__ == "_SubTest" else test
+    # Stand-ins for a module that did not load, and for a class that could not be set up.
+    if status == "FAILED" and type(test).__name__ in ("_FailedTest", "_ErrorHolder"):
+        status = "BROKEN"
+    return {
+        "name": test.id(),
+        "status": status,
+        "file": source_file(whole),
+        "function": getattr(whole, "_testMethodName", ""),
+        "variant": test.id()[len(whole.id()) :],
+        "reason": reason.encode("utf-8", "replace").decode(),
+        "doctest": hasattr(whole, "_dt_test"),
+    }
+
+
+class Runner(unittest.TextTestRunner):
+    resultclass = Result
+
+
+def main() -> None:
+    report = Path(sys.argv.pop(1))
+    sys.argv[0] = "python -m unittest"
+    if Path(sys.path[0]).resolve() == Path(__file__).resolve().parent:
+        sys.path[0] = str(Path.cwd())
+    result: Any = unittest.main(module=None, testRunner=Runner, exit=False).result
+    report.write_text(json.dumps(result.entries()))
+    sys.exit(not result.wasSuccessful())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The test proof: a command that fails while the condition holds."""

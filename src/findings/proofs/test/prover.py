@@ -1,0 +1,132 @@
+"""The test prover: decides which commands may run, and runs them side by side."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from findings.model.bodies import Bodies
+from findings.model.errors import FindingsError
+from findings.model.proof import TestProof
+from findings.model.tree import Tree
+from findings.proofs.claim import Claim, Outcome
+from findings.proofs.test.command import split
+from findings.proofs.test.judge import Judge, Runs, proof_digest
+from findings.proofs.test.memo import Memo
+from findings.proofs.test.process import unwinding_on_signals
+from findings.proofs.test.site import Site, scratch_site, work_tree_site
+from findings.proofs.test.suite import Suite
+from findings.proofs.test.trial import Command, unknown
+from findings.repo.scratch import blobs_at
+
+Group = dict[int, tuple[Claim[TestProof], Memo]]
+"""The claims that share a command, by their place among all claims."""
+Judged = dict[int, tuple[Outcome, Memo]]
+
+
+class TestProver:
+    __test__ = False  # pytest would take the name for a test class
+
+    def __init__(
+        self,
+        *,
+        root: Path,
+        tree: Tree,
+        bodies: Bodies,
+        permitted: Callable[[str], bool],
+        timeout: float,
+        jobs: int,
+        at: str | None = None,
+        progress: Callable[[], None] | None = None,
+        locator: object = None,
+    ) -> None:
+        """With `at`, the tests run on that commit in a scratch tree, and not in the work tree."""
+        self._root = root.resolve()
+        self._tree = tree
+        self._bodies = bodies
+        self._permitted = permitted
+        self._timeout = timeout
+        self._jobs = max(jobs, 1)
+        self._at = at
+        self._progress = progress or (lambda: None)
+
+    def prove(self, claims: Sequence[Claim[TestProof]]) -> list[Outcome]:
+        outcomes: dict[int, Outcome] = {}
+        groups: dict[tuple[str, ...], Group] = defaultdict(dict)
+        for index, claim in enumerate(claims):
+            if refusal := self._refusal(claim):
+                outcomes[index] = refusal
+                self._progress()
+            else:
+                groups[tuple(split(claim.proof.command))][index] = claim, self._memo(claim)
+        with unwinding_on_signals(), ExitStack() as stack:
+            for judged in self._judge_all(list(groups.values()), stack) if groups else ():
+                for index, (outcome, memo) in judged.items():
+                    worth_keeping = memo != Memo(proof=memo.proof) or claims[index].memo
+                    outcomes[index] = replace(outcome, memo=self._bodies.put(memo) if worth_keeping else None)
+                    self._progress()
+        return [outcomes[index] for index in range(len(claims))]
+
+    def _refusal(self, claim: Claim[TestProof]) -> Outcome | None:
+        command = claim.proof.command
+        try:
+            split(command)
+        except FindingsError as error:
+            return unknown("bad-command", str(error))
+        if self._permitted(command):
+            return None
+        way_out = f"if it is safe, run `findings trust {claim.finding}`"
+        return unknown("not-trusted", f"The command `{command}` is not trusted here; {way_out}.", local=True)
+
+    def _memo(self, claim: Claim[TestProof]) -> Memo:
+        blank = Memo(proof=proof_digest(claim.proof))
+        memo = self._bodies.get(claim.memo, Memo) if claim.verdict else None
+        return memo if memo and memo.proof == blank.proof else blank
+
+    def _judge_all(self, groups: list[Group], stack: ExitStack) -> Iterator[Judged]:
+        """Commands run in threads, where no signal can cut their cleaning up short."""
+        try:
+            site, blobs = self._site(stack)
+        except (FindingsError, OSError) as error:
+            yield from (_unstarted(group, error) for group in groups)
+            return
+        stop = threading.Event()
+        pool = ThreadPoolExecutor(self._jobs)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        stack.callback(stop.set)
+
+        def judge(group: Group, alone: bool) -> Judged | None:
+            command = Command(next(iter(group.values()))[0].proof.command, self._timeout, stop)
+            try:
+                return _judge(group, Runs(command, site, Suite(site.folder, blobs)), alone)
+            except OSError as error:
+                return _unstarted(group, error)
+
+        alone = self._jobs == 1 or len(groups) == 1
+        started = {pool.submit(judge, group, alone): group for group in groups}
+        yield from filter(None, (future.result() for future in as_completed(started)))
+        again = [group for future, group in started.items() if future.result() is None]
+        yield from filter(None, (pool.submit(judge, group, True).result() for group in again))
+
+    def _site(self, stack: ExitStack) -> tuple[Site, Mapping[str, str]]:
+        if self._at is None:
+            return work_tree_site(self._root, self._tree.blobs), self._tree.blobs
+        return stack.enter_context(scratch_site(self._root, self._at)), blobs_at(self._root, self._at) or {}
+
+
+def _judge(group: Group, runs: Runs, alone: bool) -> Judged | None:
+    """None if the command must run again by itself, since its report could be another command's."""
+    if runs.trial(0).shared and not alone:
+        return None
+    judges = {index: Judge(claim, memo, runs) for index, (claim, memo) in group.items()}
+    return {index: (judge.outcome(), judge.memo) for index, judge in judges.items()}
+
+
+def _unstarted(group: Group, error: FindingsError | OSError) -> Judged:
+    cause = error.message if isinstance(error, FindingsError) else f"{error.strerror}."
+    outcome = unknown("cannot-start", f"The test cannot start: {cause}", local=True)
+    return {index: (outcome, memo) for index, (_, memo) in group.items()}

@@ -1,0 +1,125 @@
+"""A real repository with one finding that has a test proof, driven without the store."""
+
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from findings.model.anchor import Anchor
+from findings.model.bodies import MemoryBodies
+from findings.model.proof import TestProof
+from findings.model.vocabulary import Verdict
+from findings.proofs.claim import Claim
+from findings.proofs.test.prover import TestProver
+from findings.repo.git import Repo, clean_environment
+from findings.repo.trees import CommitTree, WorkTree
+
+TOOLS = Path(__file__).parents[2] / ".tools"
+
+
+def use_runners(monkeypatch):
+    """Puts this interpreter and the installed runners on PATH."""
+    folders = (Path(sys.executable).parent, TOOLS / "bin", os.environ["PATH"])
+    monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)))
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+
+def require(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed; .ci/install-runners installs it")
+
+
+class Project:
+    """Carries from one run to the next what the tracker would."""
+
+    def __init__(self, root):
+        self.root = root
+        self.bodies = MemoryBodies()
+        self.claim = None
+        self.anchored = None
+        root.mkdir()
+        self.git("init", "-q", "-b", "main")
+
+    def git(self, *arguments):
+        identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")
+        done = subprocess.run(
+            ["git", *identity, *arguments], cwd=self.root, env=clean_environment(), capture_output=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.decode().strip()
+
+    def write(self, files):
+        for path, text in files.items():
+            file = self.root / path
+            if text is None:
+                file.unlink()
+            else:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_text(textwrap.dedent(text).lstrip("\n"))
+
+    def edit(self, path, old, new):
+        text = (self.root / path).read_text()
+        assert old in text
+        (self.root / path).write_text(text.replace(old, new))
+
+    def commit(self, files=None):
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", "Change")
+        return self.git("rev-parse", "HEAD")
+
+    def tree(self):
+        repo = Repo(self.root)
+        return WorkTree(repo, CommitTree(repo, None, repo.commit("HEAD")))
+
+    def prove(self, claims, **options):
+        settings = {"permitted": lambda _: True, "timeout": 120, "jobs": 1} | options
+        return TestProver(root=self.root, tree=self.tree(), bodies=self.bodies, **settings).prove(claims)
+
+    def record(self, command, *, anchored=None, expect=None):
+        """A finding on the code as it is now, whose test has not run."""
+        self.anchored = anchored
+        self.claim = Claim(finding="F-example", proof=TestProof(command, expect), verdict=Verdict.HOLDS)
+        self._hold()
+
+    def attach(self, command, *, anchored=None, expect=None, **options):
+        self.record(command, anchored=anchored, expect=expect)
+        self.claim = replace(self.claim, verdict=None)
+        outcome = self.revalidate(**options)
+        self.claim = replace(self.claim, verdict=Verdict.HOLDS)
+        return outcome
+
+    def revalidate(self, **options):
+        [outcome] = self.prove([self.claim], **options)
+        self.claim = replace(
+            self.claim,
+            verdict=self.claim.verdict if outcome.verdict is Verdict.UNKNOWN else outcome.verdict,
+            memo=outcome.memo or self.claim.memo,
+            failures=self.claim.failures | ({outcome.failed} - {None}),
+        )
+        if outcome.verdict is Verdict.HOLDS:
+            self._hold()
+        return outcome
+
+    def result(self, **options):
+        outcome = self.revalidate(**options)
+        return f"{outcome.verdict}: {outcome.cause}"
+
+    def _hold(self):
+        held = self.anchored and Anchor(
+            path=self.anchored,
+            blob=self.tree().blobs[self.anchored],
+            start_line=1,
+            end_line=1,
+            fingerprint="",
+            flagged="",
+            span=(0, 0),
+            code="",
+            context="",
+        )
+        self.claim = replace(self.claim, held=held, held_commit=Repo(self.root).commit("HEAD"))
