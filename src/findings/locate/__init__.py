@@ -1,0 +1,1 @@
+"""Anchors, and finding their code again in another version."""

@@ -1,0 +1,243 @@
+"""Follows a flagged range out of its symbol or statement: into a helper, a caller or another file."""
+
+from msgspec import Struct
+
+from findings.locate.changes import Changes
+from findings.locate.files import File, Files
+from findings.locate.homes import likely_files
+from findings.locate.likeness import coverage, occurrences, terms
+from findings.locate.match import Spot
+from findings.locate.novelty import Novelty
+from findings.locate.outline import squeeze, statement_entry, symbol_entry, words_of
+from findings.locate.ranges import Comparison
+from findings.locate.trail import Trail
+from findings.locate.units import Unit, unit_at
+from findings.model.anchor import Location
+from findings.syntax.naming import Kind
+
+_CALLED = 0.6
+"""The least likeness in a new function that the old symbol has begun to call."""
+_UNRELATED = 0.8
+_DISTINCTIVE = 8
+"""Terms. Shorter code turns up anywhere, so it needs other evidence than its own tokens."""
+_CLEAR_LEAD = 0.05
+
+
+class Arrival(Struct, frozen=True):
+    spot: Spot
+    likeness: float
+    unit: Unit
+
+
+class Departures:
+    def __init__(self, trail: Trail, changes: Changes, files: Files, novelty: Novelty) -> None:
+        self._trail = trail
+        self._changes = changes
+        self._files = files
+        self._novelty = novelty
+        self._considered: list[Arrival] = []
+
+    @property
+    def considered(self) -> tuple[Location, ...]:
+        """The places that were like the code, best first."""
+        ranked = sorted(self._considered, key=lambda arrival: -arrival.likeness)
+        return tuple(dict.fromkeys(arrival.spot.location for arrival in ranked))[:5]
+
+    def from_symbol(self, home: Spot, here: tuple[Spot, float] | None) -> Spot | None:
+        """Where the range went, if that fits better than what its symbol has in its place."""
+        if here and here[1] >= 0.9:
+            return None
+        called = self._new_calls(home)
+        if here and not called:
+            return None
+        accepted = []
+        for arrival in self._arrivals(called if here else None, home):
+            symbol = arrival.unit.symbol
+            if symbol and symbol.own_name in called and self._has_room(arrival, called=True):
+                if arrival.likeness >= max(_CALLED, here[1] + 0.05 if here else 0):
+                    accepted.append(self._explained(arrival, f"extracted into {symbol.name}", 0.1))
+            elif not here and self._is_convincing(arrival) and self._has_room(arrival):
+                accepted.append(self._explained(arrival, f"moved to {arrival.unit.name or 'the top level'}"))
+        return _clear_best(accepted)
+
+    def from_lost_symbol(self) -> Spot | None:
+        """A function that is gone may live on inside its caller."""
+        if self._trail.code.kind is not Kind.FUNCTION:
+            return None
+        accepted = []
+        for arrival in self._arrivals(None, None):
+            if self._is_convincing(arrival) and self._has_room(arrival):
+                accepted.append(
+                    self._explained(arrival, f"inlined into {arrival.unit.name or 'the top level'}")
+                )
+        return _clear_best(accepted)
+
+    def from_statement(self, here: Spot | None) -> Spot | None:
+        accepted = []
+        for arrival in self._arrivals(None, None):
+            convincing = arrival.likeness == 1 or (not here and self._is_convincing(arrival))
+            if convincing and len(terms(self._wanted)) >= 3 and self._has_room(arrival):
+                elsewhere = arrival.spot.file.path != self._trail.anchor.path
+                accepted.append(self._explained(arrival, "moved to another file" if elsewhere else "moved"))
+        return _clear_best(accepted)
+
+    def was_already_there(self, spot: Spot) -> bool:
+        """Whether a place that the neighbours led to is other old code that is still itself."""
+        trail, file = self._trail, spot.file
+        unit = unit_at(file, spot.start, spot.end)
+        if unit.symbol and unit.symbol.kind is Kind.KEY:
+            return False
+        if unit.symbol:
+            return not self._has_room(Arrival(spot, spot.confidence, unit))
+        entry = statement_entry(unit.name, file.text[unit.start : unit.end])
+        own = statement_entry(trail.anchor.symbol, trail.code.text)
+        if (
+            trail.outline is None
+            or entry == own
+            or trail.code.partial
+            or (spot.confidence == 1 and unit.name == trail.anchor.symbol)
+        ):
+            return False
+        return 0 < file.outline.identities[entry.identity] <= trail.outline.identities[entry.identity]
+
+    @property
+    def _span(self) -> tuple[int, int]:
+        """Of a whole function only the body can be inlined."""
+        trail = self._trail
+        first, last = trail.span
+        if trail.is_whole and trail.code.kind is Kind.FUNCTION:
+            clauses = trail.passage.clauses
+            header = next(
+                (n for n, (a, b) in enumerate(clauses) if trail.own_name in trail.tokens.words[a:b]), 0
+            )
+            if header + 1 < len(clauses):
+                return clauses[header + 1][0], last - (trail.tokens.words[last - 1] == "}")
+        return first, last
+
+    @property
+    def _wanted(self) -> list[str]:
+        return self._trail.tokens.words[slice(*self._span)]
+
+    def _new_calls(self, home: Spot) -> set[str]:
+        words = home.file.tokens(home.start, home.end).words
+        return {word for word in set(words) - set(self._trail.tokens.words) if word.isidentifier()}
+
+    def _arrivals(self, names: set[str] | None, home: Spot | None) -> list[Arrival]:
+        """The range's likes in today's changed code; with names, only in the functions of those."""
+        trail, successor = self._trail, self._changes.successor
+        vocabulary = frozenset(word.removeprefix(b"#") for word in words_of(" ".join(self._wanted)))
+        if not vocabulary or trail.code.cut_lines:
+            return []
+        files = {file.path: file for file in likely_files(trail, vocabulary, self._changes, self._files)}
+        files |= {file.path: file for file in (successor, home and home.file) if file and not file.is_opaque}
+        wanted, found = terms(self._wanted), []
+        for file in files.values():
+            for unit in self._units(file, names):
+                if home and file.path == home.file.path and (unit.start, unit.end) == (home.start, home.end):
+                    continue
+                if 2 * len(vocabulary.intersection(words_of(file.text[unit.start : unit.end]))) >= len(
+                    vocabulary
+                ):
+                    if arrival := self._arrival(file, unit, wanted, home):
+                        found.append(arrival)
+        found = list({(a.spot.file.path, a.spot.start, a.spot.end): a for a in found}.values())
+        self._considered += found
+        return found
+
+    def _units(self, file: File, names: set[str] | None) -> list[Unit]:
+        functions = [
+            s for s in file.symbols if s.kind is Kind.FUNCTION and (names is None or s.own_name in names)
+        ]
+        units = [Unit.of(symbol) for symbol in functions]
+        if names is not None:
+            return units
+        if self._trail.code.kind is None and (
+            self._trail.code.comments or not file.structure.statements or len(self._trail.passage.clauses) > 1
+        ):
+            return [*units, Unit(0, len(file.text))]
+        return units + [Unit(start, end) for start, end in file.structure.statements]
+
+    def _arrival(self, file: File, unit: Unit, wanted: list[str], home: Spot | None) -> Arrival | None:
+        trail = self._trail
+        new = file.passage(unit.start, unit.end, trail.code.comments)
+        if len(new.words) > 5000:
+            starts = occurrences(self._wanted, new.words)
+            span, likeness = (starts[0], starts[0] + len(self._wanted)) if len(starts) == 1 else None, 1.0
+        elif coverage(wanted, terms(new.words)) >= 0.5 and (
+            image := Comparison(trail.passage, new).image(self._span)
+        ):
+            span, likeness = image.span, image.likeness
+        else:
+            return None
+        if span is None or likeness < 0.5:
+            return None
+        spot = Spot(file, new.tokens.starts[span[0]], new.tokens.ends[span[1] - 1])
+        holder = unit_at(file, spot.start, spot.end)
+        if home and file.path == home.file.path and (holder.start, holder.end) == (home.start, home.end):
+            return None
+        return Arrival(spot, likeness, holder)
+
+    def _is_convincing(self, arrival: Arrival) -> bool:
+        """Whether the tokens alone make the case, or the rest of the old symbol came along."""
+        size = len(terms(self._wanted))
+        if arrival.likeness >= _UNRELATED and size >= _DISTINCTIVE * (1 if arrival.likeness == 1 else 2):
+            return True
+        file, unit = arrival.spot.file, arrival.unit
+        around = terms(self._trail.tokens.words)
+        came = coverage(around, terms(file.tokens(unit.start, unit.end, self._trail.code.comments).words))
+        return (
+            arrival.likeness >= _CALLED
+            and came >= 0.7
+            and len(around) >= _DISTINCTIVE
+            and self._trail.code.kind is not None
+        )
+
+    def _has_room(self, arrival: Arrival, called: bool = False) -> bool:
+        """Whether the code can have arrived there: the place is new, or has grown by about as much."""
+        file, unit, novelty = arrival.spot.file, arrival.unit, self._novelty
+        past = novelty.past(file)
+        if past is None:
+            return called or novelty.has_gained(file)
+        if unit.symbol is None:
+            entry = statement_entry(unit.name, file.text[unit.start : unit.end])
+            if entry.identity in file.outline.identities:
+                renamed = sum(e.content == entry.content for e in past.entries if not e.name)
+                own = novelty.is_successor(file) and self._trail.context.echoed
+                return not own and past.identities[entry.identity] < file.outline.identities[entry.identity]
+            if novelty.is_successor(file):
+                return (
+                    not self._trail.context.echoed
+                    and self._trail.context.copy[1] == 1
+                    and arrival.likeness == 1
+                )
+            earlier = self._changes.earlier(file.path)
+            return (
+                earlier is None
+                or squeeze(file.text[arrival.spot.start : arrival.spot.end]) not in earlier.squeezed
+            )
+        entry = symbol_entry(file, unit.symbol)
+        position = file.symbols.index(unit.symbol)
+        if novelty.is_new_symbol(file, position, 0):
+            return called or not novelty.was_renamed(file, position)
+        namesakes = [past.entries[p] for p in past.by_name.get(entry[:2], [])]
+        before = next((old for old in namesakes if old.signature == entry.signature), None) or min(
+            namesakes, key=lambda old: abs(old.size - entry.size), default=entry
+        )
+        size = len(squeeze(file.text[arrival.spot.start : arrival.spot.end]))
+        if novelty.is_successor(file) and self._trail.context.echoed and entry.size - before.size < size:
+            return False
+        return entry.size - before.size >= 0.4 * size
+
+    def _explained(self, arrival: Arrival, what: str, bonus: float = 0) -> tuple[float, Spot]:
+        spot, likeness = arrival.spot, arrival.likeness
+        tokens = "the same tokens" if likeness == 1 else f"similar tokens ({likeness:.0%} alike)"
+        return likeness + bonus, Spot(
+            spot.file, spot.start, spot.end, f"{tokens}, {what}", 0.4 + 0.5 * likeness
+        )
+
+
+def _clear_best(scored: list[tuple[float, Spot]]) -> Spot | None:
+    scored = sorted(scored, key=lambda pair: -pair[0])
+    if not scored or (scored[1:] and scored[0][0] - scored[1][0] < _CLEAR_LEAD):
+        return None
+    return scored[0][1]

@@ -1,0 +1,75 @@
+"""How alike two runs of tokens are."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from rapidfuzz.distance import Indel, Levenshtein
+
+_PARTS = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
+_FILLER = frozenset({"(", ")", "{", "}", ",", ";", ".", ":", "final", "this", "self"})
+_MAX_COMPARED = 20_000
+
+
+@lru_cache(maxsize=65_536)
+def _parts(word: str) -> tuple[str, ...]:
+    if word in _FILLER or word.startswith("\n"):
+        return ()
+    return tuple(part.lower() for part in _PARTS.findall(word[:400])) or (word,)
+
+
+def terms(words: Sequence[str]) -> list[str]:
+    """What carries meaning: operators, and the parts of names and strings, so `getUrl` is half like `url`."""
+    return [part for word in words[:_MAX_COMPARED] for part in _parts(word)]
+
+
+def ratio(old: Sequence[str], new: Sequence[str]) -> float:
+    """From 0 to 1: the share of both that is in their longest common subsequence."""
+    return Indel.normalized_similarity(old, new)
+
+
+def coverage(old: Sequence[str], new: Sequence[str]) -> float:
+    """The share of the old that is in the new, in order."""
+    return Indel.similarity(old, new) / (2 * len(old)) if old else 0.0
+
+
+def with_new_names(old: list[str], new: list[str]) -> list[str]:
+    """The old tokens, with each variable that seems to have been renamed under its new name."""
+    gone, came = _variables(old) - set(new), _variables(new) - set(old)
+    if not gone or not came or max(len(old), len(new)) > _MAX_COMPARED:
+        return old
+    votes: Counter[tuple[str, str]] = Counter()
+    blanked = ["" if word in gone else word for word in old], ["" if word in came else word for word in new]
+    for block in Levenshtein.opcodes(*blanked).as_matching_blocks():
+        if block.size > 2:
+            pairs = zip(old[block.a : block.a + block.size], new[block.b : block.b + block.size], strict=True)
+            votes.update(pair for pair in pairs if pair[0] != pair[1])
+    names: dict[str, str] = {}
+    for (before, after), count in votes.most_common():
+        if (
+            count > 1
+            and 2 * count >= old.count(before)
+            and before not in names
+            and after not in names.values()
+        ):
+            names[before] = after
+    return [names.get(word, word) for word in old] if names else old
+
+
+def _variables(words: list[str]) -> set[str]:
+    """Names that are not called, and are not members of something else."""
+    triples = zip(["", *words], words, [*words[1:], ""], strict=False)
+    return {word for before, word, after in triples if before != "." and after != "(" and word.isidentifier()}
+
+
+def occurrences(needle: list[str], words: list[str]) -> list[int]:
+    found: list[int] = []
+    index = -1
+    for _ in range(words.count(needle[0]) if needle else 0):
+        index = words.index(needle[0], index + 1)
+        if words[index + len(needle) - 1 : index + len(needle)] == needle[-1:] and (
+            words[index : index + len(needle)] == needle
+        ):
+            found.append(index)
+    return found

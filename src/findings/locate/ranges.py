@@ -1,0 +1,232 @@
+"""Carries a flagged range from one version of some code into another."""
+
+from msgspec import Struct
+
+from findings.locate.alignment import Alignment, Side, pair_tokens
+from findings.locate.likeness import occurrences, ratio, terms, with_new_names
+from findings.syntax.clauses import Passage, Span
+from findings.syntax.punctuation import MARKS
+
+_KEPT = 0.4
+"""The least likeness of an edited range to what it was."""
+_REWRITTEN = 0.25
+"""The same, for a statement that still stands between the same neighbours."""
+
+
+class Image(Struct, frozen=True):
+    """Where a range went, as a span of the new tokens."""
+
+    span: Span
+    likeness: float
+    """Of the new tokens to the flagged ones; 1 when they are the same."""
+    in_place: bool = False
+    """The range is a block whose header stayed, whatever became of its body."""
+
+
+class Comparison:
+    """Two versions of a symbol, or of a stretch of a file. It serves every finding in them."""
+
+    def __init__(self, old: Passage, new: Passage) -> None:
+        self.old = old
+        self.new = new
+        self.words = with_new_names(old.words, new.words)
+        self.clauses = Alignment(Side(self.words, old.clauses), Side(new.words, new.clauses))
+
+    def image(self, span: Span) -> Image | None:
+        flagged = self.clauses.old.across(*span)
+        if not flagged:
+            return self._punctuation(span)
+        if (parts := self._block_parts(span, flagged)) is not None:
+            return self._block(span, flagged, parts)
+        return self._run(span, flagged) or self._relocated(span)
+
+    def _judged(self, old: Span, new: Span, in_place: bool = False) -> Image:
+        new = self.new.tokens.trimmed(*new)
+        before, after = self.words[slice(*old)], self.new.words[slice(*new)]
+        if self.old.words[slice(*old)] == after:
+            return Image(new, 1.0, in_place)
+        return Image(new, 0.99 * ratio(terms(before), terms(after)), in_place)
+
+    def _punctuation(self, span: Span) -> Image | None:
+        """A range such as a lone brace keeps its distance from a clause beside it."""
+        earlier = self.clauses.old.across(0, span[0])
+        for clause, edge in ((len(earlier) - 1, 1), (len(earlier), 0)):
+            if clause in self.clauses.pairs:
+                shift = self.new.clauses[self.clauses.pairs[clause]][edge] - self.old.clauses[clause][edge]
+                moved = span[0] + shift, span[1] + shift
+                if moved[0] >= 0 and self.new.words[slice(*moved)] == self.words[slice(*span)]:
+                    return Image(moved, 1.0)
+        return None
+
+    def _block_parts(self, span: Span, flagged: range) -> int | None:
+        """If the range is one compound statement: how many of its parts are flagged, or 0 for all."""
+        first = self.old.clauses[flagged[0]][0]
+        if first < span[0] or len(flagged) < 2:
+            return None
+        ends = self.old.statement_ends(first)
+        for count, end in reversed(list(enumerate(ends, 1))):
+            end = self.old.tokens.trimmed(first, end)[1]
+            # A range of whole lines may take in the `else {` that shares a line with its last brace.
+            if end <= span[1] and not any(self.old.starts_line(i) for i in range(end, span[1])):
+                return 0 if count == len(ends) else count
+        return None
+
+    def _extent(self, clause: int, parts: int) -> Span:
+        first = self.new.clauses[clause][0]
+        ends = self.new.statement_ends(first)
+        return first, ends[min(parts, len(ends)) - 1]
+
+    def _block(self, span: Span, flagged: range, parts: int) -> Image | None:
+        """The new statement that has most of the old one's header and body."""
+        pairs, origins, head = self.clauses.pairs, self.clauses.origins, flagged[0]
+        images = [pairs[clause] for clause in flagged if clause in pairs]
+        heads = {pairs[head]} if head in pairs else set()
+        if head in self.clauses.replaced:
+            heads.add(self.clauses.replaced[head])
+        keyword = self.words[self.old.clauses[head][0]]
+        for clause in range(max(images, default=-1) + 1):
+            if (
+                clause not in origins
+                or self.clauses.likeness(origins[clause], clause) < 1
+                or (self.clauses.old.keys[head] == self.clauses.new.keys[clause])
+            ):
+                heads.add(clause)
+        best: tuple[float, Span, int] | None = None
+        for clause in sorted(heads):
+            extent = self._extent(clause, parts)
+            inside = self.clauses.new.across(*extent)
+            if len(inside) < 2 and pairs.get(head) != clause:
+                continue
+            score = self._block_score(flagged, inside, keyword)
+            if best is None or score > best[0]:
+                best = score, extent, clause
+        if best is None or best[0] < _BLOCK:
+            return None
+        return self._judged(span, best[1], self.clauses.likeness(head, best[2]) >= 0.7)
+
+    def _block_score(self, old: range, new: range, keyword: str) -> float:
+        clauses = self.clauses
+        header = clauses.likeness(old[0], new[0])
+        kept = sum(
+            clauses.likeness(clause, clauses.pairs[clause]) * self._weight(clauses.old, clause)
+            for clause in old[1:]
+            if clauses.pairs.get(clause, -1) in new[1:]
+        )
+        before = sum(self._weight(clauses.old, clause) for clause in old[1:])
+        after = sum(self._weight(clauses.new, clause) for clause in new[1:])
+        body = min(2 * kept / (before + after), 1)
+        same_kind = _kind(self.new.words[self.new.clauses[new[0]][0]]) == _kind(keyword)
+        paired = clauses.pairs.get(old[0]) == new[0] or clauses.replaced.get(old[0]) == new[0]
+        taken = not paired and new[0] in clauses.origins and clauses.origins[new[0]] not in old
+        return 0.5 * header + 0.7 * body + 0.15 * paired - 0.3 * (not same_kind) - 0.3 * taken
+
+    @staticmethod
+    def _weight(side: Side, clause: int) -> int:
+        return len(side.terms(clause)) + 1
+
+    def _run(self, span: Span, flagged: range) -> Image | None:
+        """Any other range: a line, a part of one, or several statements."""
+        pairs = {old: self.clauses.pairs[old] for old in flagged if old in self.clauses.pairs}
+        least = _KEPT
+        if not pairs and flagged[0] in self.clauses.replaced:
+            pairs, least = {flagged[0]: self.clauses.replaced[flagged[0]]}, _REWRITTEN
+        images = [
+            image for old, new in self._together(pairs, flagged) if (image := self._part(span, old, new))
+        ]
+        if not images:
+            return None
+        first, last = min(image[0] for image in images), max(image[1] for image in images)
+        image = self._judged(span, self._with_edges(span, flagged, (first, last)))
+        return image if image.likeness >= least else None
+
+    def _together(self, pairs: dict[int, int], flagged: range) -> list[tuple[int, int]]:
+        """The heaviest group of pairs that other old code does not part."""
+        groups: list[list[tuple[int, int]]] = []
+        for old, new in sorted(pairs.items(), key=lambda pair: pair[1]):
+            between = range(groups[-1][-1][1] + 1, new) if groups else range(0)
+            foreign = sum(self.clauses.origins.get(clause, flagged[0]) not in flagged for clause in between)
+            if not groups or foreign > 1 + len(flagged) // 4 or len(between) > 20 + 2 * len(flagged):
+                groups.append([])
+            groups[-1].append((old, new))
+        return max(
+            groups, key=lambda group: sum(self._weight(self.clauses.old, old) for old, _ in group), default=[]
+        )
+
+    def _part(self, span: Span, old: int, new: int) -> Span | None:
+        """Where the flagged part of one clause is in its partner."""
+        before, after = self.old.clauses[old], self.new.clauses[new]
+        first, last = max(span[0], before[0]), min(span[1], before[1])
+        if (first, last) == before:
+            return after
+        part = self.words[first:last]
+        then, now = (
+            occurrences(part, self.words[slice(*before)]),
+            occurrences(part, self.new.words[slice(*after)]),
+        )
+        if len(then) == len(now):
+            start = after[0] + now[then.index(first - before[0])]
+            return start, start + len(part)
+        tokens = pair_tokens(self.words, before, self.new.words, after)
+        kept = [index for index in range(first, last) if index in tokens]
+        # What took the place of the range's edges belongs to it, up to the next token that stayed.
+        low = tokens[first - 1] + 1 if first - 1 in tokens else after[0] if first == before[0] else None
+        high = tokens[last] if last in tokens else after[1] if last == before[1] else None
+        if not terms([self.words[index] for index in kept]):
+            return (low, high) if low is not None and high is not None and low < high else None
+        start, end = min(tokens[index] for index in kept), max(tokens[index] for index in kept) + 1
+        if kept[0] != first and low is not None and 0 < start - low <= len(part):
+            start = low
+        if kept[-1] != last - 1 and high is not None and 0 < high - end <= len(part):
+            end = high
+        return start, end
+
+    def _with_edges(self, span: Span, flagged: range, image: Span) -> Span:
+        """Adds the braces and semicolons that were flagged beside the clauses, and rewritten edge clauses."""
+        first, last = image
+        replaced, words = self.clauses.replaced, self.new.words
+        start, end = self.old.clauses[flagged[0]][0], self.old.clauses[flagged[-1]][1]
+        if len(flagged) > 1 and start >= span[0] and flagged[0] in replaced:
+            first = min(first, self.new.clauses[replaced[flagged[0]]][0])
+        if len(flagged) > 1 and end <= span[1] and flagged[-1] in replaced:
+            last = max(last, self.new.clauses[replaced[flagged[-1]]][1])
+        for word in reversed(self.words[span[0] : start]):
+            first -= first > 0 and words[first - 1] == word and word not in MARKS
+        for word in self.words[end : span[1]]:
+            last += last < len(words) and words[last] == word
+        return first, last
+
+    def _relocated(self, span: Span) -> Image | None:
+        """The very same tokens in a clause that is new or edited, as when an expression gets a variable."""
+        part = self.words[slice(*span)]
+        if len(terms(part)) < 2:
+            return None
+        then, now = occurrences(part, self.words), occurrences(part, self.new.words)
+        fresh = [start for start in now if not self._was_there(start, len(part))]
+        if len(fresh) != 1 or len(now) < len(then):
+            return None
+        return self._judged(span, (fresh[0], fresh[0] + len(part)))
+
+    def _was_there(self, start: int, length: int) -> bool:
+        clause = self.clauses.new.across(start, start + length)[0]
+        origin = self.clauses.origins.get(clause)
+        if origin is None:
+            return False
+        first = self.old.clauses[origin][0]
+        nearby = self.words[first : self.old.clauses[origin][1] + length - 1]
+        return bool(occurrences(self.new.words[start : start + length], nearby))
+
+
+_BLOCK = 0.45
+_LOOPS = frozenset({"for", "foreach", "while", "do", "loop"})
+_BRANCHES = frozenset({"if", "elif", "elseif", "else", "switch", "match", "when"})
+_OTHER_BLOCKS = frozenset({"try", "catch", "except", "finally", "with", "synchronized"})
+
+
+def _kind(keyword: str) -> str:
+    return (
+        "loop"
+        if keyword in _LOOPS
+        else "branch"
+        if keyword in _BRANCHES
+        else keyword * (keyword in _OTHER_BLOCKS)
+    )

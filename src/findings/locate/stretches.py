@@ -1,0 +1,99 @@
+"""Follows code that has no name, by its own tokens and those of its neighbours."""
+
+from collections import Counter
+
+from findings.locate.alignment import Side
+from findings.locate.files import File
+from findings.locate.likeness import occurrences
+from findings.locate.match import Spot
+from findings.locate.ranges import Comparison
+from findings.locate.trail import Trail
+from findings.syntax.clauses import Passage, Span
+from findings.syntax.tokens import Tokens
+
+_COMMON = 200
+"""A clause that a file has more often than this says nothing about a place."""
+_SLACK = 12
+
+
+def follow_stretch(trail: Trail, file: File, start: int, end: int) -> Spot | None:
+    """Looks for the flagged range between two offsets of a file."""
+    whole = file.passage(start, end, trail.code.comments)
+    old, span = trail.setting
+    copies = occurrences(trail.tokens.words[slice(*trail.tokens.trimmed(0, len(trail.tokens)))], whole.words)
+    nth, count = trail.context.copy
+    lead = trail.span[0] - trail.tokens.trimmed(0, len(trail.tokens))[0]
+    if len(copies) == count == 1 and not trail.context.echoed:
+        return _spot(file, whole, (copies[0] + lead, copies[0] + lead + span[1] - span[0]), 1.0)
+    regions = _regions(old, whole)
+    if len(regions) > 1 and len(copies) == count > nth and not trail.code.kind:
+        return _spot(file, whole, (copies[nth] + lead, copies[nth] + lead + span[1] - span[0]), 1.0)
+    if len(regions) != 1:
+        return None
+    first, last = regions[0]
+    tokens = whole.tokens
+    part = Passage(
+        file.text,
+        Tokens(tokens.words[first:last], tokens.starts[first:last], tokens.ends[first:last]),
+        file.lexicon,
+    )
+    image = Comparison(old, part).image(span)
+    if (
+        image
+        and image.likeness == 1
+        and len(copies) < count
+        and not trail.code.kind
+        and not _has_same_neighbours(old, span, part, image.span)
+    ):
+        return None
+    return _spot(file, part, image.span, image.likeness) if image else None
+
+
+def _has_same_neighbours(old: Passage, before: Span, new: Passage, after: Span) -> bool:
+    """Of equal copies, one fewer is left. The one at hand is ours only if what is beside it says so."""
+
+    def sides(passage: Passage, span: Span) -> tuple[list[str], list[str]]:
+        words = passage.words
+        return [w for w in words[max(span[0] - 12, 0) : span[0]] if w[0] != "\n"][-4:], [
+            w for w in words[span[1] : span[1] + 12] if w[0] != "\n"
+        ][:4]
+
+    return any(then == now for then, now in zip(sides(old, before), sides(new, after), strict=True))
+
+
+def _spot(file: File, passage: Passage, span: Span, likeness: float) -> Spot:
+    how = (
+        "the same tokens"
+        if likeness == 1
+        else f"similar tokens ({likeness:.0%} alike) among the same neighbours"
+    )
+    confidence = 1.0 if likeness == 1 else 0.5 + 0.45 * likeness
+    return Spot(file, passage.tokens.starts[span[0]], passage.tokens.ends[span[1] - 1], how, confidence)
+
+
+def _regions(old: Passage, new: Passage) -> list[Span]:
+    """The spans of the new tokens where most of the old clauses are found together; several if they tie."""
+    reach = len(old.clauses) + _SLACK
+    if len(new.clauses) <= 2 * reach:
+        return [(0, len(new.words))]
+    before, after = Side(old.words, old.clauses), Side(new.words, new.clauses)
+    places: dict[int, list[int]] = {key: [] for key in before.keys}
+    for position, key in enumerate(after.keys):
+        if key in places:
+            places[key].append(position)
+    votes: Counter[int] = Counter()
+    for position, key in enumerate(before.keys):
+        if 0 < len(places[key]) <= _COMMON:
+            weight = 1000 * min(len(before.terms(position)), 8) // len(places[key])
+            votes.update({place - position: weight for place in places[key]})
+    if not votes:
+        return [(0, len(new.words))] if len(old.clauses) * len(new.clauses) < 20_000 else []
+    # Inserted and deleted clauses spread the votes of one place over offsets that lie close together.
+    totals = {offset: votes[offset] + sum(votes.get(offset + d, 0) for d in range(-4, 5)) for offset in votes}
+    most = max(totals.values())
+    offsets = sorted(offset for offset, total in totals.items() if total == most)
+    apart = [
+        offset for index, offset in enumerate(offsets) if not index or offset - offsets[index - 1] > _SLACK
+    ]
+    clauses = [new.clauses[max(offset - _SLACK, 0) : offset + reach] for offset in apart]
+    return [(region[0][0], min(region[-1][1] + 2, len(new.words))) for region in clauses]

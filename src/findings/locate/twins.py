@@ -1,0 +1,118 @@
+"""Notes which other files already hold something like an anchor's code.
+
+Without old commits, this is what tells code that moved into a file from a twin that was there all along.
+A file is judged by how many of the code's longest pairs of adjacent words it lacks, which needs no parse
+and does not depend on layout.
+"""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from itertools import pairwise
+
+from findings.locate.files import Files, family_of
+from findings.locate.inventory import path_key
+from findings.locate.outline import words_of
+from findings.locate.stored import Twins
+from findings.locate.workers import spread
+
+Phrases = tuple[int, ...]
+"""Hashes of pairs of words. They hold within one process and its forks, and are never stored."""
+
+_PHRASES = 8
+_LISTED = 6
+_MAX_SEARCHED = 5000
+"""In a larger tree, only the widest folder around the file that has no more is searched."""
+_MANY_FILES = 400
+
+
+def phrases_of(text: str, comments: Iterable[tuple[int, int]]) -> Phrases:
+    pairs: set[tuple[bytes, bytes]] = set()
+    start = 0
+    for end, following in [*comments, (len(text), 0)]:
+        pairs.update(pairwise(words_of(text[start:end])))
+        start = following
+    longest = sorted([(len(first) + len(second), first, second) for first, second in pairs])[-_PHRASES:]
+    return tuple(hash(pair[1:]) for pair in longest)
+
+
+def _far(phrases: Phrases) -> int:
+    """A file that lacks this many is no look-alike."""
+    return (len(phrases) + 1) // 2
+
+
+class TwinFinder:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._scopes: dict[tuple[object, str], frozenset[str]] = {}
+
+    @cached_property
+    def _families(self) -> dict[object, list[str]]:
+        families: dict[object, list[str]] = {}
+        for path in self._files.tree.blobs:
+            families.setdefault(family_of(path), []).append(path)
+        return families
+
+    def scope(self, path: str) -> frozenset[str]:
+        """The files in which twins of this file's code are looked for."""
+        family, folder = family_of(path), ""
+        while True:
+            if (family, folder) not in self._scopes:
+                paths = self._families.get(family, [])
+                self._scopes[family, folder] = frozenset(p for p in paths if p.startswith(folder))
+            scope, cut = self._scopes[family, folder], path.find("/", len(folder))
+            if len(scope) <= _MAX_SEARCHED:
+                return scope
+            if cut < 0:
+                return frozenset()
+            folder = path[: cut + 1]
+
+    def survey(self, phrases: set[int], paths: Collection[str]) -> "Survey":
+        ordered = sorted(paths)
+        holders: dict[int, int] = {}
+        found = spread(lambda path: self._held(phrases, path), ordered, worthwhile=len(ordered) > _MANY_FILES)
+        for position, held in enumerate(found):
+            bit = 1 << position
+            for phrase in held:
+                holders[phrase] = holders.get(phrase, 0) | bit
+        return Survey(ordered, holders)
+
+    def _held(self, phrases: set[int], path: str) -> set[int]:
+        return phrases.intersection(map(hash, pairwise(self._files.words(path))))
+
+    def has_gained(self, path: str, phrases: Phrases, then: Twins, origin: str) -> bool:
+        """Whether a file has more of the code's phrases than it can have had when the twins were noted."""
+        if path not in self.scope(origin):
+            return False
+        lacked = then.files.get(path_key(path), _far(phrases) if then.others is None else then.others)
+        return len(phrases) - len(self._held(set(phrases), path)) < lacked
+
+
+class Survey:
+    """Which files hold each phrase, as the bits of a number."""
+
+    def __init__(self, paths: list[str], holders: dict[int, int]) -> None:
+        self._bits = {path: 1 << position for position, path in enumerate(paths)}
+        self._keys = [path_key(path) for path in paths]
+        self._holders = holders
+        self._masks: dict[frozenset[str], int] = {}
+
+    def twins(self, phrases: Phrases, origin: str, among: frozenset[str], known: Twins) -> Twins:
+        """The twins among some of the surveyed files, added to those that are known in the others."""
+        if among not in self._masks:
+            self._masks[among] = sum(self._bits[path] for path in among)
+        # The files that lack at most none, one, two… of the phrases.
+        lacking = [self._masks[among] & ~self._bits.get(origin, 0)] * _far(phrases)
+        for phrase in phrases:
+            held = self._holders.get(phrase, 0)
+            lacking = [now & held | fewer for now, fewer in zip(lacking, [0, *lacking], strict=False)]
+        files, others, listed = dict(known.files), known.others, 0
+        for lacked, bits in enumerate(lacking):
+            bits, listed = bits & ~listed, bits
+            if len(files) + bits.bit_count() > _LISTED:
+                others = lacked if others is None else min(others, lacked)
+                break
+            while bits:
+                position = bits.bit_length() - 1
+                files[self._keys[position]] = lacked
+                bits ^= 1 << position
+        return Twins(files, others)

@@ -1,0 +1,65 @@
+"""Spreads large work over the cores, by forking: a worker starts with all that its parent has read."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_MAX_WORKERS = 8
+_work: Callable[[int], Any] | None = None
+
+
+def spread(task: Callable[[Job], Result], jobs: Sequence[Job], *, worthwhile: bool) -> Iterator[Result]:
+    """The task's results in order. What a task changes besides its result may be lost with its process."""
+    workers = min(_cores(), len(jobs), _MAX_WORKERS)
+    if not worthwhile or workers < 2 or not hasattr(os, "fork") or _work or _other_threads_work():
+        return map(task, jobs)
+    return _forked(lambda index: task(jobs[index]), len(jobs), workers)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _other_threads_work() -> bool:
+    """A child would inherit their locks, held for ever. A daemon that draws progress holds none of ours."""
+    return sum(not thread.daemon for thread in threading.enumerate()) > 1
+
+
+def _forked(work: Callable[[int], Result], count: int, workers: int) -> Iterator[Result]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    global _work
+    _work = work
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), initializer=_prepare)
+    try:
+        yield from pool.map(_run, range(count), chunksize=max(1, min(16, count // (8 * workers))))
+    finally:
+        _work = None
+        pool.shutdown(cancel_futures=True)
+
+
+def _prepare() -> None:
+    import gc
+    import multiprocessing
+    import signal
+
+    # Ctrl-C is the parent's to report, and a worker must not outlive a parent that was killed.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=_exit_after, args=(parent.join,), daemon=True).start()
+    gc.freeze()
+
+
+def _exit_after(wait: Callable[[], None]) -> None:
+    wait()
+    os._exit(1)
+
+
+def _run(index: int) -> Any:
+    assert _work is not None
+    return _work(index)

@@ -1,0 +1,1 @@
+"""The language table, and source text as symbols and tokens."""

@@ -1,0 +1,133 @@
+"""Tokens as clauses and blocks, without a parse: a stored fragment has none.
+
+A clause is a simple statement or the header of a block, such as `if (ready)`.
+"""
+
+from functools import cached_property
+
+from findings.syntax.lexicon import Lexicon
+from findings.syntax.punctuation import CLOSERS, DEDENT, END, INDENT, MARKS, OPENERS
+from findings.syntax.tokens import Tokens
+
+Span = tuple[int, int]
+
+_CONDITIONS = frozenset({"if", "while", "for", "foreach"})
+_CONTINUES = frozenset({"else", "elif", "elseif", "catch", "except", "finally"})
+_ENDS_OPERAND = frozenset({")", "]", "++", "--", "?", "!", ">", ":", "|"})
+_STARTS_CLAUSE = frozenset({"@", "#", "$", "*", "["})
+
+
+def _is_comment(word: str) -> bool:
+    return word[0] == "#" and len(word) > 1
+
+
+def _is_operand(word: str) -> bool:
+    return word[0].isalnum() or word[0] in "_\"'`" or (word[0] == "/" and len(word) > 2)
+
+
+class Passage:
+    """A run of tokens, and the text that their offsets point into."""
+
+    def __init__(self, text: str, tokens: Tokens, lexicon: Lexicon) -> None:
+        self.text = text
+        self.tokens = tokens
+        self.words = tokens.words
+        self.lexicon = lexicon
+
+    def starts_line(self, index: int) -> bool:
+        earlier = self.tokens.ends[index - 1] if index else 0
+        return index == 0 or self.text.find("\n", earlier, self.tokens.starts[index]) >= 0
+
+    @cached_property
+    def clauses(self) -> list[Span]:
+        """Braces, semicolons and marks of structure stand between clauses, and belong to none."""
+        words, braces = self.words, not (self.lexicon.indented or self.lexicon.verbatim)
+        clauses: list[Span] = []
+        # What each open bracket is: "(" for all that hold an expression, "{", or a condition's keyword.
+        stack = ["{"]
+        first, closed = 0, ""
+        for index, word in enumerate(words):
+            between = word in MARKS or (braces and (word in "{}" or (word == ";" and stack[-1] == "{")))
+            if between or (
+                index > first and (closed in _CONDITIONS or self._breaks_before(index, stack[-1]))
+            ):
+                if index > first:
+                    clauses.append((first, index))
+                first = index + between
+            closed = ""
+            if word in OPENERS:
+                is_condition = braces and word == "(" and words[index - 1] in _CONDITIONS
+                stack.append("{" if word == "{" and braces else words[index - 1] if is_condition else "(")
+            elif word in CLOSERS and len(stack) > 1:
+                closed = stack.pop() if not self.lexicon.expression_braces else stack.pop()[:0]
+        return [*clauses, (first, len(words))] if first < len(words) else clauses
+
+    def _breaks_before(self, index: int, inside: str) -> bool:
+        before, word = self.words[index - 1], self.words[index]
+        if _is_comment(before) or _is_comment(word):
+            return _is_comment(before) != _is_comment(word) or self.starts_line(index)
+        if self.lexicon.verbatim:
+            return self.starts_line(index)
+        if self.lexicon.indented or inside != "{":
+            return False
+        if before == "else":
+            return True
+        return (
+            (_is_operand(before) or before in _ENDS_OPERAND)
+            and (_is_operand(word) or word in _STARTS_CLAUSE)
+            and before != "throws" != word
+            and self.starts_line(index)
+        )
+
+    @cached_property
+    def _following(self) -> dict[int, int]:
+        """The end of each clause, by its start."""
+        return dict(self.clauses)
+
+    @cached_property
+    def _closers(self) -> dict[int, int]:
+        closers: dict[int, int] = {}
+        stack: list[int] = []
+        for index, word in enumerate(self.words):
+            if word in OPENERS or word == INDENT:
+                stack.append(index)
+            elif stack and (word in CLOSERS or word == DEDENT):
+                closers[stack.pop()] = index
+        return closers | dict.fromkeys(stack, len(self.words) - 1)
+
+    def statement_ends(self, first: int, depth: int = 0) -> list[int]:
+        """Where the statement that starts with a clause may end: after its block, then after each `else`."""
+        ends = [self._part_end(first, depth)]
+        words = self.words
+        while (end := ends[-1]) < len(words) and end in self._following:
+            if words[end] not in _CONTINUES and not (words[first] == "do" and len(ends) == 1):
+                break
+            if words[end] == "else" and words[first] in ("for", "while", "try") and not self.lexicon.python:
+                break
+            ends.append(self._part_end(end, depth))
+        return ends
+
+    def _part_end(self, first: int, depth: int) -> int:
+        words, index = self.words, first
+        end = self._following.get(first, first + 1)
+        while index < len(words):
+            word = words[index]
+            if index >= end:
+                if word in (";", END):
+                    return index + 1
+                if word in ("{", INDENT):
+                    index = self._closers[index] + 1
+                    if word == INDENT or index >= len(words) or words[index] not in (";", ".", ")", ","):
+                        return index
+                    end = self._following.get(index, index)
+                    continue
+                governs = words[first] == "else" or (words[first] in _CONDITIONS and words[index - 1] == ")")
+                if governs and index in self._following and depth < 50:
+                    ends = self.statement_ends(index, depth + 1)
+                    return (
+                        ends[0] if words[first] == "else" else ends[-1] if words[index] == "if" else ends[0]
+                    )
+                if self.starts_line(index) or word in CLOSERS or word == DEDENT:
+                    return index
+            index = self._closers.get(index, index) + 1
+        return len(words)
