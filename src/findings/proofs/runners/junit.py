@@ -7,6 +7,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from findings.proofs.runners.runner import NO_REPORT, NOT_LOADED, Call, Case, Launch, Report, Runner, Status
+from findings.text.decoding import decode
 
 PLACEHOLDER = "{junit}"
 WHOLE_COMMAND = "the command"
@@ -14,6 +15,7 @@ WHOLE_COMMAND = "the command"
 
 _LAST_FAILING_STATUS = 124
 _LARGEST_REPORT = 64 * 2**20
+_START = 4096
 _NAMED_FILE = re.compile(r"[^=:,\s]+\.xml\b")
 _USUAL_PLACES = (
     "*.xml",
@@ -94,6 +96,15 @@ def _stamps(call: Call) -> dict[Path, tuple[int, int, int]]:
     return stamps
 
 
+def _is_report(path: Path) -> bool:
+    """By its start, so that one that was cut short isn't taken for some other XML file."""
+    try:
+        with path.open("rb") as file:
+            return "<testsuite" in decode(file.read(_START))
+    except OSError:
+        return False
+
+
 def _by_exit_status(code: int, output: str) -> Report:
     if not 0 <= code <= _LAST_FAILING_STATUS:
         return Report(broken=f"it ended with status {code}, which means neither pass nor fail")
@@ -111,10 +122,12 @@ def _launch(call: Call) -> Launch:
     def read(code: int, output: str) -> Report:
         # A report from an earlier run says nothing about this one.
         fresh = [own] if asked else [path for path, now in _stamps(call).items() if before.get(path) != now]
-        reports = [cases for path in sorted(fresh) if (cases := read_cases(path)) is not None]
+        reports = [read_cases(path) for path in sorted(fresh) if _is_report(path)]
         if not reports:
             return NO_REPORT if promised else _by_exit_status(code, output)
-        cases = [case for report in reports for case in report]
+        if None in reports:
+            return Report(broken="its JUnit report cannot be read", shared=not asked)
+        cases = [case for report in reports for case in report or ()]
         return Report(
             cases=tuple(_case(call, case) for case in cases),
             broken=NOT_LOADED if any(map(is_broken, cases)) else None,

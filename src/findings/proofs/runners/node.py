@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import pairwise
 
 import msgspec
 from msgspec import Struct
@@ -41,7 +42,11 @@ class _Event(Struct):
 
 
 def _recognise(words: list[str]) -> int:
-    return int(program(words[0]) in ("node", "nodejs", "tsx") and "--test" in words)
+    if program(words[0]) not in ("node", "nodejs", "tsx") or "--test" not in words:
+        return 0
+    # After a script, the flag is the script's own. Before it stand only options and their values.
+    before = words[: words.index("--test")]
+    return int(all(word.startswith("-") or earlier.startswith("-") for earlier, word in pairwise(before)))
 
 
 def _cases(call: Call, events: list[_Event]) -> Iterator[Case]:

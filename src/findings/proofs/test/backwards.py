@@ -4,13 +4,14 @@ Both runs start from a fresh checkout of the old commit and differ only in the f
 So whatever a scratch tree lacks, both lack, and the control catches a test that fails for that reason.
 """
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from findings.model.anchor import Anchor
 from findings.proofs.claim import Outcome
-from findings.proofs.runners.runner import Status
+from findings.proofs.runners.runner import Case, Status
 from findings.proofs.test.layout import belongs_to_tests
 from findings.proofs.test.site import scratch_site
 from findings.proofs.test.suite import Suite, outermost
@@ -22,6 +23,8 @@ from findings.syntax.symbols import Symbol
 BLIND = "blind"
 """The cause when the test doesn't notice the condition in the old code."""
 
+_NO_FILE = re.compile(r"^.*no such file.*$", re.IGNORECASE | re.MULTILINE)
+_INSTALLED = re.compile(r"(?:^|/)(?:node_modules|\.?venv|__pycache__)/")
 _TESTS_BESIDE_CODE = (".rs", "package.json")
 
 
@@ -58,7 +61,9 @@ class Backwards:
         self._blobs = blobs
         self._anchored = anchored
         self._changed = sorted(
-            path for path in {*blobs, *suite.blobs} if blobs.get(path) != suite.blobs.get(path)
+            path
+            for path in {*blobs, *suite.blobs}
+            if blobs.get(path) != suite.blobs.get(path) and not _INSTALLED.search(path)
         )
         self.where = f"the code where the finding last held ({commit[:10]})"
 
@@ -66,10 +71,15 @@ class Backwards:
         """The names of today's tests that fail on the old code, every time and for a reason that counts."""
         trials, transplanted = self._old
         counted = [
-            {case.name for case in trial.failures(expect) if expect or not lacks_a_name(case)}
+            {case.name for case in trial.failures(expect) if expect or not self._lacks_something(case)}
             for trial in trials
         ]
         return transplanted.intersection(*counted)
+
+    def _lacks_something(self, case: Case) -> bool:
+        added = (PurePath(path).name for path in self._changed if path not in self._blobs)
+        missing = "\n".join(_NO_FILE.findall(case.reason))
+        return lacks_a_name(case) or any(name in missing for name in added)
 
     def objection(self, expect: str | None, required: Collection[str]) -> Outcome | None:
         """Why the old code's run is no evidence. Each of `required` must fail there, or else any one test."""
@@ -98,7 +108,7 @@ class Backwards:
             return unknown("other-failure", f"The test fails on {self.where}, but not with `{expect}`.")
         return unknown(
             "other-failure",
-            f"The test fails on {self.where} only for lack of a name that it uses. "
+            f"The test fails on {self.where} only for lack of a name or a file that it uses. "
             "If that is the condition, say so with `findings edit --expect`.",
         )
 

@@ -13,7 +13,7 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 def split(command: str) -> list[str]:
     """The words of a shell line. What only a shell could run is refused, since none takes part."""
-    line = command.strip().replace("\\\n", "")
+    line = command.strip().replace("\r\n", "\n").replace("\\\n", "")
     shown = one_line(command, 200)
     try:
         words = shlex.split(line)

@@ -125,7 +125,7 @@ class Judge:
             shown = one_line(name, _NAME_LENGTH)
             if name in skipped:
                 return unknown("skipped", f"`{shown}` failed before and is now skipped or expected to fail.")
-            if mark not in self._passed.values():
+            if not self._renamed(mark):
                 why = f"`{shown}` failed before and no longer runs; bring it back, or review the finding."
                 return unknown("nothing-ran", why)
         return None
@@ -149,10 +149,16 @@ class Judge:
         names = []
         for name, mark in self.memo.witnesses.items():
             if name not in self._passed:
-                names += [other for other, same in self._passed.items() if same == mark]
+                names += self._renamed(mark)
             elif self._passed[name] != mark:
                 names.append(name)
         return names
+
+    def _renamed(self, mark: str) -> list[str]:
+        """An inherited test has the same tokens in each class, but one class cannot stand in for another."""
+        return [
+            name for name, same in self._passed.items() if same == mark and name not in self.memo.witnesses
+        ]
 
     def _is_known(self) -> bool:
         if self.memo.witnesses and not self._edited:

@@ -14,6 +14,8 @@ from findings.repo import scratch
 
 _LARGEST_COPY = 64 * 2**20
 _DEPENDENCIES = ("vendor", "third_party", ".tools", ".yarn", ".pixi", "__pypackages__")
+_USUALLY_INSTALLED = ("node_modules", ".venv", "venv")
+"""Brought in even where nobody has told git to ignore them."""
 _CACHES = (".cache", ".vite", ".vite-temp", ".tmp")
 
 
@@ -90,7 +92,7 @@ def _has_stale_bytecode(root: Path, blobs: Mapping[str, str]) -> bool:
 def scratch_site(root: Path, commit: str) -> Iterator[Site]:
     with scratch.scratch_tree(root, commit) as folder:
         site = Site(root=root, folder=folder)
-        for path in scratch.ignored(root):
+        for path in (*_USUALLY_INSTALLED, *scratch.ignored(root)):
             _furnish(site, path.rstrip("/"))
         yield site
 

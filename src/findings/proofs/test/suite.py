@@ -67,7 +67,8 @@ class Suite:
             # A script that checks itself changes with every fix.
             if symbol or case.in_comment or source.path not in anchored
         ]
-        return digest(case.variant, *sorted(parts))
+        located = any(symbol for _, symbol in self._definitions(case))
+        return digest(case.variant if located else case.name, *sorted(parts))
 
     def mark(self, trial: Trial, case: Case, anchored: frozenset[str]) -> str:
         """A digest of the function and of the helpers, fixtures and constants that it names in its file."""
