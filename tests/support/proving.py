@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from findings.model.anchor import Anchor
+from findings.locate.locator import Locator
 from findings.model.bodies import MemoryBodies
+from findings.model.draft import Place
 from findings.model.proof import TestProof
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim
@@ -111,15 +112,5 @@ class Project:
         return f"{outcome.verdict}: {outcome.cause}"
 
     def _hold(self):
-        held = self.anchored and Anchor(
-            path=self.anchored,
-            blob=self.tree().blobs[self.anchored],
-            start_line=1,
-            end_line=1,
-            fingerprint="",
-            flagged="",
-            span=(0, 0),
-            code="",
-            context="",
-        )
+        held = self.anchored and Locator(self.tree(), self.bodies).anchor(Place(self.anchored, 1, 1))
         self.claim = replace(self.claim, held=held, held_commit=Repo(self.root).commit("HEAD"))

@@ -39,22 +39,6 @@ def _git(folder: Path, *arguments: str, index: Path | None = None) -> str:
         raise FindingsError(f"git could not prepare a scratch work tree: {error}") from None
 
 
-def _entries(root: Path, commit: str) -> Iterator[tuple[str, str, str]]:
-    for entry in _git(root, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit).split("\0"):
-        if entry:
-            details, _, path = entry.partition("\t")
-            mode, _, blob = details.split()
-            yield mode, blob, path
-
-
-def blobs_at(root: Path, commit: str) -> dict[str, str] | None:
-    """The regular files of a commit, or None if this clone lacks it."""
-    try:
-        return {path: blob for mode, blob, path in _entries(root, commit) if mode.startswith("100")}
-    except FindingsError:
-        return None
-
-
 def commit_with(root: Path, path: str, blob: str) -> str | None:
     """The commit in HEAD's history that last gave the file this content."""
     try:
@@ -107,8 +91,9 @@ def scratch_tree(root: Path, commit: str) -> Iterator[Path]:
             commit,
             index=index,
         )
-        for mode, _, path in _entries(root, commit):
-            if mode == _SUBMODULE and (root / path).is_dir():
+        for entry in _git(folder, "ls-files", "-z", "--stage").split("\0"):
+            path = entry.partition("\t")[2]
+            if entry.startswith(_SUBMODULE) and (root / path).is_dir():
                 (folder / path).rmdir()
                 (folder / path).symlink_to(root / path)
         yield folder

@@ -251,3 +251,24 @@ def test_an_old_link_does_not_carry_todays_tests_out_of_the_scratch_tree(project
     project.write({"tests": None, "cart.py": FIX, "tests/data": ""} | module(adds=ADDS))
     assert project.result() == "gone: passes"
     assert not list((tmp_path / "outside").iterdir())
+
+
+def test_uncommitted_changes_beside_the_findings_code_do_not_prevent_the_check(project):
+    project.commit({"cart.py": BUG})
+    project.write({"cart.py": f"{BUG}LIMIT = 1\n"})
+    project.record(COMMAND, anchored="cart.py")
+    project.write({"cart.py": FIX} | module(adds=ADDS))
+    assert project.result() == "gone: passes"
+
+
+def test_submodules_and_ignored_files_are_there_in_the_scratch_tree(project, tmp_path):
+    library = type(project)(tmp_path / "library")
+    library.commit({"numbers.py": "THREE = 3"})
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library.root))
+    unproved(project, {".gitignore": "local.py\n", "local.py": "ONE = 1"})
+    header = "import local, library.numbers"
+    project.write(
+        {"cart.py": FIX} | module(header, adds="assert cart.total(local.ONE, 2) == library.numbers.THREE")
+    )
+    assert project.result() == "gone: passes"
+    assert (project.root / "library/numbers.py").exists()

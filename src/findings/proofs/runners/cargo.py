@@ -9,8 +9,10 @@ _STATUSES = {"ok": Status.PASSED, "FAILED": Status.FAILED, "ignored": Status.SKI
 # These hide the tests' names, or mix what tests print into the results.
 _GARBLING = {"-q", "--quiet", "--nocapture", "--no-capture", "--format=terse"}
 _TARGET = re.compile(r"^ +(?:Running (?:unittests )?(\S+).*|Doc-tests .*)$", re.MULTILINE)
+# A process that the test starts can print between the name and the result.
 _RESULT = re.compile(
-    r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)\b", re.M
+    r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (?s:.*?)(ok|FAILED|ignored)(?:, .*)?$",
+    re.MULTILINE,
 )
 _TOTALS = re.compile(r"^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored", re.MULTILINE)
 _DETAILS = re.compile(r"^---- (.+?) stdout ----\n(.*?)(?=^---- |^failures:$)", re.MULTILINE | re.DOTALL)
@@ -35,7 +37,9 @@ def _cases(target: str | None, text: str) -> Iterator[Case]:
             )
         else:
             function = name.rpartition("::")[2]
-            yield Case(name=name, status=status, file=target, among=".rs", function=function, reason=reason)
+            # Two targets can each have a test of this name.
+            whole = f"{target} - {name}" if target and target.endswith(".rs") else name
+            yield Case(name=whole, status=status, file=target, among=".rs", function=function, reason=reason)
 
 
 def _read(code: int, output: str) -> Report:
@@ -45,7 +49,9 @@ def _read(code: int, output: str) -> Report:
     cases: list[Case] = []
     for target, text in zip(parts[::2], parts[1::2], strict=True):
         found = list(_cases(target, text))
-        if len(found) != sum(int(count) for totals in _TOTALS.findall(text) for count in totals):
+        counts = [sum(case.status is status for case in found) for status in _STATUSES.values()]
+        totals = [sum(map(int, column)) for column in zip(*_TOTALS.findall(text), strict=True)]
+        if counts != totals and (found or totals):
             return Report(broken="cargo's results do not add up to its totals")
         cases += found
     return Report(cases=tuple(cases))

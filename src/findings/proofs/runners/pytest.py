@@ -20,7 +20,7 @@ from findings.proofs.runners.runner import (
 
 _USAGE_ERROR = 4
 # In a traceback: the error's own lines, and the `path:line: ErrorType` that closes it.
-_NOT_SOURCE = re.compile(r"^(?:E .*|\S+:\d+: \w+)$", re.MULTILINE)
+_NOT_SOURCE = re.compile(r"^(?:E .*|\S+:\d+: \w+|[\w.]+(?:Error|Exception)(?:: .*)?)$", re.MULTILINE)
 
 
 def _recognise(words: list[str]) -> int:
@@ -72,7 +72,6 @@ def _launch(call: Call) -> Launch:
         "--override-ini=junit_family=xunit1",  # the family that names each test's file
         "--override-ini=junit_logging=all",
         "--override-ini=junit_log_passing_tests=false",
-        f"--override-ini=cache_dir={call.private / 'cache'}",
     )
     return Launch(arguments, read)
 

@@ -5,14 +5,14 @@ So whatever a scratch tree lacks, both lack, and the control catches a test that
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path, PurePath
 
-from findings.model.anchor import Anchor
 from findings.proofs.claim import Outcome
 from findings.proofs.runners.runner import Case, Status
 from findings.proofs.test.layout import belongs_to_tests
+from findings.proofs.test.past import Version
 from findings.proofs.test.site import scratch_site
 from findings.proofs.test.suite import Suite, outermost
 from findings.proofs.test.trial import Command, Trial, lacks_a_name, unknown
@@ -28,17 +28,6 @@ _INSTALLED = re.compile(r"(?:^|/)(?:node_modules|\.?venv|__pycache__)/")
 _TESTS_BESIDE_CODE = (".rs", "package.json")
 
 
-def commit_that_held(
-    root: Path, commit: str | None, held: Anchor | None
-) -> tuple[str, dict[str, str]] | None:
-    """A commit that really has the code, and its files. The code may have been committed only later."""
-    blobs = scratch.blobs_at(root, commit) if commit else None
-    if held and (blobs or {}).get(held.path) != held.blob:
-        commit = scratch.commit_with(root, held.path, held.blob)
-        blobs = scratch.blobs_at(root, commit) if commit else None
-    return (commit, blobs) if commit and blobs is not None else None
-
-
 class Backwards:
     """The check of one command against one commit. Each side runs once, however many findings ask."""
 
@@ -49,10 +38,10 @@ class Backwards:
         command: Command,
         today: Trial,
         suite: Suite,
-        commit: str,
-        blobs: Mapping[str, str],
+        old: Version,
         anchored: frozenset[str],
     ) -> None:
+        commit, blobs = old
         self._root = root
         self._command = command
         self._today = today

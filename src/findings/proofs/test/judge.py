@@ -11,9 +11,10 @@ from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim, Outcome
 from findings.proofs.runners.junit import WHOLE_COMMAND
 from findings.proofs.runners.runner import Case, Status
-from findings.proofs.test.backwards import BLIND, Backwards, commit_that_held
+from findings.proofs.test.backwards import BLIND, Backwards
 from findings.proofs.test.command import split
 from findings.proofs.test.memo import Memo
+from findings.proofs.test.past import version_that_held
 from findings.proofs.test.site import Site
 from findings.proofs.test.suite import Suite
 from findings.proofs.test.trial import Command, Trial, lacks_a_name, unknown
@@ -44,20 +45,18 @@ class Runs:
         return self._trials[number]
 
     def backwards(self, claim: Claim[TestProof], anchored: frozenset[str]) -> Backwards | None:
-        found = commit_that_held(self._site.root, claim.held_commit, claim.held)
-        if found is None:
+        old = version_that_held(self._site.root, claim.held_commit, claim.held)
+        if old is None:
             return None
-        commit, blobs = found
         check = Backwards(
             root=self._site.root,
             command=self._command,
             today=self.trial(0),
             suite=self.suite,
-            commit=commit,
-            blobs=blobs,
+            old=old,
             anchored=anchored,
         )
-        return self._backwards.setdefault((commit, anchored), check)
+        return self._backwards.setdefault((old.commit, anchored), check)
 
 
 class Judge:

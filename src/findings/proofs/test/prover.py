@@ -17,11 +17,11 @@ from findings.proofs.claim import Claim, Outcome
 from findings.proofs.test.command import split
 from findings.proofs.test.judge import Judge, Runs, proof_digest
 from findings.proofs.test.memo import Memo
+from findings.proofs.test.past import version_that_held
 from findings.proofs.test.process import unwinding_on_signals
 from findings.proofs.test.site import Site, scratch_site, work_tree_site
 from findings.proofs.test.suite import Suite
 from findings.proofs.test.trial import Command, unknown
-from findings.repo.scratch import blobs_at
 
 Group = dict[int, tuple[Claim[TestProof], Memo]]
 """The claims that share a command, by their place among all claims."""
@@ -115,7 +115,10 @@ class TestProver:
     def _site(self, stack: ExitStack) -> tuple[Site, Mapping[str, str]]:
         if self._at is None:
             return work_tree_site(self._root, self._tree.blobs), self._tree.blobs
-        return stack.enter_context(scratch_site(self._root, self._at)), blobs_at(self._root, self._at) or {}
+        version = version_that_held(self._root, self._at)
+        if version is None:
+            raise FindingsError(f"this clone lacks the commit {self._at}.")
+        return stack.enter_context(scratch_site(self._root, version.commit)), version.blobs
 
 
 def _judge(group: Group, runs: Runs, alone: bool) -> Judged | None:

@@ -93,7 +93,7 @@ class Command:
         )
         return Trial(
             cases=tuple(_portable(case, site) for case in report.cases),
-            output=process.evidence(process.without_colour(report.log or ended.transcript)),
+            output=_evidence(report.log or ended.transcript, call),
             script=_script(found),
             shared=report.shared,
             obstacle=obstacle,
@@ -105,6 +105,12 @@ class Command:
             return unknown("timeout", why, local=True)
         why = f"The test cannot start, because of `{self._words[0]}`: {ended.problem}."
         return unknown("cannot-start", why, local=True)
+
+
+def _evidence(log: str, call: Call) -> str:
+    """It is shared with other clones, where our report's name and this folder mean nothing."""
+    lines = (line for line in log.split("\n") if call.private.name not in line)
+    return process.evidence(process.without_colour("\n".join(lines)).replace(f"{call.cwd}/", ""))
 
 
 def _portable(case: Case, site: Site) -> Case:
