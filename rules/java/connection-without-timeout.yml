@@ -4,6 +4,7 @@ condition: A connection is opened and read from with no read time-out, so a sile
 note: Call `setConnectTimeout` and `setReadTimeout`.
 severity: medium
 category: timeout
+ignores: ["**/src/test/**", "*Test.java"]
 rule:
   pattern: $URL.openConnection($$$)
   inside:

@@ -4,7 +4,7 @@ condition: Objects are deserialized with no filter, which runs code if somebody 
 note: Call `setObjectInputFilter`, or use a format that holds only data.
 severity: high
 category: deserialization
-ignores: ["**/src/test/**"]
+ignores: ["**/src/test/**", "*Test.java"]
 rule:
   pattern: new ObjectInputStream($$$)
   not:

@@ -1,6 +1,6 @@
 id: python-mutable-default
 language: python
-condition: A parameter's default is a mutable object that the function changes, so calls leak into each other.
+condition: A parameter's default is an empty collection that the function changes, so calls leak into each other.
 note: Default to `None`, and create the object in the body.
 severity: medium
 category: correctness
@@ -10,7 +10,7 @@ rule:
     - has: {field: name, pattern: $NAME}
     - has:
         field: value
-        any: [{kind: list}, {kind: dictionary}, {kind: set}, {regex: '^(list|dict|set)\(\)$'}]
+        regex: '^(\[\]|\{\}|list\(\)|dict\(\)|set\(\))$'
     - inside:
         precedes:
           stopBy: end

@@ -4,6 +4,7 @@ condition: An SQL statement is built from strings where it is executed.
 note: Pass the values as parameters. Quote names with the driver's own function.
 severity: high
 category: injection
+ignores: ["**/tests/**", "**/test/**", "test_*.py", "*_test.py"]
 rule:
   kind: call
   all:

@@ -10,7 +10,10 @@ rule:
     field: function
     regex: ^(yaml\.load|yaml\.load_all|yaml\.unsafe_load|yaml\.unsafe_load_all)$
   not:
-    has: {field: arguments, regex: (Safe|Base)Loader}
+    # A loader of the project's own is nearly always derived from the safe one.
+    has:
+      field: arguments
+      has: {nthChild: 2, not: {regex: '\b(C|Unsafe|CUnsafe)?Loader$'}}
 examples:
   match:
     - config = yaml.load(stream)
@@ -18,3 +21,4 @@ examples:
   no-match:
     - yaml.safe_load(stream)
     - yaml.load(stream, Loader=yaml.CSafeLoader)
+    - yaml.load(stream, Loader=UniqueKeyLoader)

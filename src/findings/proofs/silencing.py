@@ -26,13 +26,14 @@ class _Reach(Enum):
 class _Form(Struct, frozen=True):
     family: str
     reach: _Reach
-    pattern: re.Pattern[str]
+    marker: str
+    """In lower case. Most files have none, and need no closer look."""
+    names: str = ""
 
-
-def _form(family: str, reach: _Reach, marker: str, names: str = "") -> _Form:
-    # A directive opens its comment, or follows another one: prose that mentions it silences nothing.
-    start = r"(?:^|#|//|;|/\*|<!--|--)[ \t*!/]*"
-    return _Form(family, reach, re.compile(rf"{start}(?:{marker})(?![\w-]){names}", re.I | re.M))
+    @property
+    def pattern(self) -> str:
+        # A directive opens its comment, or follows another one: prose that mentions it silences nothing.
+        return rf"(?:^|#|//|;|/\*|<!--|--)[ \t*!/]*(?:{self.marker})(?![\w-]){self.names}"
 
 
 _ID = r"[\w@][\w@./-]*"
@@ -46,49 +47,48 @@ _SECURITY_IDS = r"(?:[ \t:]+(?P<names>(?:(?:[BG]\d+|[a-z]+(?:_[a-z0-9]+)+)[ \t,]
 _OUR_NAMES = rf"(?:(?:[ \t]*[:=\[(][ \t]*|[ \t]+)(?P<names>{_LIST}))?"
 
 _FORMS = (
-    _form("findings", _Reach.FILE, r"findings:[ \t]*ignore-file", _OUR_NAMES),
-    _form("findings", _Reach.LINE_OR_NEXT, r"findings:[ \t]*ignore", _OUR_NAMES),
-    _form("ast-grep", _Reach.LINE_OR_NEXT, "ast-grep-ignore", _AFTER_COLON),
-    _form("noqa", _Reach.LINE, "noqa", _CODES),
-    _form("noqa", _Reach.FILE, r"(?:ruff|flake8)[ \t]*:[ \t]*noqa", _CODES),
-    _form("noqa", _Reach.LINE_OR_NEXT, r"ruff:[ \t]*ignore", _BRACKETED),
-    _form("noqa", _Reach.FILE, r"ruff:[ \t]*file-ignore", _BRACKETED),
-    _form("noqa", _Reach.REST, r"ruff:[ \t]*disable", _BRACKETED),
-    _form("noqa", _Reach.RESUME, r"ruff:[ \t]*enable", _BRACKETED),
-    _form("nosec", _Reach.LINE_OR_NEXT, "nosec|gosec:disable", _SECURITY_IDS),
-    _form("semgrep", _Reach.LINE_OR_NEXT, "nosem(?:grep)?", _AFTER_COLON),
-    _form("eslint", _Reach.LINE, "(?:es|ox|style)lint-disable-line", _AFTER_SPACE),
-    _form("eslint", _Reach.NEXT_LINE, "(?:es|ox|style)lint-disable-next-line", _AFTER_SPACE),
-    _form("eslint", _Reach.REST, "(?:es|ox|style)lint-disable", _AFTER_SPACE),
-    _form("eslint", _Reach.RESUME, "(?:es|ox|style)lint-enable", _AFTER_SPACE),
-    _form(
+    _Form("findings", _Reach.FILE, r"findings:[ \t]*ignore-file", _OUR_NAMES),
+    _Form("findings", _Reach.LINE_OR_NEXT, r"findings:[ \t]*ignore", _OUR_NAMES),
+    _Form("ast-grep", _Reach.LINE_OR_NEXT, "ast-grep-ignore", _AFTER_COLON),
+    _Form("noqa", _Reach.LINE, "noqa", _CODES),
+    _Form("noqa", _Reach.FILE, r"(?:ruff|flake8)[ \t]*:[ \t]*noqa", _CODES),
+    _Form("noqa", _Reach.LINE_OR_NEXT, r"ruff:[ \t]*ignore", _BRACKETED),
+    _Form("noqa", _Reach.FILE, r"ruff:[ \t]*file-ignore", _BRACKETED),
+    _Form("noqa", _Reach.REST, r"ruff:[ \t]*disable", _BRACKETED),
+    _Form("noqa", _Reach.RESUME, r"ruff:[ \t]*enable", _BRACKETED),
+    _Form("nosec", _Reach.LINE_OR_NEXT, "nosec|gosec:disable", _SECURITY_IDS),
+    _Form("semgrep", _Reach.LINE_OR_NEXT, "nosem(?:grep)?", _AFTER_COLON),
+    _Form("eslint", _Reach.LINE, "(?:es|ox|style)lint-disable-line", _AFTER_SPACE),
+    _Form("eslint", _Reach.NEXT_LINE, "(?:es|ox|style)lint-disable-next-line", _AFTER_SPACE),
+    _Form("eslint", _Reach.REST, "(?:es|ox|style)lint-disable", _AFTER_SPACE),
+    _Form("eslint", _Reach.RESUME, "(?:es|ox|style)lint-enable", _AFTER_SPACE),
+    _Form(
         "eslint", _Reach.FILE, "eslint", rf"""[ \t]+["']?(?P<names>{_ID})["']?[ \t]*:[ \t\["']*(?:off|0)"""
     ),
-    _form("biome", _Reach.LINE_OR_NEXT, "biome-ignore", _AFTER_SPACE),
-    _form("biome", _Reach.FILE, "biome-ignore-all", _AFTER_SPACE),
-    _form("tsc", _Reach.NEXT_LINE, "@ts-(?:ignore|expect-error)"),
-    _form("tsc", _Reach.FILE, "@ts-nocheck"),
-    _form("nolint", _Reach.LINE_OR_NEXT, "nolint", rf"(?:[:(](?P<names>{_LIST}))?"),
-    _form("nolint", _Reach.NEXT_LINE, "nolintnextline", _BRACKETED),
-    _form("nolint", _Reach.REST, "nolintbegin", _BRACKETED),
-    _form("nolint", _Reach.RESUME, "nolintend", _BRACKETED),
-    _form("nolint", _Reach.LINE_OR_NEXT, "lint:ignore", _AFTER_SPACE),
-    _form("nolint", _Reach.FILE, "lint:file-ignore", _AFTER_SPACE),
-    _form("typing", _Reach.LINE, r"(?:type|pyright|ty):[ \t]*ignore", _BRACKETED),
-    _form("typing", _Reach.FILE, r"mypy:[ \t]*ignore-errors"),
-    _form("typing", _Reach.FILE, r"mypy:[ \t]*disable-error-code", rf"""[ \t="']+(?P<names>{_LIST})"""),
-    _form("pylint", _Reach.LINE_OR_REST, r"pylint:[ \t]*disable", _AFTER_COLON),
-    _form("pylint", _Reach.NEXT_LINE, r"pylint:[ \t]*disable-next", _AFTER_COLON),
-    _form("pylint", _Reach.RESUME, r"pylint:[ \t]*enable", _AFTER_COLON),
-    _form("pylint", _Reach.FILE, r"pylint:[ \t]*skip-file"),
-    _form("rubocop", _Reach.LINE_OR_REST, "rubocop:(?:disable|todo)", _AFTER_SPACE),
-    _form("rubocop", _Reach.RESUME, "rubocop:enable", _AFTER_SPACE),
-    _form("shellcheck", _Reach.LINE_OR_NEXT, r"shellcheck[ \t]+disable", _AFTER_COLON),
-    _form("sonar", _Reach.LINE, "nosonar", _BRACKETED),
-    _form("pmd", _Reach.LINE, "nopmd"),
-    _form("codeql", _Reach.LINE_OR_NEXT, "codeql|lgtm", r"[ \t]*\[(?P<names>[^\]\n]*)\]"),
+    _Form("biome", _Reach.LINE_OR_NEXT, "biome-ignore", _AFTER_SPACE),
+    _Form("biome", _Reach.FILE, "biome-ignore-all", _AFTER_SPACE),
+    _Form("tsc", _Reach.NEXT_LINE, "@ts-(?:ignore|expect-error)"),
+    _Form("tsc", _Reach.FILE, "@ts-nocheck"),
+    _Form("nolint", _Reach.LINE_OR_NEXT, "nolint", rf"(?:[:(](?P<names>{_LIST}))?"),
+    _Form("nolint", _Reach.NEXT_LINE, "nolintnextline", _BRACKETED),
+    _Form("nolint", _Reach.REST, "nolintbegin", _BRACKETED),
+    _Form("nolint", _Reach.RESUME, "nolintend", _BRACKETED),
+    _Form("nolint", _Reach.LINE_OR_NEXT, "lint:ignore", _AFTER_SPACE),
+    _Form("nolint", _Reach.FILE, "lint:file-ignore", _AFTER_SPACE),
+    _Form("typing", _Reach.LINE, r"(?:type|pyright|ty):[ \t]*ignore", _BRACKETED),
+    _Form("typing", _Reach.FILE, r"mypy:[ \t]*ignore-errors"),
+    _Form("typing", _Reach.FILE, r"mypy:[ \t]*disable-error-code", rf"""[ \t="']+(?P<names>{_LIST})"""),
+    _Form("pylint", _Reach.LINE_OR_REST, r"pylint:[ \t]*disable", _AFTER_COLON),
+    _Form("pylint", _Reach.NEXT_LINE, r"pylint:[ \t]*disable-next", _AFTER_COLON),
+    _Form("pylint", _Reach.RESUME, r"pylint:[ \t]*enable", _AFTER_COLON),
+    _Form("pylint", _Reach.FILE, r"pylint:[ \t]*skip-file"),
+    _Form("rubocop", _Reach.LINE_OR_REST, "rubocop:(?:disable|todo)", _AFTER_SPACE),
+    _Form("rubocop", _Reach.RESUME, "rubocop:enable", _AFTER_SPACE),
+    _Form("shellcheck", _Reach.LINE_OR_NEXT, r"shellcheck[ \t]+disable", _AFTER_COLON),
+    _Form("sonar", _Reach.LINE, "nosonar", _BRACKETED),
+    _Form("pmd", _Reach.LINE, "nopmd"),
+    _Form("codeql", _Reach.LINE_OR_NEXT, "codeql|lgtm", r"[ \t]*\[(?P<names>[^\]\n]*)\]"),
 )
-_HINT = re.compile(r"ignore|disable|no(?:qa|sec|sem|lint|sonar|pmd|check)|skip-file|eslint|:todo|codeql|lgtm")
 
 # A word of a tool's name, and the comments that it obeys. A tool that isn't here may obey any.
 _OBEYS = {
@@ -140,8 +140,8 @@ class _Directive(Struct, frozen=True):
 def silenced(source: str, start_line: int, end_line: int, rule: str, tool: str | None) -> bool:
     """Whether a comment silences `rule` on those lines. `tool` is a scanner's name, or None for ours."""
     switched_off = False
-    for directive in _directives(source):
-        if not _obeys(tool, directive.family) or not _covers(directive, rule, tool):
+    for directive in _directives(source, tool):
+        if not _covers(directive, rule, tool):
             continue
         if directive.reach is _Reach.FILE:
             return True
@@ -154,7 +154,6 @@ def silenced(source: str, start_line: int, end_line: int, rule: str, tool: str |
     return switched_off
 
 
-@lru_cache(maxsize=256)
 def _obeys(tool: str | None, family: str) -> bool:
     if family == "findings":
         return True
@@ -179,14 +178,17 @@ def _covers(directive: _Directive, rule: str, tool: str | None) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _directives(source: str) -> tuple[_Directive, ...]:
-    if not _HINT.search(source.lower()):
+def _directives(source: str, tool: str | None) -> tuple[_Directive, ...]:
+    lowered = source.lower()
+    forms = [form for form in _FORMS if _obeys(tool, form.family) and re.search(form.marker, lowered)]
+    if not forms:
         return ()
     lines = source.split("\n")
+    patterns = [(form, re.compile(form.pattern, re.I | re.M)) for form in forms]
     found = []
     for line, alone, comment in _comments(source):
-        for form in _FORMS:
-            for match in form.pattern.finditer(comment):
+        for form, pattern in patterns:
+            for match in pattern.finditer(comment):
                 names = tuple(re.findall(r"[^\s,]+", (match.groupdict().get("names") or "").lower()))
                 reach, target = _settle(form, lines, line, line + comment.count("\n"), alone)
                 found.append(_Directive(form.family, names, reach, target))
@@ -194,14 +196,14 @@ def _directives(source: str) -> tuple[_Directive, ...]:
 
 
 def _comments(source: str) -> Iterator[tuple[int, bool, str]]:
-    """The comments that may hold a directive: the line, whether no code precedes it there, the text."""
+    """Each comment's line, whether no code precedes it there, and its text."""
     line, counted_to = 1, 0
     for match in _STRING_OR_COMMENT.finditer(source):
-        if match["comment"] and _HINT.search(match[0].lower()):
+        if match["comment"]:
             line += source.count("\n", counted_to, match.start())
             counted_to = match.start()
-            before = source[source.rfind("\n", 0, counted_to) + 1 : counted_to]
-            yield line, before.strip() == "" or (before.strip() == "{" and match[0][1] == "*"), match[0]
+            before = source[source.rfind("\n", 0, counted_to) + 1 : counted_to].strip()
+            yield line, not before or (before == "{" and match[0].startswith("/*")), match[0]
 
 
 def _settle(form: _Form, lines: list[str], first: int, last: int, alone: bool) -> tuple[_Reach, int]:

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from findings.model.bodies import Bodies, Ref
-from findings.proofs.rule.definition import Query
+from findings.proofs.rule.definition import Query, query_digest
 from findings.proofs.rule.engine import Match, Search
 from findings.proofs.rule.matching import checksum
 from findings.text.secrets import mask
@@ -49,6 +49,10 @@ class Memo(Struct, frozen=True, omit_defaults=True):
     gone: str | None = None
     """`fixed` or `deleted`, if they were gone by the time of the census."""
 
+    @property
+    def marks(self) -> list[Mark]:
+        return [Mark.read(mark) for mark in self.own]
+
 
 class _Stored(Struct, frozen=True, omit_defaults=True):
     query: Ref
@@ -70,7 +74,7 @@ class Census(Struct, frozen=True):
         return checksum(path) in self.unreadable
 
 
-def store_census(bodies: Bodies, query: Query, meaning: str, search: Search) -> Ref:
+def store_census(bodies: Bodies, query: Query, search: Search) -> Ref:
     count = 1
     while count * _MARKS_A_PAGE < len(search.matches):
         count *= 4
@@ -80,7 +84,7 @@ def store_census(bodies: Bodies, query: Query, meaning: str, search: Search) -> 
     masked = msgspec.structs.replace(query, config=mask(query.config), regex=mask(query.regex))
     refs = tuple(bodies.put(sorted(page)) for page in pages if page)
     unreadable = tuple(sorted(map(checksum, search.unreadable)))
-    return bodies.put(_Stored(bodies.put(masked), meaning, refs, unreadable))
+    return bodies.put(_Stored(bodies.put(masked), query_digest(query), refs, unreadable))
 
 
 def load_census(bodies: Bodies, ref: Ref) -> Census | None:

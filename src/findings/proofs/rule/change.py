@@ -5,91 +5,28 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from findings.locate.locator import Locator
 from findings.model.anchor import Anchor, Sighting
-from findings.model.tree import History, Tree
-from findings.proofs.rule.bindings import Binding, bindings
+from findings.model.tree import Tree
+from findings.proofs.rule.bindings import Binding
 from findings.proofs.rule.definition import Rule
 from findings.proofs.rule.disguises import disguise
 from findings.proofs.rule.engine import Match
 from findings.proofs.rule.languages import language_of, module_name, relatives
 from findings.proofs.rule.literals import needs
-from findings.proofs.rule.matching import Searchable, squeezed
-from findings.syntax.naming import Kind
-from findings.syntax.symbols import Symbol
-from findings.text.decoding import decode, is_binary
+from findings.proofs.rule.matching import squeezed
+from findings.proofs.rule.surroundings import Surroundings, words
+from findings.text.decoding import decode
 
-_WORD = re.compile(r"[^\W\d][\w$]*")
 _CALL_DEPTH = 4
 _SELF = frozenset({"self", "this", "cls"})
 _FILLERS = _SELF | {"true", "false", "True", "False", "None", "null", "nil", "new", "await", "err"}
 
 
-def words(text: str) -> list[str]:
-    return _WORD.findall(text)
-
-
-class Files:
-    """A tree's files as the prover looks into them, each read once."""
-
-    def __init__(self, tree: Tree, locator: Locator, history: History) -> None:
-        self.tree = tree
-        self.locator = locator
-        self.history = history
-        self._texts: dict[str, str] = {}
-        self._words: dict[str, frozenset[str]] = {}
-        self._bindings: dict[str, list[Binding]] = {}
-        self._last: tuple[str, Searchable] | None = None
-
-    def text(self, path: str) -> str:
-        if path not in self._texts:
-            data = self.tree.read(path) or b""
-            self._texts[path] = "" if is_binary(data) else decode(data)
-        return self._texts[path]
-
-    def lines(self, path: str, first: int, last: int) -> str:
-        return "\n".join(self.text(path).split("\n", last)[first - 1 : last])
-
-    def words(self, path: str) -> frozenset[str]:
-        if path not in self._words:
-            self._words[path] = frozenset(words(self.text(path)))
-        return self._words[path]
-
-    def searchable(self, path: str, language: str) -> Searchable:
-        """Claims come file by file, and a syntax tree is large: only the last is kept."""
-        if self._last is None or (self._last[0], self._last[1].language) != (path, language):
-            self._last = path, Searchable(self.text(path), language)
-        return self._last[1]
-
-    def bindings(self, path: str) -> list[Binding]:
-        if path not in self._bindings:
-            self._bindings[path] = bindings(self.searchable(path, language_of(path) or ""))
-        return self._bindings[path]
-
-    def symbols(self, path: str) -> list[Symbol]:
-        return list(self.locator.symbols(path)) if path in self.tree.blobs else []
-
-    def visible(self, path: str, lines: list[int]) -> list[Binding]:
-        """The file's bindings, without the local variables of functions that lie elsewhere."""
-        elsewhere = [
-            symbol
-            for symbol in self.symbols(path)
-            if symbol.kind is Kind.FUNCTION
-            and not any(symbol.start_line <= line <= symbol.end_line for line in lines)
-        ]
-        return [
-            binding
-            for binding in self.bindings(path)
-            if "." in binding.name
-            or not any(one.start_line <= binding.start_line <= one.end_line for one in elsewhere)
-        ]
-
-
 class Change:
     """The difference between the code that held and the code that stands in its place."""
 
-    def __init__(self, files: Files, held: Anchor, commit: str | None, sighting: Sighting) -> None:
-        self._files = files
+    def __init__(self, code: Surroundings, held: Anchor, commit: str | None, sighting: Sighting) -> None:
+        self._code = code
         self._held = held
         self._commit = commit
         self._sighting = sighting
@@ -98,28 +35,28 @@ class Change:
 
     @cached_property
     def changed_files(self) -> list[str]:
-        changed = self._files.locator.changed_since(self._held, self._commit)
-        return sorted(path for path in changed if path in self._files.tree.blobs)
+        changed = self._code.locator.changed_since(self._held, self._commit)
+        return sorted(path for path in changed if path in self._code.tree.blobs)
 
     @cached_property
     def held_file(self) -> str | None:
         """The whole file as it held, where history has it."""
-        data = self._files.history.read_blob(self._held.blob)
+        data = self._code.history.read_blob(self._held.blob)
         return None if data is None else decode(data)
 
     @cached_property
     def last_held_tree(self) -> Tree | None:
         """The latest version in which the file was as it held, where history has it."""
-        return self._files.history.tree_at(self._commit) if self._commit else None
+        return self._code.history.tree_at(self._commit) if self._commit else None
 
     @cached_property
     def held_symbol(self) -> str:
-        excerpt = self._files.locator.excerpt(self._held)
+        excerpt = self._code.locator.excerpt(self._held)
         return excerpt.text if excerpt else ""
 
     @cached_property
     def held_lines(self) -> str:
-        excerpt = self._files.locator.excerpt(self._held)
+        excerpt = self._code.locator.excerpt(self._held)
         if excerpt is None:
             return ""
         first, last = excerpt.start_line - excerpt.first_line, excerpt.end_line - excerpt.first_line
@@ -128,10 +65,10 @@ class Change:
     @cached_property
     def _before_and_after(self) -> tuple[str, str, int]:
         """The two texts to compare, and the line on which the second starts."""
-        excerpt = self._files.locator.excerpt(self.seen) if self.seen else None
+        excerpt = self._code.locator.excerpt(self.seen) if self.seen else None
         if excerpt:
             return self.held_symbol, excerpt.text, excerpt.first_line
-        return self.held_file or self.held_symbol, self._files.text(self.path), 1
+        return self.held_file or self.held_symbol, self._code.text(self.path), 1
 
     @cached_property
     def _written(self) -> dict[int, str]:
@@ -170,7 +107,7 @@ class Change:
     @cached_property
     def _new_names(self) -> frozenset[str]:
         """The new words, and what they were imported as."""
-        imported = (one for one in self._files.bindings(self.path) if one.imported)
+        imported = (one for one in self._code.bindings(self.path) if one.imported)
         return self.new_words.union(
             *(words(one.value)[-1:] for one in imported if one.name in self.new_words)
         )
@@ -181,7 +118,7 @@ class Change:
             return False
         if self._new_names.intersection(match.hit.scope):
             return True
-        lines = self._files.lines(match.path, match.hit.start_line, match.hit.start_line)
+        lines = self._code.lines(match.path, match.hit.start_line, match.hit.start_line)
         return bool(
             self._new_names.intersection(words(lines[: match.hit.start_column].partition("=")[0])[-1:])
         )
@@ -197,7 +134,7 @@ class Change:
         if self.seen is None and self.held_file is None:
             return False  # the whole file looks new
         module = module_name(path)
-        near = path == self.path or module in self._files.words(self.path)
+        near = path == self.path or module in self._code.words(self.path)
         near = near or (path.endswith(".go") and path.rpartition("/")[0] == self.path.rpartition("/")[0])
         if name not in self.new_words:
             return near  # imported under another name
@@ -219,7 +156,7 @@ class Change:
         for _ in range(_CALL_DEPTH):
             found: set[str] = set()
             for path in self._changed_code:
-                if fresh & self._files.words(path):
+                if fresh & self._code.words(path):
                     found.update(*map(words, self._definitions(path, fresh)))
             fresh = found - reached - _SELF
             reached |= fresh
@@ -229,13 +166,13 @@ class Change:
     def _changed_code(self) -> list[str]:
         family = relatives(language_of(self.path) or "")
         paths = dict.fromkeys([self.path, *self.changed_files])
-        return [path for path in paths if language_of(path) in family and path in self._files.tree.blobs]
+        return [path for path in paths if language_of(path) in family and path in self._code.tree.blobs]
 
     def _definitions(self, path: str, names: set[str]) -> Iterator[str]:
-        for symbol in self._files.symbols(path):
+        for symbol in self._code.symbols(path):
             if symbol.own_name in names:
-                yield self._files.lines(path, symbol.start_line, symbol.end_line)
-        for binding in self._files.visible(path, []):
+                yield self._code.lines(path, symbol.start_line, symbol.end_line)
+        for binding in self._code.visible(path, []):
             if binding.name.rpartition(".")[2] in names:
                 yield binding.value
 
@@ -250,17 +187,17 @@ class Change:
         if self._is_here(match) or (match.path == self.path and chain[0] == "".join(hit.scope[:1])):
             return True
         around = [
-            one for one in self._files.symbols(match.path) if one.start_line <= hit.start_line <= one.end_line
+            one for one in self._code.symbols(match.path) if one.start_line <= hit.start_line <= one.end_line
         ]
         if not around:
-            return chain[-1] in self._files.words(match.path)
-        user = words(self._files.lines(match.path, around[-1].start_line, around[-1].end_line))
+            return chain[-1] in self._code.words(match.path)
+        user = words(self._code.lines(match.path, around[-1].start_line, around[-1].end_line))
         return not set(chain).isdisjoint(user)
 
     def resembles(self, match: Match, rule: Rule) -> bool:
         """Whether the match shares a name with the flagged code, beyond those that every match has."""
         hit = match.hit
-        text = self._files.lines(match.path, hit.start_line, hit.end_line)[hit.start_column :]
+        text = self._code.lines(match.path, hit.start_line, hit.end_line)[hit.start_column :]
         common = _FILLERS.union(words(rule.query.config + rule.query.regex))
         return bool(set(words(text)).intersection(words(self.held_lines)) - common)
 
@@ -271,18 +208,18 @@ class Change:
         for path, lines in self._new_code():
             language = rule.query.language_for(path)
             if language and lines:
-                names = self._files.visible(path, lines) + self._imported_aliases(path, lines, rule, language)
-                if how := disguise(rule, self._files.searchable(path, language), set(lines), names):
+                names = self._code.visible(path, lines) + self._imported_aliases(path, lines, rule, language)
+                if how := disguise(rule, self._code.searchable(path, language), set(lines), names):
                     return how
         return None
 
     def _new_code(self) -> Iterator[tuple[str, list[int]]]:
-        if self.path not in self._files.tree.blobs:
+        if self.path not in self._code.tree.blobs:
             return
         yield self.path, list(self._written)
         for path in self._changed_code:
-            if self._new_names & self._files.words(path):
-                for symbol in self._files.symbols(path):
+            if self._new_names & self._code.words(path):
+                for symbol in self._code.symbols(path):
                     owner = symbol.name.split(".")[-2:-1]
                     name = symbol.own_name
                     if name in self._new_names and self._calls(path, name, owner[0] if owner else None):
@@ -291,11 +228,11 @@ class Change:
     def _imported_aliases(self, path: str, lines: list[int], rule: Rule, language: str) -> list[Binding]:
         """Names for what the rule looks for, given in another file that changed."""
         sought = frozenset[str]().union(*needs(rule.query.config, language))
-        used = set(words(self._files.lines(path, min(lines), max(lines)))) & self.new_words
+        used = set(words(self._code.lines(path, min(lines), max(lines)))) & self.new_words
         found = []
         for other in self._changed_code:
-            if other != path and used & self._files.words(other) and sought & self._files.words(other):
-                for binding in self._files.visible(other, []):
+            if other != path and used & self._code.words(other) and sought & self._code.words(other):
+                for binding in self._code.visible(other, []):
                     if (name := binding.name.rpartition(".")[2]) in used:
                         found += [
                             Binding(one, binding.value, 0, 0)

@@ -4,13 +4,14 @@ import difflib
 import json
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from findings.model.errors import FindingsError
+from findings.model.globs import matcher
 from findings.model.ids import digest
 from findings.model.vocabulary import Severity
 from findings.proofs.rule.languages import language_named, language_of
@@ -42,17 +43,20 @@ class Query(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=Tr
 
     def language_for(self, path: str) -> str | None:
         """The language in which the rule reads the file ("" for plain text), or None if it leaves it out."""
-        language = ""
-        if self.languages:
-            language = language_of(path) or ""
-            for glob, named in self.language_globs:
-                if _globs((glob,)).match_file(path):
-                    language = named
-            if language not in self.languages:
-                return None
-        if self.files and not _globs(self.files).match_file(path):
-            return None
-        return None if self.ignores and _globs(self.ignores).match_file(path) else language
+        return self.language_by_name(path) if self.admits(path) else None
+
+    def language_by_name(self, path: str) -> str | None:
+        if not self.languages:
+            return ""
+        named = (language for glob, language in self.language_globs if _fits((glob,), path))
+        language = next(named, None) or language_of(path)
+        return language if language in self.languages else None
+
+    def admits(self, path: str) -> bool:
+        """Whether `files` and `ignores` let the rule look at the file."""
+        return (not self.files or _fits(self.files, path)) and not (
+            self.ignores and _fits(self.ignores, path)
+        )
 
 
 class Examples(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -68,7 +72,7 @@ class Rule(Struct, frozen=True, kw_only=True):
     severity: Severity = Severity.MEDIUM
     category: str | None = None
     origin: str = ""
-    """The rule's file, or `built-in`."""
+    """The rule's file, or `built-in`. Empty for a finding's own pattern."""
     former_ids: tuple[str, ...] = ()
     examples: Examples = Examples()
     off: bool = False
@@ -76,6 +80,11 @@ class Rule(Struct, frozen=True, kw_only=True):
     @property
     def languages(self) -> tuple[str, ...]:
         return self.query.languages
+
+    @property
+    def name(self) -> str:
+        """As a sentence calls it, after "the"."""
+        return f"rule {self.id}" if self.origin else "pattern"
 
     def covers(self, path: str) -> bool:
         return self.query.language_for(path) is not None
@@ -220,7 +229,7 @@ def _read_globs(given: str | list[str | _Glob] | None) -> tuple[str, ...]:
         for expanded in _expand_braces(glob if isinstance(glob, str) else glob.glob)
     )
     if globs:
-        _globs(globs)
+        matcher(globs)
     return globs
 
 
@@ -234,11 +243,7 @@ def _expand_braces(glob: str) -> list[str]:
     return expanded
 
 
-@cache
-def _globs(globs: tuple[str, ...]) -> Any:
-    from pathspec import GitIgnoreSpec
-
-    try:
-        return GitIgnoreSpec.from_lines(globs)
-    except (ValueError, re.error) as error:
-        raise FindingsError(f"a glob is malformed: {error}.") from None
+@lru_cache(maxsize=64)
+def _fits(globs: tuple[str, ...], path: str) -> bool:
+    """Many rules leave out the same files, and are asked about each in a row."""
+    return matcher(globs)(path)

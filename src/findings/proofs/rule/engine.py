@@ -6,19 +6,21 @@ from functools import cache as remembered
 import msgspec
 from msgspec import Struct
 
+from findings.locate.workers import spread
 from findings.model.cache import Cache
 from findings.model.draft import Place
 from findings.model.ids import digest
 from findings.model.tree import Tree
 from findings.proofs.rule.definition import Query, Rule, query_digest
 from findings.proofs.rule.matching import NOTHING, RUNAWAY, Hit, Reading, Searchable
-from findings.proofs.rule.workers import spread
 from findings.text.decoding import decode, is_binary
 
 _REVISION = 1
 """Raised whenever the same rule would read the same file differently."""
 _KEPT_READINGS = 300
 """For one blob. Every edit of a rule leaves a reading behind."""
+_MANY_FILES = 100
+"""Fewer files are done sooner than workers are started."""
 _MISSING = "it cannot be read"
 _ABANDONED = "the regular expression was given up after it ran away on another file"
 
@@ -115,7 +117,8 @@ class Engine:
             known = self._readings[blobs[path]]
             if lacking := [job for job in jobs if job.key not in known]:
                 tasks.append((path, lacking))
-        for (path, _), readings in zip(tasks, spread(self._read, tasks), strict=True):
+        results = spread(self._read, tasks, worthwhile=len(tasks) >= _MANY_FILES)
+        for (path, _), readings in zip(tasks, results, strict=True):
             self._readings[blobs[path]].update(readings)
         self._keep({blobs[path] for path, _ in tasks})
 
@@ -156,25 +159,24 @@ class Engine:
 
 
 def _plan(rules: Sequence[Rule], paths: list[str]) -> list[_Task]:
-    """Most rules choose their files by extension alone, which needs asking only once."""
-    by_glob = [rule for rule in rules if rule.query.files or rule.query.ignores or rule.query.language_globs]
-    plain = [rule for rule in rules if rule not in by_glob]
+    """Rules choose their files by extension first, which needs asking only once."""
     by_extension: dict[str, list[_Job]] = {}
+    by_name = any(rule.query.language_globs for rule in rules)
     tasks = []
     for path in paths:
-        extension = path[path.rfind(".") :]
-        if extension not in by_extension:
-            by_extension[extension] = _jobs(plain, path)
-        if jobs := by_extension[extension] + _jobs(by_glob, path):
+        extension = path[path.rfind(".") :] if "." in path else ""
+        if by_name or extension not in by_extension:
+            by_extension[extension] = _jobs(rules, path)
+        if jobs := [job for job in by_extension[extension] if job.rule.query.admits(path)]:
             tasks.append((path, jobs))
     return tasks
 
 
-def _jobs(rules: list[Rule], path: str) -> list[_Job]:
+def _jobs(rules: Sequence[Rule], path: str) -> list[_Job]:
     return [
         _Job(rule, language, _reading_key(rule.query, rule.id, rule.former_ids, language))
         for rule in rules
-        if (language := rule.query.language_for(path)) is not None
+        if (language := rule.query.language_by_name(path)) is not None
     ]
 
 

@@ -9,15 +9,15 @@ from msgspec import Struct
 
 from findings.model.anchor import Anchor, Sighting
 from findings.model.proof import RuleProof
-from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim
 from findings.proofs.rule.census import Census, Group, Mark, Memo, Pairing
-from findings.proofs.rule.change import Change, Files
+from findings.proofs.rule.change import Change
 from findings.proofs.rule.definition import Query, Rule, query_digest
 from findings.proofs.rule.engine import Match, Search, position
 from findings.proofs.rule.languages import language_of, relatives
 from findings.proofs.rule.matching import SYNTAX_ERRORS, Searchable, checksum, squeezed
 from findings.proofs.rule.samples import matches_sample
+from findings.proofs.rule.surroundings import Surroundings
 from findings.proofs.rule.validation import fault
 
 _TwinKey = tuple[str, str, str, str]
@@ -27,7 +27,6 @@ _TELLING_LENGTH = 6
 
 class Case(Struct, frozen=True):
     rule: Rule
-    name: str
     claim: Claim[RuleProof]
     sighting: Sighting
     held: Anchor
@@ -36,13 +35,9 @@ class Case(Struct, frozen=True):
     pairing: Pairing
 
     @property
-    def own(self) -> list[Mark]:
-        return [Mark.read(mark) for mark in self.memo.own]
-
-    @property
     def twin_keys(self) -> list[_TwinKey]:
         """Equal for the findings on identical matches in one symbol."""
-        marks = [] if self.memo.gone else self.own
+        marks = [] if self.memo.gone else self.memo.marks
         return [(self.memo.census, mark.path, mark.scope, mark.text) for mark in marks]
 
 
@@ -51,54 +46,50 @@ class Doubt(Struct, frozen=True):
     why: str
 
 
-class Followed(Struct, frozen=True):
-    match: Match
-    case: Case
-
-    def why(self, anchor: Anchor) -> str:
-        held, hit = self.case.held, self.match.hit
-        noun = "call" if hit.is_call else "match"
-        if self.case.claim.verdict is Verdict.GONE:
-            return f"The {noun} is back in {_place(self.match)}."
-        if (anchor.path, anchor.symbol) == (held.path, held.symbol):
-            return f"The {noun} was rewritten or moved within {_place(self.match)}, and still matches."
-        return f"The {noun} moved to {_place(self.match)}."
-
-
 class Inquiry:
     def __init__(
-        self, case: Case, search: Search, files: Files, taken: set[Match], missing: Counter[_TwinKey]
+        self, case: Case, search: Search, code: Surroundings, taken: set[Match], missing: Counter[_TwinKey]
     ) -> None:
         """`missing` counts the findings of this run whose match is not at its place, twins together."""
-        self._case = case
+        self.case = case
+        self._name = case.rule.name
         self._search = search
-        self._files = files
+        self._code = code
         self._taken = taken
         self._missing = missing
-        self._own = case.own
+        self._own = case.memo.marks
         self._texts = {mark.text for mark in self._own}
-        self._change = Change(files, case.held, case.claim.held_commit, case.sighting)
+        self._change = Change(code, case.held, case.claim.held_commit, case.sighting)
 
     @property
     def cause(self) -> str:
         """Why it is gone, if it is."""
-        return self._case.memo.gone or ("deleted" if self._change.is_deletion else "fixed")
+        return self.case.memo.gone or ("deleted" if self._change.is_deletion else "fixed")
 
-    def follow(self, sure: bool) -> Followed | None:
-        """The match that it has become. With `sure`, only if that is the very same one."""
-        if not self._case.sighting.readable:
-            return None
-        if self._case.memo.gone:
-            found = [] if sure else self._returned()
-        else:
-            found = self._survivors() if sure else self._successors()
-        wide = len(self._own) > 1
-        return Followed(found[0], self._case) if len(found) == 1 or (found and wide) else None
+    def survivor(self) -> Match | None:
+        """The very same match, elsewhere than the locator looked."""
+        return None if self.case.memo.gone else self._only(self._survivors())
+
+    def successor(self) -> Match | None:
+        """The match that it has become, or as which it has returned."""
+        return self._only(self._returned() if self.case.memo.gone else self._successors())
+
+    def _only(self, found: list[Match]) -> Match | None:
+        decided = len(found) == 1 or (found and len(self._own) > 1)
+        return found[0] if decided and self.case.sighting.readable else None
+
+    def describe(self, match: Match) -> str:
+        noun = "call" if match.hit.is_call else "match"
+        if self.case.memo.gone:
+            return f"The {noun} is back in {_place(match)}."
+        if Mark.of(match)[:2] in {mark[:2] for mark in self._own}:
+            return f"The {noun} changed within {_place(match)}, and still matches."
+        return f"The {noun} moved to {_place(match)}."
 
     def doubt(self) -> Doubt | None:
         """The first reason not to call it gone."""
         checks = [self._unreadable, self._uncovered, self._weakened, self._disguised]
-        if not self._case.memo.gone:
+        if not self.case.memo.gone:
             checks += [
                 self._twins,
                 self._new_match,
@@ -110,20 +101,20 @@ class Inquiry:
 
     @cached_property
     def _groups(self) -> list[Group]:
-        return [group for mark in self._own for group in self._case.pairing.groups_of(mark)]
+        return [group for mark in self._own for group in self.case.pairing.groups_of(mark)]
 
     def _free(self, matches: list[Match]) -> list[Match]:
         return [match for match in matches if match not in self._taken]
 
     def _survivors(self) -> list[Match]:
-        firsts = [groups[0] for mark in self._own if (groups := self._case.pairing.groups_of(mark))]
+        firsts = [groups[0] for mark in self._own if (groups := self.case.pairing.groups_of(mark))]
         return self._free([match for group in firsts if group.firm and not group.lost for match in group.now])
 
     @cached_property
     def _candidates(self) -> list[Match]:
         """The matches for which no other match of the census answers."""
         alike = (group.now for group in self._groups if not (group.firm and group.lost))
-        return sorted(self._case.pairing.new.union(*alike), key=position)
+        return sorted(self.case.pairing.new.union(*alike), key=position)
 
     def _successors(self) -> list[Match]:
         change, found = self._change, self._free(self._candidates)
@@ -135,7 +126,7 @@ class Inquiry:
         ranks = (
             [match for match in identical if match in named or match in near],
             named,
-            [match for match in near if not change.is_rewrite or change.resembles(match, self._case.rule)],
+            [match for match in near if not change.is_rewrite or change.resembles(match, self.case.rule)],
             [match for match in identical if not change.is_rewrite or change.reaches(match)],
         )
         return next(filter(None, ranks), [])
@@ -149,7 +140,7 @@ class Inquiry:
 
     def _returned(self) -> list[Match]:
         """The match of a resolved finding, when it is back in its symbol or its symbol is back."""
-        pairing = self._case.pairing
+        pairing = self.case.pairing
         found = []
         for match in self._free(self._search.matches):
             if match.hit.text in self._texts and match not in pairing.firm:
@@ -165,51 +156,49 @@ class Inquiry:
                 if top_level or self._is_in_its_symbol(match) or (restored and self._change.seen is None):
                     found.append(match)
         found = found or [match for match in self._free(list(pairing.new)) if self._change.calls(match)]
-        arounds, line = {mark.around for mark in self._own}, self._case.held.start_line
+        arounds, line = {mark.around for mark in self._own}, self.case.held.start_line
         found.sort(
             key=lambda one: (one.hit.around not in arounds, abs(one.hit.start_line - line), position(one))
         )
         return found[:1]
 
     def _unreadable(self) -> Doubt | None:
-        path, rule = self._change.path, self._case.rule
+        path, rule = self._change.path, self.case.rule
         trouble = self._search.unreadable.get(path)
         language = rule.query.language_for(path)
-        if trouble is None and language and path in self._files.tree.blobs:
+        if trouble is None and language and path in self._code.tree.blobs:
             # The search passes over a file that lacks the rule's words, so it has not seen this one.
-            trouble = self._files.searchable(path, language).trouble
+            trouble = self._code.searchable(path, language).trouble
         excused = trouble == SYNTAX_ERRORS and self._had_errors(path, language or "")
-        if self._case.sighting.readable and (trouble is None or excused):
+        if self.case.sighting.readable and (trouble is None or excused):
             return None
         if trouble in (None, SYNTAX_ERRORS):
-            return Doubt(
-                "no-parse", f"The code in {path} does not parse, so the {self._case.name} cannot tell."
-            )
-        return Doubt("no-parse", f"The {self._case.name} cannot be tried on {path}: {trouble}.")
+            return Doubt("no-parse", f"The code in {path} does not parse, so the {self._name} cannot tell.")
+        return Doubt("no-parse", f"The {self._name} cannot be tried on {path}: {trouble}.")
 
     def _had_errors(self, path: str, language: str) -> bool:
-        census = self._case.census
-        if census.was_unreadable(path) or census.was_unreadable(self._case.held.path):
+        census = self.case.census
+        if census.was_unreadable(path) or census.was_unreadable(self.case.held.path):
             return True
         # Once it is fixed, the file may lack the rule's words, and then no census knows of its errors.
-        return bool(self._case.memo.gone and language) and self._change.seen is not None
+        return bool(self.case.memo.gone and language) and self._change.seen is not None
 
     def _uncovered(self) -> Doubt | None:
         path = self._change.path
-        if self._case.rule.covers(path):
+        if self.case.rule.covers(path):
             return None
-        return Doubt("not-covered", f"The code is in {path}, where the {self._case.name} does not look.")
+        return Doubt("not-covered", f"The code is in {path}, where the {self._name} does not look.")
 
     def _weakened(self) -> Doubt | None:
-        case = self._case
+        case = self.case
         if case.census.meaning == query_digest(case.rule.query):
             return None
-        why = f"The {case.name} has changed, and no longer matches the code that held."
-        excerpt = self._files.locator.excerpt(case.held)
+        why = f"The {self._name} has changed, and no longer matches the code that held."
+        excerpt = self._code.locator.excerpt(case.held)
         if not matches_sample(case.rule, case.held, excerpt, self._change.held_file, self._texts):
             return Doubt("rule-changed", why)
         if not case.memo.gone and (match := self._match_of_former(case.census.query)):
-            why = f"The {case.name} has changed; as it was, it would still match in {_place(match)}."
+            why = f"The {self._name} has changed; as it was, it would still match in {_place(match)}."
             return Doubt("rule-changed", why)
         return None
 
@@ -217,37 +206,35 @@ class Inquiry:
         """A match of the rule as it was that is this finding's, or new, in the files that changed."""
         if fault(query):
             return None
-        former = msgspec.structs.replace(self._case.rule, query=query)
-        paths = sorted({self._change.path, *self._change.changed_files} & self._files.tree.blobs.keys())
+        former = msgspec.structs.replace(self.case.rule, query=query)
+        paths = sorted({self._change.path, *self._change.changed_files} & self._code.tree.blobs.keys())
         matches = [
             match
             for path in paths
             if (language := query.language_for(path)) is not None
             for match in self._matches_in(former, path, language)
         ]
-        pairing = Pairing(self._case.census.marks, matches)
+        pairing = Pairing(self.case.census.marks, matches)
         groups = [group for mark in self._own for group in pairing.groups_of(mark)]
         found = pairing.new.union(*(group.now for group in groups)) - set(self._search.matches)
         return min(found, key=position, default=None)
 
     def _matches_in(self, rule: Rule, path: str, language: str) -> list[Match]:
-        hits = Searchable(self._files.text(path), language).read(rule).hits
+        hits = Searchable(self._code.text(path), language).read(rule).hits
         return [Match(rule.id, path, hit) for hit in hits]
 
     def _disguised(self) -> Doubt | None:
-        if self._case.rule.query.config and self._change.is_layout:
-            return Doubt(
-                "disguised", f"Only the layout has changed, yet the {self._case.name} no longer matches."
-            )
-        how = self._change.disguise(self._case.rule)
-        why = f"The {self._case.name} no longer matches as written, but the code seems to do the same {how}."
+        if self.case.rule.query.config and self._change.is_layout:
+            return Doubt("disguised", f"Only the layout has changed, yet the {self._name} no longer matches.")
+        how = self._change.disguise(self.case.rule)
+        why = f"The {self._name} no longer matches as written, but the code seems to do the same {how}."
         return Doubt("disguised", why) if how else None
 
     def _twins(self) -> Doubt | None:
         """Identical matches have become fewer. It takes the locator's word for which one went."""
-        sighting = self._case.sighting
+        sighting = self.case.sighting
         sure = sighting.anchor is not None or (sighting.remains is not None and not sighting.candidates)
-        claimants = max((self._missing[key] for key in self._case.twin_keys), default=0)
+        claimants = max((self._missing[key] for key in self.case.twin_keys), default=0)
         for group in self._groups:
             left = self._free(group.now) if group.lost else group.now
             if group.firm and left and not (sure and claimants <= group.lost):
@@ -267,39 +254,37 @@ class Inquiry:
         change = self._change
         if change.reaches(match) or change.is_related(match):
             return True
-        alike = match.hit.text in self._texts or change.resembles(match, self._case.rule)
+        alike = match.hit.text in self._texts or change.resembles(match, self.case.rule)
         return (alike or not change.is_rewrite) and not self._came_earlier(match)
 
     def _came_earlier(self, match: Match) -> bool:
         """Whether history shows the match beside this finding's own, in a version that no proof saw."""
         earlier = self._change.last_held_tree if self._change.seen else None
         blob = earlier.blobs.get(match.path) if earlier else None
-        return blob is not None and blob == self._files.tree.blobs[match.path]
+        return blob is not None and blob == self._code.tree.blobs[match.path]
 
     def _older_match(self) -> Doubt | None:
         match = next(filter(self._change.calls, self._search.matches), None)
         if match is None:
             return None
-        return Doubt(
-            "new-match", f"The code now calls {_place(match)}, where the {self._case.name} matches too."
-        )
+        return Doubt("new-match", f"The code now calls {_place(match)}, where the {self._name} matches too.")
 
     def _unreadable_other(self) -> Doubt | None:
         change = self._change
         for path, trouble in self._search.unreadable.items():
-            fresh = not self._case.census.was_unreadable(path)
+            fresh = not self.case.census.was_unreadable(path)
             if path == change.path or not (
                 fresh or (trouble != SYNTAX_ERRORS and path in change.changed_files)
             ):
                 continue
-            if not change.is_rewrite or change.new_words & self._files.words(path):
+            if not change.is_rewrite or change.new_words & self._code.words(path):
                 return Doubt("no-parse", f"The match may have moved to {path}, but {trouble}.")
         return None
 
     def _out_of_sight(self) -> Doubt | None:
         for path in self._change.changed_files:
-            if not self._case.rule.covers(path) and self._has_moved_to(path):
-                why = f"The code seems to have moved to {path}, where the {self._case.name} does not look."
+            if not self.case.rule.covers(path) and self._has_moved_to(path):
+                why = f"The code seems to have moved to {path}, where the {self._name} does not look."
                 return Doubt("not-covered", why)
         return None
 
@@ -313,11 +298,11 @@ class Inquiry:
             }:
                 return True
         flagged = squeezed(change.held_lines)
-        vanished = change.path not in self._files.tree.blobs and len(flagged) >= _TELLING_LENGTH
-        return vanished and flagged in squeezed(self._files.text(path))
+        vanished = change.path not in self._code.tree.blobs and len(flagged) >= _TELLING_LENGTH
+        return vanished and flagged in squeezed(self._code.text(path))
 
     def _beyond_the_globs(self, path: str) -> Iterator[Match]:
-        rule = self._case.rule
+        rule = self.case.rule
         language = language_of(path) or ""
         if rule.query.regex:
             yield from self._matches_in(rule, path, "")

@@ -24,7 +24,7 @@ _KEYWORD_LANGUAGES = {"python", "javascript", "typescript", "tsx", "go", "java"}
 _CASE_BLIND_LANGUAGES = {"php", "html", "css"}
 _WORD = re.compile(r"(?<![\w$])[A-Za-z_]\w+(?![\w$])")
 _COMMENT = re.compile(r"#|//|/\*|--")
-_PLAIN = r"(?:\w|\\\.)+"
+_PLAIN = r"(?:[\w =]|\\[.()\[\]{}])+"
 _CHOICE = re.compile(rf"\^?({_PLAIN})?(?:\((?:\?:)?({_PLAIN}(?:\|{_PLAIN})*)\))?\$?")
 _MAX_UTIL_DEPTH = 4
 

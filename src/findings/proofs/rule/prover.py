@@ -3,7 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from findings.locate.locator import Locator
+from findings.model.anchor import Anchor
 from findings.model.bodies import Bodies
 from findings.model.errors import FindingsError
 from findings.model.proof import RuleProof
@@ -11,10 +14,10 @@ from findings.model.tree import History, Tree
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim, Outcome
 from findings.proofs.rule.book import RuleBook
-from findings.proofs.rule.change import Files
 from findings.proofs.rule.definition import Rule
 from findings.proofs.rule.engine import Engine
-from findings.proofs.rule.trial import Trial
+from findings.proofs.rule.surroundings import Surroundings
+from findings.proofs.rule.trial import Ruling, Trial
 
 
 class RuleProver:
@@ -31,27 +34,37 @@ class RuleProver:
         self._book = book
         self._engine = engine
         self._bodies = bodies
-        self._files = Files(tree, locator, history)
+        self._code = Surroundings(tree, locator, history)
 
     def prove(self, claims: Sequence[Claim[RuleProof]]) -> list[Outcome]:
-        outcomes: dict[int, Outcome] = {}
+        rulings: dict[int, Ruling] = {}
         rules: dict[str, Rule] = {}
         positions = defaultdict(list)
         for position, claim in enumerate(claims):
             try:
                 rule = self._book.resolve(claim.proof, _path(claim))
             except FindingsError as error:
-                outcomes[position] = Outcome(verdict=Verdict.UNKNOWN, cause="no-rule", why=str(error))
+                rulings[position] = Ruling(Outcome(verdict=Verdict.UNKNOWN, cause="no-rule", why=str(error)))
             else:
                 rules[rule.id] = rule
                 positions[rule.id].append(position)
         # All the rules at once, so that no file is parsed twice.
         searches = self._engine.search_each(list(rules.values()))
         for rule_id, own in positions.items():
-            name = f"rule {rule_id}" if claims[own[0]].proof.rule else "pattern"
-            trial = Trial(rules[rule_id], name, searches[rule_id], self._files, self._bodies)
-            outcomes.update(zip(own, trial.judge([claims[position] for position in own]), strict=True))
-        return [outcomes[position] for position in range(len(claims))]
+            own.sort(key=lambda position: _path(claims[position]) or "")
+            trial = Trial(rules[rule_id], searches[rule_id], self._code, self._bodies)
+            rulings.update(zip(own, trial.judge([claims[position] for position in own]), strict=True))
+        return self._anchored([rulings[position] for position in range(len(claims))])
+
+    def _anchored(self, rulings: list[Ruling]) -> list[Outcome]:
+        anchors = iter(self._code.locator.anchors([one.moved_to for one in rulings if one.moved_to]))
+        return [_at(one.outcome, next(anchors)) if one.moved_to else one.outcome for one in rulings]
+
+
+def _at(outcome: Outcome, anchor: Anchor | FindingsError) -> Outcome:
+    if isinstance(anchor, FindingsError):
+        return Outcome(verdict=Verdict.UNKNOWN, cause="lost", why=f"{outcome.why} {anchor}")
+    return replace(outcome, anchor=anchor)
 
 
 def _path(claim: Claim[RuleProof]) -> str | None:

@@ -1,0 +1,69 @@
+"""A tree's files as the prover looks into them."""
+
+import re
+
+from findings.locate.locator import Locator
+from findings.model.tree import History, Tree
+from findings.proofs.rule.bindings import Binding, bindings
+from findings.proofs.rule.flagging import Flagging
+from findings.proofs.rule.languages import language_of
+from findings.proofs.rule.matching import Searchable
+from findings.syntax.naming import Kind
+from findings.syntax.symbols import Symbol
+
+_WORD = re.compile(r"[^\W\d][\w$]*")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+class Surroundings:
+    def __init__(self, tree: Tree, locator: Locator, history: History) -> None:
+        self.tree = tree
+        self.locator = locator
+        self.history = history
+        self.flagging = Flagging(tree)
+        self._words: dict[str, frozenset[str]] = {}
+        self._bindings: dict[str, list[Binding]] = {}
+        self._last: tuple[str, Searchable] | None = None
+
+    def text(self, path: str) -> str:
+        return self.locator.source(path) or ""
+
+    def lines(self, path: str, first: int, last: int) -> str:
+        return "\n".join(self.text(path).split("\n", last)[first - 1 : last])
+
+    def words(self, path: str) -> frozenset[str]:
+        if path not in self._words:
+            self._words[path] = frozenset(words(self.text(path)))
+        return self._words[path]
+
+    def searchable(self, path: str, language: str) -> Searchable:
+        """Claims come file by file, and a syntax tree is large: only the last is kept."""
+        if self._last is None or (self._last[0], self._last[1].language) != (path, language):
+            self._last = path, Searchable(self.text(path), language)
+        return self._last[1]
+
+    def bindings(self, path: str) -> list[Binding]:
+        if path not in self._bindings:
+            self._bindings[path] = bindings(self.searchable(path, language_of(path) or ""))
+        return self._bindings[path]
+
+    def symbols(self, path: str) -> list[Symbol]:
+        return self.locator.symbols(path)
+
+    def visible(self, path: str, lines: list[int]) -> list[Binding]:
+        """The file's bindings, without the local variables of functions that lie elsewhere."""
+        elsewhere = [
+            symbol
+            for symbol in self.symbols(path)
+            if symbol.kind is Kind.FUNCTION
+            and not any(symbol.start_line <= line <= symbol.end_line for line in lines)
+        ]
+        return [
+            binding
+            for binding in self.bindings(path)
+            if "." in binding.name
+            or not any(one.start_line <= binding.start_line <= one.end_line for one in elsewhere)
+        ]
