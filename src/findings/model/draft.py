@@ -30,6 +30,8 @@ class Draft(Struct, frozen=True, kw_only=True):
     severity: Severity | None = None
     category: str | None = None
     tags: tuple[str, ...] = ()
+    track: str | None = None
+    """The line of work, for the `track:` tag."""
     agent: str | None = None
     watch: tuple[str, ...] = ()
     review_every: str | None = None

@@ -1,6 +1,6 @@
 """The immutable events of the log. Their encoding is the storage format: fields are only ever added."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -39,6 +39,9 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="ki
         return self.clock, self.id
 
 
+E = TypeVar("E", bound=Event)
+
+
 class Wording(Struct, frozen=True, omit_defaults=True):
     """The body with a finding's free text."""
 
@@ -59,8 +62,11 @@ class Recorded(Event, frozen=True, kw_only=True, tag="recorded"):
     watch: tuple[str, ...] = ()
     review_every: str | None = None
     baseline: bool = False
-    anchored: bool = False
     commit: str | None = None
+    version: str | None = None
+    """The version of the code that the reporter saw; see `Reviewed.version`."""
+    distinct: bool = False
+    """Recorded beside a like finding on purpose, so the two are never merged automatically."""
 
 
 class Move(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -87,6 +93,8 @@ class Observed(Event, frozen=True, kw_only=True, tag="observed"):
     """A short code for the reason, such as `matches`, `lost` or `flaky`."""
     why: Ref
     by: Literal["proof", "person", "agent"] = "proof"
+    review: str | None = None
+    """The `Reviewed` event that gave the verdict."""
     proved: bool = False
     """The proof really ran, or a review or a report was given; the verdict was not just carried on."""
     back: bool = False
@@ -109,8 +117,9 @@ class Observed(Event, frozen=True, kw_only=True, tag="observed"):
 
     proof: Ref | None = None
     basis: str = ""
-    """A digest of all else that the verdict rests on: the rule, watched files, a review."""
+    """The digest of a rule proof's rule."""
     watched: str = ""
+    """A digest of the watched files."""
     pin: str | None = None
     """The `edit --at` that the anchor stems from."""
     memo: Ref | None = None
@@ -121,6 +130,13 @@ class Observed(Event, frozen=True, kw_only=True, tag="observed"):
     def seen(self) -> Anchor | None:
         """The code that stands for the finding in this version."""
         return self.anchor or self.remains
+
+    @property
+    def file(self) -> tuple[str, str] | None:
+        """The path and the blob of the file that was looked at."""
+        if seen := self.seen:
+            return seen.path, seen.blob
+        return (self.held.path, self.blob) if self.held and self.blob else None
 
     @property
     def last_held(self) -> Anchor | None:
@@ -149,6 +165,7 @@ class Reviewed(Event, frozen=True, kw_only=True, tag="reviewed"):
     clone: str = ""
     pull_request: int | None = None
     was: State | None = None
+    """The state that the reviewer saw."""
     note: Ref | None = None
     by_agent: bool = False
     audit: bool = False
@@ -198,10 +215,14 @@ class Edited(Event, frozen=True, kw_only=True, tag="edited"):
     watch: tuple[str, ...] | None = None
     review_every: str | None = None
     anchor: Anchor | None = None
+    version: str | None = None
+    """The version of the code at which the finding held when it was edited."""
 
 
 class Merged(Event, frozen=True, kw_only=True, tag="merged"):
     into: str
+    same: bool = False
+    """Two ids for one match of one rule: they share their observations and decisions too."""
 
 
 class Retracted(Event, frozen=True, kw_only=True, tag="retracted"):
@@ -244,7 +265,7 @@ def encode(event: Event) -> bytes:
     return _encode(msgspec.structs.replace(event, id="") if event.id else event)
 
 
-def decode(event_id: str, raw: bytes) -> AnyEvent:
+def decode(event_id: str, raw: bytes | str) -> AnyEvent:
     """Raises `msgspec.DecodeError` for anything that is no event of a kind that we know."""
     event: AnyEvent = _decode(raw)
     msgspec.structs.force_setattr(event, "id", event_id)

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from findings.model.anchor import Location
+from findings.model.anchor import Excerpt, Location
 from findings.model.proof import Proof
 from findings.model.vocabulary import Reason, Severity, State, Verdict
 
@@ -52,6 +52,47 @@ class Finding(Struct, frozen=True, kw_only=True):
     outdated: bool = False
     """Its file has changed since the last run."""
     proposal: Proposal | None = None
+
+
+class Reported(Finding, frozen=True, kw_only=True):
+    """A finding as `add`, `import` and `scan` return it."""
+
+    created: bool
+    """False when it was known already."""
+    similar: tuple[str, ...] = ()
+    """The ids of other findings on the same code."""
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """One step in a finding's history."""
+
+    at: str
+    kind: str
+    actor: str
+    text: str
+    batch: str
+    commit: str | None = None
+    state: State | None = None
+    verdict: Verdict | None = None
+    location: Location | None = None
+    moved_from: Location | None = None
+    confidence: float | None = None
+    provisional: bool = False
+
+
+class Detailed(Finding, frozen=True, kw_only=True):
+    """A finding as `show` returns it."""
+
+    history: tuple[Entry, ...]
+    next_step: str
+    """The evidence that would change its state."""
+    code: Excerpt | None = None
+    held_code: Excerpt | None = None
+    """The code as it last held, if that is not the code now."""
+    candidates: tuple[Location, ...] = ()
+    """Where lost code may be."""
+    output: str | None = None
+    """What its test last printed."""
 
 
 def urgency(finding: Finding) -> tuple[int, int, str, int, str]:

@@ -5,13 +5,22 @@ from typing import Self
 
 from findings.model.errors import FindingsError
 
+_SHORT_FORMS = {"pending": "pending-revalidation"}
+
 
 class Word(StrEnum):
+    """Read as people type it: in any letter case, with `_` or a space for `-`."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        text = str(value).strip().lower().replace("_", "-").replace(" ", "-")
+        text = _SHORT_FORMS.get(text, text)
+        return next((word for word in cls if word.value == text), None)
+
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Read a word as people type it: any letter case, with `_` or a space for `-`."""
         try:
-            return cls(text.strip().lower().replace("_", "-").replace(" ", "-"))
+            return cls(text)
         except ValueError:
             raise FindingsError(
                 f"{text!r} is no {cls.__name__.lower()}.", f"Use one of: {', '.join(cls)}."

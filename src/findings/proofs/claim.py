@@ -46,6 +46,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
     """Bounded and masked."""
     failed: str | None = None
     """A digest of the test that was just seen failing on code with the condition."""
+    carried: bool = False
+    """Nothing ran and no report was read: the verdict follows from earlier ones."""
 
 
 class Prover(Protocol[P]):

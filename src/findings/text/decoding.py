@@ -51,3 +51,8 @@ def decode(data: bytes) -> str:
 def well_formed(text: str) -> str:
     """Text from arguments or JSON without the lone surrogates that no encoder accepts."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def file_name(data: bytes) -> str:
+    """A path from git. Bytes that are not UTF-8 are spelt out, so that the name can be stored."""
+    return data.decode(errors="backslashreplace")

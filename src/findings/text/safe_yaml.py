@@ -1,6 +1,6 @@
 """Reads YAML within limits, with errors that name the place."""
 
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
@@ -58,7 +58,7 @@ def _check_limits(text: str) -> None:
         if total > MAX_NODES:
             problem = f"it has more than {MAX_NODES:,} values once its aliases are written out"
         if problem:
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=cast(yaml.Mark, event.start_mark))
 
 
 def load_documents(text: str, name: str) -> list[Any]:

@@ -13,11 +13,9 @@ _TOKENS = re.compile(
 _PRIVATE_KEY = re.compile(r"(PRIVATE KEY(?: BLOCK)?-----)(.{1,20000}?)(?=-----END|\Z)", re.DOTALL)
 _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/=]{16,}")
 _NAME = r"(?:password|passwd|passphrase|secret|token|api[_-]?key|access[_-]?key|private[_-]?key)\w{0,20}"
+_ASSIGNED = r"""["']?[ \t]*(?::[ \t]*\w+[ \t]*=|:=|=>|[:=])[ \t]*"""
 _VALUES = (
-    re.compile(
-        rf"""({_NAME}["']?[ \t]*(?::[ \t]*\w+[ \t]*=|:=|=>|[:=])[ \t]*[bru]?["'])[^"'\s\\{{}}]{{8,}}(?=["'])""",
-        re.I,
-    ),
+    re.compile(rf"""({_NAME}{_ASSIGNED}[bru]?["'])[^"'\s\\{{}}]{{8,}}(?=["'])""", re.I),
     # Without quotes, only a value with a digit: anything else is more likely a variable's name.
     re.compile(rf"({_NAME}(?:=|: ))(?=[\w+/=-]{{0,200}}\d)[\w+/=-]{{12,}}(?=\s|$)", re.I),
     re.compile(r"(\b(?:Bearer|Basic) )(?=[\w.+/=-]{0,200}[\d=])[\w.+/=-]{16,}"),

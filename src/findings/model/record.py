@@ -1,0 +1,192 @@
+"""Folds the log into one record a finding: all that is known of it, on any branch."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from findings.model.anchor import Anchor
+from findings.model.bodies import Ref
+from findings.model.events import (
+    Addressed,
+    Dismissed,
+    Edited,
+    Event,
+    Failed,
+    Merged,
+    Observed,
+    Proposed,
+    Recorded,
+    Reopened,
+    Retracted,
+    Reviewed,
+)
+from findings.model.vocabulary import Severity
+
+by_clock = attrgetter("clock", "id")
+
+_EDITABLE = ("wording", "proof", "severity", "agent", "category", "tags", "watch", "review_every")
+
+
+class Record(Struct, kw_only=True, gc=False):
+    """Only `fold_events` writes to a record. Every sequence is in the order of the logical clock."""
+
+    id: str
+    birth: Recorded
+    wording: Ref
+    proof: Ref
+    severity: Severity
+    agent: str
+    category: str | None
+    tags: tuple[str, ...]
+    watch: tuple[str, ...]
+    review_every: str | None
+    events: Sequence[Event]
+    """All of them, with those of the findings that were merged into this one."""
+    observations: Sequence[Observed]
+    reports: tuple[Recorded, ...] = ()
+    reviews: tuple[Reviewed, ...] = ()
+    addresses: tuple[Addressed, ...] = ()
+    affirmations: tuple[Recorded | Edited, ...] = ()
+    """Each says that the condition held at one version of the code."""
+    failures: frozenset[str] = frozenset()
+    dismissal: Dismissed | None = None
+    """The last one that was not reversed. It may have run out."""
+    proposal: Proposed | None = None
+    pin: Anchor | None = None
+    """The place given by the last `edit --at`."""
+
+    @property
+    def reporters(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(report.agent for report in self.reports))
+
+
+class Merges(Struct, frozen=True):
+    into: Mapping[str, str]
+    """The surviving id for each merged one."""
+    pooled: frozenset[str]
+    """The merged ids whose observations and decisions count for the survivor."""
+
+
+def retracted_batches(events: Iterable[Event]) -> frozenset[str]:
+    return frozenset(event.subject for event in events if isinstance(event, Retracted))
+
+
+def surviving_merges(events: Sequence[Event], retracted: frozenset[str]) -> list[Event]:
+    """A merge into a finding that was retracted must not take the other finding with it."""
+    alive = {
+        event.subject for event in events if isinstance(event, Recorded) and event.batch not in retracted
+    }
+    return [event for event in events if isinstance(event, Merged) and event.into in alive]
+
+
+def resolve_merges(events: Iterable[Event], retracted: frozenset[str]) -> Merges:
+    """Two clones may merge the same pair both ways. The later merge would close a circle, and is void."""
+    links: dict[str, Merged] = {}
+
+    def path(finding: str) -> list[Merged]:
+        steps = []
+        while finding in links:
+            steps.append(links[finding])
+            finding = links[finding].into
+        return steps
+
+    for event in sorted(events, key=by_clock):
+        if isinstance(event, Merged) and event.batch not in retracted:
+            source, target = (
+                steps[-1].into if (steps := path(end)) else end for end in (event.subject, event.into)
+            )
+            if source != target:
+                links[source] = event
+    paths = {finding: path(finding) for finding in links}
+    return Merges(
+        {finding: steps[-1].into for finding, steps in paths.items()},
+        frozenset(finding for finding, steps in paths.items() if all(step.same for step in steps)),
+    )
+
+
+def fold(events: Sequence[Event]) -> dict[str, Record]:
+    """The records by id. The same events give the same records in any order."""
+    structural = [event for event in events if type(event) in (Merged, Retracted)]
+    retracted = retracted_batches(structural)
+    if retracted:
+        events = [event for event in events if event.batch not in retracted or _is_first_sighting(event)]
+        structural = surviving_merges(events, retracted)
+    merges = resolve_merges(structural, retracted)
+    groups: defaultdict[str, list[Event]] = defaultdict(list)
+    for event in events:
+        groups[merges.into.get(event.subject, event.subject)].append(event)
+    records = (fold_events(key, sorted(group, key=by_clock), merges.pooled) for key, group in groups.items())
+    return {record.id: record for record in records if record}
+
+
+def _is_first_sighting(event: Event) -> bool:
+    """It outlives its batch: another reporter may keep the finding alive, which then needs its place."""
+    return isinstance(event, Observed) and event.after is None
+
+
+def fold_events(finding: str, events: Sequence[Event], pooled: frozenset[str] = frozenset()) -> Record | None:
+    """One finding's record from its ordered events, or None if it was never recorded."""
+    for birth in events:
+        if type(birth) is Recorded and birth.subject == finding:
+            break
+    else:
+        return None
+    observations: list[Observed] = []
+    record = Record(
+        id=finding,
+        birth=birth,
+        wording=birth.wording,
+        proof=birth.proof,
+        severity=birth.severity,
+        agent=birth.agent,
+        category=birth.category,
+        tags=birth.tags,
+        watch=birth.watch,
+        review_every=birth.review_every,
+        events=events,
+        observations=observations,
+    )
+    for event in events:
+        own = event.subject == finding or event.subject in pooled
+        if type(event) is Observed:
+            if own:
+                observations.append(event)
+        elif type(event) is Recorded:
+            record.reports += (event,)
+            record.affirmations += (event,) if own else ()
+        elif own:
+            _apply(record, event)
+    return record
+
+
+def _apply(record: Record, event: Event) -> None:
+    match event:
+        case Dismissed():
+            record.dismissal, record.proposal = event, None
+        case Reopened():
+            record.dismissal = record.proposal = None
+        case Proposed():
+            record.proposal = event
+        case Reviewed():
+            record.reviews += (event,)
+            record.proposal = None
+        case Addressed():
+            record.addresses += (event,)
+        case Failed():
+            record.failures |= {event.test}
+        case Edited():
+            for field in _EDITABLE:
+                if (value := getattr(event, field)) is not None:
+                    setattr(record, field, value)
+            record.pin = event.anchor or record.pin
+            record.affirmations += (event,) if event.version else ()
+
+
+def edited(record: Record, event: Edited) -> Record:
+    """The record as it will be once the event is appended."""
+    after = replace(record)
+    _apply(after, event)
+    return after

@@ -1,0 +1,58 @@
+"""A finding in one checkout."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from msgspec import Struct
+
+from findings.model.events import Addressed, Observed, Reviewed
+from findings.model.record import Record
+from findings.model.state import in_force, state_of
+from findings.model.vocabulary import State
+
+
+class Standing(Struct, frozen=True, kw_only=True, gc=False):
+    record: Record
+    counted: Sequence[Observed] = ()
+    """The observations of the log that count here, oldest first."""
+    lineage: Sequence[Observed] = ()
+    """The last of `counted` and those before it. It is shorter just after a merge of two branches."""
+    provisional: Observed | None = None
+    settled: bool = False
+    """The last of `counted` is on an ancestor of HEAD, so every clone at this commit sees it."""
+    doubtful: bool = False
+    """A closure counts only because the clone is shallow, and may not be in this branch's history."""
+    elsewhere: bool = False
+    """It doesn't belong to this checkout, and is given as another one last saw it."""
+    reviews: Sequence[Reviewed] = ()
+    """Those that can apply here: all but the ones bound to a commit that doesn't count."""
+    address: Addressed | None = None
+    """An `address` in this work tree or pull request that no proof in the log has answered."""
+
+    @property
+    def history(self) -> Sequence[Observed]:
+        return [*self.counted, self.provisional] if self.provisional else self.lineage
+
+    @property
+    def latest(self) -> Observed:
+        return self.provisional or self.counted[-1]
+
+    @property
+    def past(self) -> Sequence[Observed]:
+        """What the next run continues from. It replaces a provisional observation, if there is any other."""
+        return self.counted or ([self.provisional] if self.provisional else ())
+
+    @property
+    def addressed(self) -> bool:
+        if self.address is None:
+            return False
+        answer = self.provisional
+        return not (answer and answer.proved and answer.clock >= self.address.clock)
+
+    def state(self, today: date) -> State:
+        return state_of(
+            self.history,
+            dismissed=in_force(self.record.dismissal, today),
+            addressed=self.addressed,
+            doubtful=self.doubtful,
+        )

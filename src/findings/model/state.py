@@ -1,0 +1,60 @@
+"""The state of a finding, as a pure function of its observations and decisions."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from findings.model.events import Dismissed, Observed
+from findings.model.vocabulary import State, Verdict
+
+
+def state_of(
+    history: Sequence[Observed], *, dismissed: bool = False, addressed: bool = False, doubtful: bool = False
+) -> State:
+    """The first rule that fits wins.
+
+    `history` is the latest observation and those before it, oldest first. `doubtful` says that a
+    shallow clone cannot tell whether an earlier closure is in this checkout's history.
+    """
+    if dismissed or history[-1].silenced:
+        return State.DISMISSED
+    return undismissed_state(history, addressed=addressed, doubtful=doubtful)
+
+
+def undismissed_state(
+    history: Sequence[Observed], *, addressed: bool = False, doubtful: bool = False
+) -> State:
+    latest = history[-1]
+    if latest.verdict is Verdict.GONE:
+        return State.RESOLVED
+    if latest.verdict is Verdict.UNKNOWN:
+        decided = last_decided(history)
+        unguarded = decided is not None and decided.verdict is Verdict.GONE and not latest.back
+        return State.RESOLVED if unguarded else State.PENDING
+    if addressed:
+        return State.PENDING
+    if was_resolved(history):
+        return State.PENDING if doubtful else State.REAPPEARED
+    return State.OPEN
+
+
+def last_decided(history: Sequence[Observed]) -> Observed | None:
+    """The last observation whose verdict is `holds` or `gone`."""
+    for observation in reversed(history):
+        if observation.verdict is not Verdict.UNKNOWN:
+            return observation
+    return None
+
+
+def was_resolved(history: Sequence[Observed]) -> bool:
+    """Whether a closure stands in this history. One that a person overturned never happened."""
+    for observation in reversed(history):
+        if observation.verdict is Verdict.GONE:
+            return True
+        if observation.overturns:
+            return False
+    return False
+
+
+def in_force(dismissal: Dismissed | None, today: date) -> bool:
+    """A dismissal lasts through its `until` date."""
+    return dismissal is not None and (dismissal.until is None or today.isoformat() <= dismissal.until)
