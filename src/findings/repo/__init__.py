@@ -1,0 +1,1 @@
+"""git: trees, changes, ancestry and refs."""

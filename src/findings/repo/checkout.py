@@ -1,0 +1,54 @@
+"""The version of the code that a command looks at: the work tree, or one commit."""
+
+from functools import cached_property
+
+from findings.model.tree import Tree
+from findings.repo import ci
+from findings.repo.git import Repo
+from findings.repo.objects import Objects
+from findings.repo.trees import GitHistory, WorkTree
+
+
+class Checkout:
+    def __init__(self, repo: Repo, objects: Objects, commit: str | None = None, branch: str | None = None):
+        """Without `commit`, the work tree. With it, that commit as if `branch` were checked out there."""
+        self.repo = repo
+        self.is_work_tree = commit is None
+        answer = repo.ask("rev-list", "-1", "--timestamp", commit or "HEAD", "--")
+        time, _, head = (answer or "0").partition(" ")
+        self.head = head or None
+        self.head_time = int(time)
+        self.history = GitHistory(repo, objects, self.head)
+        self.committed = self.history.at_head
+        self._work = WorkTree(repo, self.committed) if commit is None else None
+        self.tree: Tree = self._work or self.committed
+        self.branch = branch if commit else self._current_branch()
+        self.pull_request = None if commit else ci.pull_request()
+        self.on_merge_commit = commit is None and ci.builds_merge_commit()
+
+    def _current_branch(self) -> str | None:
+        ref = self.repo.ask("symbolic-ref", "--quiet", "HEAD")
+        return ref.removeprefix("refs/heads/") if ref else ci.branch(self.head)
+
+    @property
+    def differing(self) -> frozenset[str]:
+        """The paths that are not as in HEAD."""
+        return self._work.differing if self._work else frozenset()
+
+    @property
+    def untracked(self) -> frozenset[str]:
+        return self._work.untracked if self._work else frozenset()
+
+    @cached_property
+    def default_branch(self) -> str | None:
+        """As far as git or the CI job says. `clone --depth 1 -b X` leaves no trace of it."""
+        if name := ci.default_branch():
+            return name
+        ref = self.repo.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+        return ref.removeprefix("refs/remotes/origin/") if ref else None
+
+    def had_file(self, path: str, blob: str) -> bool:
+        """Whether an ancestor of HEAD had exactly this file."""
+        if not self.head or not blob.isalnum() or self.history.read_blob(blob) is None:
+            return False
+        return bool(self.repo.ask("log", "-1", "--format=%H", f"--find-object={blob}", self.head, "--", path))

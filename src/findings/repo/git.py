@@ -1,0 +1,105 @@
+"""Finds a repository and runs git's plumbing in it.
+
+Reads go straight to the git program, because importing GitPython would take longer than they do.
+"""
+
+import os
+import subprocess
+from functools import cached_property
+from pathlib import Path
+
+from findings.model.errors import FindingsError
+
+# A hook sets these for the command that it belongs to. They would point our calls at the wrong index,
+# and the calls of a test at the user's repository.
+_HOOK_VARIABLES = frozenset(
+    {
+        "GIT_DIR",
+        "GIT_WORK_TREE",
+        "GIT_INDEX_FILE",
+        "GIT_PREFIX",
+        "GIT_COMMON_DIR",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+        "GIT_QUARANTINE_PATH",
+        "GIT_IMPLICIT_WORK_TREE",
+    }
+)
+
+
+def clean_environment() -> dict[str, str]:
+    """The environment without what a git hook adds to it."""
+    return {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
+
+
+def git_environment() -> dict[str, str]:
+    """For our own calls: no index refresh, English messages, and paths that are never patterns."""
+    return clean_environment() | {"GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en", "GIT_LITERAL_PATHSPECS": "1"}
+
+
+def _run(folder: Path, arguments: tuple[str, ...], stdin: bytes) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(
+            ["git", *arguments], cwd=folder, input=stdin, capture_output=True, env=git_environment()
+        )
+    except FileNotFoundError:
+        raise FindingsError("The git program was not found.", "Install git, and put it on PATH.") from None
+
+
+def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    return " ".join(done.stderr.decode(errors="replace").removeprefix("fatal: ").split()).rstrip(".")
+
+
+class Repo:
+    def __init__(self, folder: Path) -> None:
+        if not folder.is_dir():
+            raise FindingsError(f"There is no folder {folder}.", "Check the path after -C.")
+        questions = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--is-shallow-repository")
+        done = _run(folder, ("rev-parse", *questions), b"")
+        if done.returncode:
+            raise FindingsError(
+                f"{folder} is not in the work tree of a git repository ({_complaint(done)}).",
+                "Change to one, name one with -C, or run `git init`.",
+            )
+        root, git_dir, common_dir, shallow = os.fsdecode(done.stdout).splitlines()
+        self.root = Path(root).resolve()
+        self.git_dir = Path(git_dir).resolve()
+        self.common_dir = (folder / common_dir).resolve()
+        self.shallow = shallow == "true"
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        done = _run(self.root, arguments, stdin)
+        if done.returncode:
+            raise FindingsError(f"`git {arguments[0]}` failed: {_complaint(done)}.")
+        return done.stdout
+
+    def ask(self, *arguments: str) -> str | None:
+        """The answer, or None where git says no by its exit code."""
+        done = _run(self.root, arguments, b"")
+        return None if done.returncode else done.stdout.decode(errors="replace").strip()
+
+    def commit(self, revision: str) -> str | None:
+        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        entries = (self.ask("config", "--list", "-z") or "").split("\0")
+        return {name: value for name, _, value in (entry.partition("\n") for entry in entries)}
+
+    @property
+    def user(self) -> str:
+        """Who is at work, as git would credit a commit."""
+        name = os.environ.get("GIT_AUTHOR_NAME") or self.settings.get("user.name")
+        email = os.environ.get("GIT_AUTHOR_EMAIL") or self.settings.get("user.email")
+        if name and email:
+            return f"{name} <{email}>"
+        logins = (os.environ.get(name) for name in ("GITHUB_ACTOR", "GITLAB_USER_LOGIN", "USER", "USERNAME"))
+        return name or email or next(filter(None, logins), "unknown")
+
+    @property
+    def project(self) -> str:
+        """The repository's name: that of its origin, so that clones agree, or else of its folder."""
+        folder = self.common_dir.parent if self.common_dir.name == ".git" else self.common_dir
+        url = self.settings.get("remote.origin.url", "").replace("\\", "/").removesuffix("/.git")
+        name = url.rstrip("/").replace(":", "/").rpartition("/")[2]
+        return (name if name.strip(".") else folder.name).removesuffix(".git")
