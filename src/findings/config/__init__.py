@@ -1,0 +1,1 @@
+"""The optional, committed `.findings/config.yaml`."""

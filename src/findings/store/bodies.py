@@ -1,0 +1,38 @@
+"""Bodies in the store, and those that wait for an event to name them."""
+
+import sqlite3
+from collections.abc import Iterable
+
+from findings.model.bodies import MemoryBodies, Ref, refs_in
+from findings.store.database import Database
+
+
+class StoredBodies(MemoryBodies):
+    def __init__(self, database: Database) -> None:
+        super().__init__()
+        self._database = database
+        self._read: dict[Ref, bytes | None] = {}
+
+    def raw(self, ref: Ref) -> bytes | None:
+        if ref in self.pending:
+            return self.pending[ref]
+        if ref not in self._read:
+            self.prefetch([ref])
+        return self._read[ref]
+
+    def prefetch(self, refs: Iterable[Ref]) -> None:
+        """Reads many in a few queries."""
+        missing = dict.fromkeys(ref for ref in refs if ref not in self._read and ref not in self.pending)
+        rows = self._database.query_among(
+            "SELECT ref, CAST(raw AS BLOB) FROM bodies WHERE ref IN ({})", missing
+        )
+        self._read |= missing | dict(rows)
+
+    def write_reachable(self, connection: sqlite3.Connection, refs: set[Ref], erased: frozenset[Ref]) -> None:
+        """Stores the pending bodies that `refs` lead to. A redacted one never comes back."""
+        reached: set[Ref] = set()
+        while refs := (refs & self.pending.keys()) - reached - erased:
+            reached |= refs
+            refs = {named for ref in refs for named in refs_in(self.pending[ref])}
+        rows = ((ref, self.pending[ref]) for ref in sorted(reached))
+        connection.executemany("INSERT OR IGNORE INTO bodies VALUES (?, CAST(? AS TEXT))", rows)

@@ -1,0 +1,127 @@
+"""The connection: opening, transactions, and SQLite's errors in words that name the way out."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from findings.model.errors import FindingsError
+from findings.store import schema
+
+LOCK_WAIT_SECONDS = 120
+_CHUNK = 900
+
+
+class DamagedStoreError(FindingsError):
+    def __init__(self, path: Path, detail: str) -> None:
+        super().__init__(
+            f"The store {path} is damaged ({detail}), and was left untouched.",
+            "`findings doctor` says how to restore it.",
+        )
+
+
+class Database:
+    """It keeps SQLite's rollback journal: WAL fails on network drives, and needs write access to read."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # By process id: a forked worker must not use its parent's connection.
+        self._connections: dict[int, sqlite3.Connection] = {}
+        try:
+            if (version := self._version()) < schema.VERSION:
+                if version == 0:
+                    schema.statements()  # Slow, so it happens before the lock is taken.
+                with self.writing() as connection:
+                    if (version := self._version()) < schema.VERSION:
+                        schema.upgrade(connection, version)
+        except BaseException:
+            self.close()
+            raise
+
+    def _version(self) -> int:
+        [(application, version, tables)] = self.query(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        )
+        if application != schema.APPLICATION_ID and (application or version or tables):
+            raise FindingsError(
+                f"{self.path} is the database of another program.", "Name another file with --db."
+            )
+        if version > schema.VERSION:
+            raise FindingsError(
+                f"The store {self.path} was written by a newer release "
+                f"(format {version}; this one reads up to {schema.VERSION}).",
+                "Upgrade findings. The store was left untouched.",
+            )
+        return int(version)
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if os.getpid() not in self._connections:
+            try:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise FindingsError(
+                    f"The store {self.path} cannot be created: {error.strerror}.",
+                    "Name another file with --db or FINDINGS_DB.",
+                ) from None
+            # Without a transaction of the driver's own, which loses updates between processes.
+            connection = sqlite3.connect(self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+            self._connections[os.getpid()] = connection
+            connection.execute("PRAGMA cache_size = -64000")
+        return self._connections[os.getpid()]
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        with self.explaining():
+            return self.connection.execute(sql, parameters).fetchall()
+
+    def query_among(self, sql: str, keys: Iterable[str]) -> Iterator[Any]:
+        """Runs a query whose `{}` stands for any number of keys."""
+        remaining = iter(keys)
+        while chunk := list(islice(remaining, _CHUNK)):
+            yield from self.query(sql.format(",".join("?" * len(chunk))), chunk)
+
+    @contextmanager
+    def writing(self, *, wait: bool = True) -> Iterator[sqlite3.Connection]:
+        """All or nothing. Inside another such block it becomes a part of that one."""
+        with self.explaining():
+            connection = self.connection
+            if connection.in_transaction:
+                yield connection
+                return
+            connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000 if wait else 0}")
+            try:
+                connection.execute("BEGIN IMMEDIATE")
+                yield connection
+                connection.execute("COMMIT")
+            finally:
+                if connection.in_transaction:
+                    connection.execute("ROLLBACK")
+                connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise self._explain(error) from error
+
+    def _explain(self, error: sqlite3.DatabaseError) -> FindingsError:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "no such" in str(error):
+            return DamagedStoreError(self.path, str(error))
+        hints = {
+            sqlite3.SQLITE_FULL: "Free some disk space, and run the command again.",
+            sqlite3.SQLITE_IOERR: "Check the disk and its free space, and run the command again.",
+            sqlite3.SQLITE_BUSY: "Another process is writing to it; run the command again.",
+            sqlite3.SQLITE_READONLY: "Reading still works. To write, mend its permissions or use --db.",
+        }
+        hint = hints.get(code, "Check the path and its permissions, or name another file with --db.")
+        return FindingsError(f"The store {self.path} cannot be used: {error}. Nothing was changed.", hint)
+
+    def close(self) -> None:
+        if connection := self._connections.pop(os.getpid(), None):
+            connection.close()

@@ -1,0 +1,146 @@
+"""The append-only log of events."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+import msgspec
+from msgspec import Struct
+
+from findings.model import events as codec
+from findings.model.bodies import Ref, refs_in
+from findings.model.events import FORMAT, Event, Observed, Redacted
+from findings.model.ids import content_id
+from findings.model.record import Merges, Record, fold, resolve_merges, retracted_batches, surviving_merges
+from findings.store.bodies import StoredBodies
+from findings.store.database import DamagedStoreError, Database
+
+KINDS = frozenset(kind.__struct_config__.tag for kind in codec.AnyEvent.__args__)
+
+_SELECT = f"SELECT id, kind, raw FROM events WHERE format <= {FORMAT}"
+INSERT_EVENT = (
+    "INSERT OR IGNORE INTO events (id, format, kind, subject, clock, batch, raw)"
+    " VALUES (?, ?, ?, ?, ?, ?, CAST(? AS TEXT))"
+)
+
+
+class Stamp(Struct, frozen=True):
+    """Who appends, when, and by which command."""
+
+    actor: str
+    at: str
+    batch: str
+
+
+class Log:
+    def __init__(self, database: Database, bodies: StoredBodies) -> None:
+        self._database = database
+        self._bodies = bodies
+
+    def append(self, drafts: Sequence[Event], stamp: Stamp) -> list[Event]:
+        """Seals the events and stores them with their bodies, all or none. They share one clock tick.
+
+        A draft that names its own actor keeps it.
+        """
+        if not drafts:
+            return []
+        with self._database.writing() as connection:
+            clock = self.clock() + 1
+            sealed = [self.seal(draft, stamp, clock) for draft in drafts]
+            refs: set[Ref] = set()
+            connection.executemany(INSERT_EVENT, self._rows(sealed, refs))
+            self.write_bodies(connection, refs)
+        return sealed
+
+    @staticmethod
+    def seal(draft: codec.E, stamp: Stamp, clock: int) -> codec.E:
+        actor = draft.actor or stamp.actor
+        return msgspec.structs.replace(
+            draft, id="", v=FORMAT, clock=clock, at=stamp.at, actor=actor, batch=stamp.batch
+        )
+
+    @staticmethod
+    def _rows(sealed: list[Event], refs: set[Ref]) -> Iterator[tuple[object, ...]]:
+        for event in sealed:
+            raw = codec.encode(event)
+            msgspec.structs.force_setattr(event, "id", content_id(raw))
+            refs.update(refs_in(raw))
+            yield event.id, event.v, event.kind, event.subject, event.clock, event.batch, raw
+
+    def write_bodies(self, connection: sqlite3.Connection, refs: set[Ref]) -> None:
+        self._bodies.write_reachable(connection, refs, self.erased())
+
+    def clock(self) -> int:
+        """The highest logical time that this clone has seen."""
+        return int(self._database.query("SELECT coalesce(max(clock), 0) FROM events")[0][0])
+
+    def erased(self) -> frozenset[Ref]:
+        redactions = (event for event in self.of_kinds("redacted") if isinstance(event, Redacted))
+        return frozenset(f"@{body}" for event in redactions for body in event.erased)
+
+    def all(self) -> list[Event]:
+        """Every event that this release can read, retracted ones too, in no particular order."""
+        with self._database.explaining():
+            return self._decode(self._database.connection.execute(_SELECT))
+
+    def of_kinds(self, *kinds: str) -> list[Event]:
+        return self._decode(self._database.query_among(_SELECT + " AND kind IN ({})", kinds))
+
+    def about(self, subjects: Iterable[str]) -> list[Event]:
+        return self._decode(self._database.query_among(_SELECT + " AND subject IN ({})", subjects))
+
+    def _decode(self, rows: Iterable[tuple[str, str, bytes]]) -> list[Event]:
+        """A kind that a later release added is kept and passed on, but means nothing here."""
+        try:
+            return [codec.decode(event_id, raw) for event_id, kind, raw in rows if kind in KINDS]
+        except (msgspec.DecodeError, TypeError) as error:
+            raise DamagedStoreError(self._database.path, f"an event cannot be read: {error}") from None
+
+    def merges(self) -> Merges:
+        structural = self.of_kinds("merged", "retracted")
+        retracted = retracted_batches(structural)
+        if retracted:
+            targets = {event.into for event in structural if isinstance(event, codec.Merged)}
+            structural = surviving_merges(structural + self.about(targets), retracted)
+        return resolve_merges(structural, retracted)
+
+    def records(self, ids: Collection[str] | None = None) -> dict[str, Record]:
+        """The records of all findings, or of those with these surviving ids."""
+        if ids is None:
+            return fold(self.all())
+        structural = self.of_kinds("merged", "retracted")
+        merged = {source for source, target in self.merges().into.items() if target in ids}
+        targets = {
+            event.into for event in structural if isinstance(event, codec.Merged) and event.subject in merged
+        }
+        events = {event.id: event for event in structural + self.about({*ids, *merged, *targets})}
+        return {key: record for key, record in fold(list(events.values())).items() if key in ids}
+
+    def ids_starting(self, prefix: str) -> list[str]:
+        """Of every finding ever recorded: merged and retracted ones too."""
+        rows = self._database.query(
+            "SELECT DISTINCT subject FROM events INDEXED BY ix_events_subject"
+            " WHERE subject >= ? AND subject < ? AND kind = 'recorded'",
+            (prefix, prefix + "~"),
+        )
+        return [subject for (subject,) in rows]
+
+    def provisional(self, work_tree: str) -> dict[str, Observed]:
+        sql = "SELECT '', 'observed', raw FROM provisional WHERE work_tree = ?"
+        found = self._decode(self._database.query(sql, (work_tree,)))
+        return {event.subject: event for event in found if isinstance(event, Observed)}
+
+    def replace_provisional(
+        self, work_tree: str, drafts: Sequence[Observed], dropped: Iterable[str], stamp: Stamp
+    ) -> list[Observed]:
+        """They take no tick of the clock: each is as late as the last event before it."""
+        with self._database.writing() as connection:
+            clock = self.clock()
+            sealed = [self.seal(draft, stamp, clock) for draft in drafts]
+            rows = [(work_tree, event.subject, codec.encode(event)) for event in sealed]
+            connection.executemany(
+                "DELETE FROM provisional WHERE work_tree = ? AND finding = ?",
+                ((work_tree, finding) for finding in dropped),
+            )
+            connection.executemany("INSERT OR REPLACE INTO provisional VALUES (?, ?, CAST(? AS TEXT))", rows)
+            self.write_bodies(connection, {ref for *_, raw in rows for ref in refs_in(raw)})
+        return sealed

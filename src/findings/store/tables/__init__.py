@@ -1,0 +1,1 @@
+"""The schema, as SQLModel tables. Imported only to create or migrate a store."""
