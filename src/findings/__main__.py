@@ -1,0 +1,3 @@
+from findings.cli.main import main
+
+raise SystemExit(main())

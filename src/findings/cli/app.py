@@ -1,0 +1,75 @@
+"""The table of commands."""
+
+import importlib
+import importlib.util
+import keyword
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from findings.cli.options import Database, Folders
+
+COMMANDS = {
+    "Track": ("add", "revalidate", "list", "show", "demo"),
+    "Decide": ("address", "review", "dismiss", "reopen", "edit", "merge", "trust"),
+    "Bring in and take out": ("scan", "import", "export", "rules", "undo"),
+    "Share": ("sync", "summary", "replies", "redact"),
+    "Remember": ("note", "fact", "recall", "brief", "mcp"),
+    "Measure and maintain": ("metrics", "report", "init", "doctor"),
+}
+
+_HELP = """Track code-review findings as hypotheses.
+
+A finding is never closed without evidence, and never forgotten because code moved."""
+_EPILOG = "Start with `findings demo`. Exit codes: 0 done, 1 the gate failed, 2 it could not be done."
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"findings {version('review-findings')}")
+        raise typer.Exit
+
+
+def _before_command(
+    folders: Folders = None,
+    db: Database = None,
+    version: Annotated[
+        bool, typer.Option("--version", is_eager=True, callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Commands read these options from their parent's context."""
+
+
+def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
+    """With every command, unless the arguments name one: importing them all would slow every run."""
+    app = typer.Typer(
+        help=_HELP,
+        epilog=_EPILOG,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(help=_HELP)(_before_command)
+    named = _named_command(arguments)
+    for panel, names in COMMANDS.items():
+        for name in names:
+            module = f"findings.cli.commands.{name}{'_' if keyword.iskeyword(name) else ''}"
+            if named in (None, name) and importlib.util.find_spec(module):
+                commands: typer.Typer = importlib.import_module(module).app
+                for command in commands.registered_commands if not commands.info.name else ():
+                    command.rich_help_panel = panel
+                app.add_typer(commands, rich_help_panel=panel)
+    return app
+
+
+def _named_command(arguments: Sequence[str]) -> str | None:
+    rest = list(arguments)
+    while rest[:1] in (["-C"], ["--db"]):
+        del rest[:2]
+    if rest[:1] == ["--version"]:
+        return ""
+    return rest[0] if rest and any(rest[0] in names for names in COMMANDS.values()) else None

@@ -1,0 +1,23 @@
+from typing import Annotated
+
+import typer
+
+from findings.cli import options
+from findings.cli.invocation import Invocation, command
+from findings.cli.lines import finding_lines
+from findings.tracker import decisions
+
+app = typer.Typer()
+
+
+@command(app, "merge", example="findings merge F-7k3m --into F-2xw4")
+def merge(
+    cli: Invocation,
+    finding: options.Id,
+    into: Annotated[
+        str, typer.Option(metavar="ID", help="The finding that stays.", autocompletion=options.complete_id)
+    ],
+) -> None:
+    """Fold a duplicate into another finding. Its id goes on working."""
+    survivor = decisions.merge(cli.ws, finding, into=into)
+    cli.emit_findings([survivor], lambda: finding_lines(survivor), batch=cli.ws.batch)

@@ -1,0 +1,96 @@
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from findings.cli import options
+from findings.cli.invocation import FINDING_FORMATS, Invocation, command
+from findings.cli.lines import INDENT, finding_lines, tally
+from findings.cli.terminal import styled
+from findings.model.vocabulary import Severity
+from findings.text.printable import counted, one_line
+from findings.tracker import revalidation
+from findings.tracker.revalidation import Revalidation
+from findings.tracker.selection import Selection
+
+app = typer.Typer()
+
+GATE_FAILED = 1
+
+
+@command(
+    app,
+    "revalidate",
+    example="findings revalidate --base origin/main --fail-on reappeared,new",
+    formats=FINDING_FORMATS,
+)
+def revalidate(
+    cli: Invocation,
+    ids: options.OptionalIds = None,
+    base: options.BaseRef = None,
+    fail_on: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LIST", help="States, `new` or `none`. The default is `reappeared`."),
+    ] = None,
+    min_severity: Annotated[
+        str | None, typer.Option(metavar="LEVEL", help="Fail only for this severity or worse.")
+    ] = None,
+    changed: Annotated[
+        bool, typer.Option("--changed", help="With --base: check only what the branch can have affected.")
+    ] = False,
+    dry_run: options.DryRun = False,
+    skip_tests: Annotated[bool, typer.Option("--skip-tests", help="Leave test proofs out.")] = False,
+    jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Run N tests side by side.")] = None,
+    shard: Annotated[
+        str | None, typer.Option(metavar="I/N", help="Check one of N shares of the findings.")
+    ] = None,
+) -> int:
+    """Follow each finding to its code, run its proof again, and print what changed.
+
+    It exits 1 when a finding fits `--fail-on`.
+    """
+    result = revalidation.revalidate(
+        cli.ws,
+        Selection(ids=ids or ()),
+        base=base,
+        fail_on=fail_on,
+        min_severity=options.word(Severity, min_severity),
+        changed=changed,
+        dry_run=dry_run,
+        skip_tests=skip_tests,
+        jobs=jobs,
+        shard=shard,
+    )
+    if result.skipped:
+        cli.warn(f"--skip-tests left out {counted(len(result.skipped), 'finding')} with a test proof.")
+    cli.emit_findings(
+        result.findings,
+        lambda: _lines(result, dry_run),
+        changes=result.changes,
+        failing=result.failing,
+        skipped=result.skipped,
+        base=result.base,
+        batch=result.batch,
+    )
+    return GATE_FAILED if result.failing else 0
+
+
+def _lines(result: Revalidation, dry_run: bool) -> Iterator[str]:
+    changes = {change.id: change for change in result.changes}
+    shown = changes.keys() | result.failing
+    for finding in result.findings:
+        if finding.id in shown:
+            change = changes.get(finding.id)
+            yield from finding_lines(finding, change.was if change else None)
+            if change and (old := change.moved_from):
+                yield INDENT + styled(one_line(f"Moved from {old} {old.symbol or ''}"), dim=True)
+    if not result.findings:
+        yield "No findings to check."
+        return
+    gap = "\n" if shown else ""
+    changed = f"{len(changes):,} changed" if changes else "Nothing changed"
+    yield f"{gap}{changed}. {counted(len(result.findings), 'finding')}: {tally(result.findings)}."
+    if dry_run:
+        yield "This was a dry run; nothing was written."
+    if result.failing:
+        yield styled(f"The gate failed on {counted(len(result.failing), 'finding')}.", "red", bold=True)

@@ -1,0 +1,60 @@
+"""A manual proof: a verdict stands for as long as the code is the version that it was given on."""
+
+from datetime import datetime
+
+from findings.model.anchor import Sighting
+from findings.model.errors import FindingsError
+from findings.model.events import Event, Reviewed
+from findings.model.record import Record
+from findings.model.time import parse_period, parse_stamp
+from findings.model.vocabulary import Verdict
+from findings.proofs.claim import Outcome
+
+
+def prove(
+    record: Record,
+    review: Reviewed | None,
+    *,
+    version: str,
+    sighting: Sighting | None,
+    code_changed: bool,
+    now: datetime,
+) -> Outcome:
+    """`review` is the last one of this version. Without one, recording the finding was its first review."""
+    affirmed = [each for each in record.affirmations if each.version == version]
+    given: Event | None = review or (affirmed[-1] if affirmed else None)
+    if given is None:
+        return _outdated(sighting, code_changed)
+    if record.review_every and _is_due(given, record.review_every, now):
+        why = f"A review is due every {record.review_every}, and the last was on {given.at[:10]}."
+        return Outcome(verdict=Verdict.UNKNOWN, cause="review-due", why=why, carried=True)
+    if review:
+        return reviewed(review)
+    why = "It was reported on this code, which has not changed since."
+    if sighting is None:
+        why = "It was reported, and no review has found it gone."
+    return Outcome(verdict=Verdict.HOLDS, cause="recorded", why=why, carried=True)
+
+
+def reviewed(review: Reviewed) -> Outcome:
+    # The reviewer's name is added when the reason is shown: a reason is a body that findings share.
+    said = "is gone" if review.verdict is Verdict.GONE else "holds"
+    why = f"A review found that the condition {said}, and what it looked at has not changed since."
+    return Outcome(verdict=review.verdict, cause="reviewed", why=why, carried=True)
+
+
+def _is_due(given: Event, period: str, now: datetime) -> bool:
+    try:
+        return now - parse_stamp(given.at) >= parse_period(period)
+    except FindingsError:
+        return True
+
+
+def _outdated(sighting: Sighting | None, code_changed: bool) -> Outcome:
+    if sighting and sighting.anchor is None:
+        cause, why = "lost", "Its code cannot be found; review it, or point to it with `findings edit --at`."
+    elif code_changed:
+        cause, why = "changed", "Its code has changed since it was last judged, so it needs a review."
+    else:
+        cause, why = "watched", "A watched file or its proof has changed, so it needs a review."
+    return Outcome(verdict=Verdict.UNKNOWN, cause=cause, why=why, carried=True)

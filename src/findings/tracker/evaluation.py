@@ -1,0 +1,98 @@
+"""Locate, prove, decide: a run up to the point where anything is written."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from findings.model.events import Merged
+from findings.model.proof import RuleProof, ScannerProof, TestProof
+from findings.model.standing import Standing
+from findings.model.vocabulary import Verdict
+from findings.tracker.cases import locate, pin_of
+from findings.tracker.deciding import Decider, Step
+from findings.tracker.proving import prove
+from findings.tracker.view import View
+from findings.tracker.workspace import Workspace
+
+
+def evaluate(
+    ws: Workspace, view: View, standings: Iterable[Standing], *, jobs: int | None = None
+) -> list[Step]:
+    """One step for each finding, in no particular order."""
+    steps, due = [], []
+    for standing in standings:
+        if is_current(view, standing):
+            steps.append(
+                Step(standing, replace(standing, provisional=None) if standing.provisional else standing)
+            )
+        else:
+            due.append(standing)
+    if due:
+        ws.progress("Locating code", 0, len(due))
+        cases = locate(view, due)
+        outcomes = prove(ws, view, cases, jobs=jobs)
+        decider = Decider(ws, view)
+        steps += [decider.decide(case, outcomes[case.id]) for case in cases]
+    return steps
+
+
+def has_test(view: View, standing: Standing) -> bool:
+    return isinstance(view.proof(standing.record.proof), TestProof)
+
+
+def is_current(view: View, standing: Standing) -> bool:
+    """Whether nothing that its latest observation rests on has changed, so that it needs no work."""
+    record = standing.record
+    if not standing.settled or standing.address or standing.reviews or record.review_every:
+        return False
+    last = standing.counted[-1]
+    if last.verdict is Verdict.UNKNOWN or len(standing.lineage) < len(standing.counted):
+        return False
+    if standing.provisional and standing.provisional.proved and standing.provisional.file == last.file:
+        return False
+    blobs, seen = view.tree.blobs, last.seen
+    if seen:
+        unchanged = blobs.get(seen.path) == seen.blob
+    else:
+        unchanged = last.held is None or blobs.get(last.held.path) == last.blob
+    return (
+        unchanged
+        and last.proof == record.proof
+        and last.basis == view.basis(record.proof)
+        and last.watched == view.watched(record.watch)
+        and last.pin == pin_of(record.pin)
+        and not (last.verdict is Verdict.GONE and _may_be_back(view, standing))
+        and not has_test(view, standing)
+    )
+
+
+def _may_be_back(view: View, standing: Standing) -> bool:
+    """The fixed code has moved to another file, and the file where it held is as it was then."""
+    held = standing.counted[-1].held
+    return held is not None and view.tree.blobs.get(held.path) == held.blob
+
+
+def duplicates(view: View, steps: Sequence[Step]) -> list[Merged]:
+    """Two ids with the same rule on the same located code become one: the older."""
+    first: dict[tuple[object, ...], Standing] = {}
+    merges = []
+    for step in steps:
+        standing = step.after
+        record, latest = standing.record, standing.latest
+        anchor, proof = latest.anchor, view.proof(record.proof)
+        if (
+            anchor is None
+            or latest.verdict is not Verdict.HOLDS
+            or standing.provisional
+            or record.birth.distinct
+        ):
+            continue
+        if isinstance(proof, RuleProof | ScannerProof):
+            # One scanner rule can have several things to say about one place.
+            said = record.wording if isinstance(proof, ScannerProof) else None
+            key = record.proof, said, anchor.path, anchor.start_line, anchor.end_line, anchor.span
+            if (other := first.setdefault(key, standing)) is not standing:
+                older, newer = sorted((other, standing), key=lambda each: each.record.birth.order)
+                first[key] = older
+                merges.append(Merged(subject=newer.record.id, into=older.record.id, same=True))
+    return merges

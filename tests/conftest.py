@@ -1,0 +1,41 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.project import Project
+from tests.support.shop import FILES
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+_FOREIGN = ("GIT_", "GITHUB_", "GITLAB_", "GH_", "CI_", "FINDINGS_", "FORCE_COLOR", "NO_COLOR")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def isolated_environment():
+    """Tests see neither the user's git settings nor the CI job that runs them."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(_FOREIGN)]:
+            patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        for role in ("AUTHOR", "COMMITTER"):
+            patch.setenv(f"GIT_{role}_NAME", "Developer")
+            patch.setenv(f"GIT_{role}_EMAIL", "developer@example.com")
+        yield
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty repository on the branch `main`."""
+    return Project.init(tmp_path / "shop")
+
+
+@pytest.fixture
+def shop(project):
+    """A repository with the program of `tests.support.shop` committed."""
+    project.commit(FILES)
+    return project
