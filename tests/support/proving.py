@@ -2,9 +2,7 @@
 
 import os
 import shutil
-import subprocess
 import sys
-import textwrap
 from pathlib import Path
 
 import pytest
@@ -17,10 +15,11 @@ from findings.model.proof import TestProof
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim
 from findings.proofs.test.prover import TestProver
-from findings.repo.git import Repo, clean_environment
+from findings.repo.git import Repo
 from findings.repo.trees import CommitTree, WorkTree
+from tests.support.project import ROOT, Project
 
-TOOLS = Path(__file__).parents[2] / ".tools"
+TOOLS = ROOT / ".tools"
 
 
 def use_runners(monkeypatch):
@@ -35,52 +34,22 @@ def require(program):
         pytest.skip(f"{program} is not installed; .ci/install-runners installs it")
 
 
-class Project:
+class ProvedProject(Project):
     """Carries from one run to the next what the tracker would."""
 
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, path):
+        super().__init__(path)
         self.bodies = MemoryBodies()
         self.claim = None
         self.anchored = None
-        root.mkdir()
-        self.git("init", "-q", "-b", "main")
-
-    def git(self, *arguments):
-        identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")
-        done = subprocess.run(
-            ["git", *identity, *arguments], cwd=self.root, env=clean_environment(), capture_output=True
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout.decode().strip()
-
-    def write(self, files):
-        for path, text in files.items():
-            file = self.root / path
-            if text is None:
-                file.unlink()
-            else:
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_text(textwrap.dedent(text).lstrip("\n"))
-
-    def edit(self, path, old, new):
-        text = (self.root / path).read_text()
-        assert old in text
-        (self.root / path).write_text(text.replace(old, new))
-
-    def commit(self, files=None):
-        self.write(files or {})
-        self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", "Change")
-        return self.git("rev-parse", "HEAD")
 
     def tree(self):
-        repo = Repo(self.root)
+        repo = Repo(self.path)
         return WorkTree(repo, CommitTree(repo, None, repo.commit("HEAD")))
 
     def prove(self, claims, **options):
         settings = {"permitted": lambda _: True, "timeout": 120, "jobs": 1} | options
-        return TestProver(root=self.root, tree=self.tree(), bodies=self.bodies, **settings).prove(claims)
+        return TestProver(root=self.path, tree=self.tree(), bodies=self.bodies, **settings).prove(claims)
 
     def record(self, command, *, anchored=None, expect=None):
         """A finding on the code as it is now, whose test has not run."""
@@ -91,11 +60,11 @@ class Project:
     def attach(self, command, *, anchored=None, expect=None, **options):
         self.record(command, anchored=anchored, expect=expect)
         self.claim = replace(self.claim, verdict=None)
-        outcome = self.revalidate(**options)
+        outcome = self.outcome(**options)
         self.claim = replace(self.claim, verdict=Verdict.HOLDS)
         return outcome
 
-    def revalidate(self, **options):
+    def outcome(self, **options):
         [outcome] = self.prove([self.claim], **options)
         self.claim = replace(
             self.claim,
@@ -108,9 +77,9 @@ class Project:
         return outcome
 
     def result(self, **options):
-        outcome = self.revalidate(**options)
+        outcome = self.outcome(**options)
         return f"{outcome.verdict}: {outcome.cause}"
 
     def _hold(self):
         held = self.anchored and Locator(self.tree(), self.bodies).anchor(Place(self.anchored, 1, 1))
-        self.claim = replace(self.claim, held=held, held_commit=Repo(self.root).commit("HEAD"))
+        self.claim = replace(self.claim, held=held, held_commit=Repo(self.path).commit("HEAD"))

@@ -4,7 +4,7 @@ import pytest
 
 from findings.model.proof import TestProof
 from findings.proofs.claim import Claim
-from tests.support.proving import Project, use_runners
+from tests.support.proving import ProvedProject, use_runners
 
 FAILED = '<testcase classname="Cart" name="adds"><failure message="wrong sum"/></testcase>'
 PASSED = '<testcase classname="Cart" name="adds"/>'
@@ -15,13 +15,13 @@ OTHER = '<testcase classname="Cart" name="empties"/>'
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     use_runners(monkeypatch)
-    project = Project(tmp_path / "shop")
+    project = ProvedProject.init(tmp_path / "shop")
     project.commit({".gitignore": "*.xml\n", "run.sh": "mkdir -p target/surefire-reports; cp ../next $1"})
     return project
 
 
 def reports(project, cases, encoding="utf-8"):
-    (project.root.parent / "next").write_text(
+    (project.path.parent / "next").write_text(
         f"<testsuites><testsuite>{cases}</testsuite></testsuites>", encoding
     )
 
@@ -54,7 +54,7 @@ def test_a_report_is_read_as_windows_tools_save_it(project, encoding):
 
 
 def test_a_report_that_is_stale_or_cut_short_is_no_result(project):
-    (project.root / "junit.xml").write_text(f"<testsuite>{FAILED}</testsuite>")
+    (project.path / "junit.xml").write_text(f"<testsuite>{FAILED}</testsuite>")
     assert project.attach("true --report=junit.xml").cause == "broken"
     reports(project, "<testcase")
     assert project.attach("sh run.sh {junit}").cause == "broken"
@@ -72,5 +72,5 @@ def test_a_real_report_from_behind_a_script_shows_a_skip(project):
     test = "import pytest\n\ndef test_total():\n    assert 1 - 2 == 3\n"
     project.commit({"run.sh": "pytest --junitxml=report.xml", "test_cart.py": test})
     assert "test_total" in project.attach("sh run.sh").why
-    project.edit("test_cart.py", "def test", "@pytest.mark.skip\ndef test")
+    project.replace("test_cart.py", "def test", "@pytest.mark.skip\ndef test")
     assert project.result() == "unknown: skipped"

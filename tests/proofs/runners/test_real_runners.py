@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from tests.support.proving import Project, require, use_runners
+from tests.support.proving import ProvedProject, require, use_runners
 
 
 @dataclass
@@ -159,7 +159,7 @@ def sample(request, monkeypatch):
 
 @pytest.fixture
 def project(sample, tmp_path):
-    project = Project(tmp_path / "my shop")
+    project = ProvedProject.init(tmp_path / "my shop")
     project.commit(sample.files)
     return project
 
@@ -171,7 +171,7 @@ def test_no_look_alike_closes_the_finding_and_the_fix_does(sample, project):
     assert "wrong sum" in first.output
 
     def after(path, old, new):
-        project.edit(path, old, new)
+        project.replace(path, old, new)
         result = project.result()
         project.write({path: sample.files[path]})
         return result
@@ -183,18 +183,18 @@ def test_no_look_alike_closes_the_finding_and_the_fix_does(sample, project):
     for edit in sample.extra.values():
         assert after(sample.test, *edit) == "unknown: skipped"
 
-    project.edit(sample.code, "a - b", "a + b")
+    project.replace(sample.code, "a - b", "a + b")
     assert project.result() == "gone: passes"
 
 
 def test_a_test_that_arrives_with_its_fix_is_checked_backwards(sample, project):
-    text = (project.root / sample.test).read_text()
+    text = (project.path / sample.test).read_text()
     project.commit({sample.test: text.partition("#[cfg(test)]")[0] if sample.test == sample.code else None})
     project.record(sample.command, anchored=sample.code)
     project.write({sample.test: text})
-    project.edit(sample.code, "a - b", "a + b")
+    project.replace(sample.code, "a - b", "a + b")
 
-    outcome = project.revalidate()
+    outcome = project.outcome()
 
     assert outcome.verdict == "gone", outcome
     assert outcome.failed

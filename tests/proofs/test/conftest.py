@@ -1,9 +1,9 @@
 import pytest
 
-from tests.support.proving import Project, use_runners
+from tests.support.proving import ProvedProject, use_runners
 
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     use_runners(monkeypatch)
-    return Project(tmp_path / "shop")
+    return ProvedProject.init(tmp_path / "shop")

@@ -58,7 +58,7 @@ def test_layout_comments_and_new_neighbours_leave_a_test_the_same(project):
 def test_a_failing_test_cannot_be_removed_from_among_several(project):
     failing(project, module(adds=ADDS, other="assert cart.total(0, 0) == 0", label="assert cart.__doc__"))
     project.write({"cart.py": f'"Label."\n{BUG}'} | module(other="pass", label="assert cart.__doc__"))
-    outcome = project.revalidate()
+    outcome = project.outcome()
     assert outcome.cause == "nothing-ran"
     assert "test_adds" in outcome.why
 
@@ -74,14 +74,14 @@ def test_a_test_gutted_while_another_still_fails_stays_owed(project):
 def test_a_test_that_is_only_renamed_is_checked_backwards(project):
     failing(project, module(adds=ADDS))
     project.write({"cart.py": FIX} | module(sums=ADDS))
-    outcome = project.revalidate()
+    outcome = project.outcome()
     assert outcome.verdict == "gone"
     assert "test_sums" in outcome.output
 
 
 def test_an_empty_twin_cannot_shadow_the_test(project):
     failing(project, module(adds=ADDS))
-    project.edit("test_cart.py", ADDS, f"{ADDS}\n    def test_adds(self): pass")
+    project.replace("test_cart.py", ADDS, f"{ADDS}\n    def test_adds(self): pass")
     assert project.result() == "unknown: blind"
 
 
@@ -91,7 +91,7 @@ def test_a_helper_or_constant_is_part_of_the_test_even_without_history(project, 
         project, module("SUM = 3\ndef check(value):\n    assert value == SUM", adds="check(cart.total(1, 2))")
     )
     without_history(project)
-    project.edit("test_cart.py", *change)
+    project.replace("test_cart.py", *change)
     assert project.result() == "unknown: never-failed"
 
 
@@ -101,7 +101,7 @@ def test_rewritten_test_data_or_a_patch_closes_nothing(project):
     project.write({"testdata/sum": "-1"})
     assert project.result() == "unknown: blind"
     project.write({"testdata/sum": "3"})
-    project.edit("test_cart.py", "import cart", "import cart\ncart.total = lambda a, b: a + b")
+    project.replace("test_cart.py", "import cart", "import cart\ncart.total = lambda a, b: a + b")
     assert project.result() == "unknown: blind"
 
 
@@ -136,10 +136,10 @@ def test_expect_is_not_found_in_the_source_that_a_traceback_echoes(project):
 
 def test_breaking_over_a_rename_does_not_count_as_seeing_the_condition(project):
     unproved(project, module(adds="cart.total(1, 2)"))
-    project.edit("cart.py", "total", "add_up")
+    project.replace("cart.py", "total", "add_up")
     assert project.result() == "holds: fails"
     project.write({"cart.py": BUG})
-    assert project.revalidate().verdict == "unknown"
+    assert project.outcome().verdict == "unknown"
 
 
 def test_a_doctest_beside_the_code_cannot_be_rewritten_to_pass(project):
@@ -147,10 +147,10 @@ def test_a_doctest_beside_the_code_cannot_be_rewritten_to_pass(project):
         {"cart.py": 'def total(a, b):\n    """\n    >>> total(1, 2)\n    3\n    """\n    return a - b\n'}
     )
     assert project.attach("pytest --doctest-modules cart.py", anchored="cart.py").verdict == "holds"
-    project.edit("cart.py", "    3", "    -1")
-    assert project.revalidate().verdict == "unknown"
-    project.edit("cart.py", "    -1", "    3")
-    project.edit("cart.py", "a - b", "a + b")
+    project.replace("cart.py", "    3", "    -1")
+    assert project.outcome().verdict == "unknown"
+    project.replace("cart.py", "    -1", "    3")
+    project.replace("cart.py", "a - b", "a + b")
     assert project.result() == "gone: passes"
 
 
@@ -181,9 +181,9 @@ def test_a_commit_with_other_code_than_held_is_not_used(project):
 
 @pytest.mark.parametrize("by_hook", [False, True])
 def test_an_editable_install_runs_the_old_code_in_the_scratch_tree(project, by_hook):
-    venv.create(project.root / ".venv", symlinks=True)
-    packages = Path(sysconfig.get_path("purelib", "venv", {"base": project.root / ".venv"}))
-    source = str(project.root / "src")
+    venv.create(project.path / ".venv", symlinks=True)
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": project.path / ".venv"}))
+    source = str(project.path / "src")
     (packages / "hook.py").write_text(
         "import importlib.machinery, sys\n"
         "class Finder:\n"
@@ -207,10 +207,10 @@ def test_packages_are_borrowed_and_workspace_links_lead_to_the_old_code(project)
             code: "exports.total = (a, b) => a - b;",
         }
     )
-    (project.root / "node_modules/@shop").mkdir()
-    (project.root / "node_modules/@shop/cart").symlink_to("../../packages/cart")
+    (project.path / "node_modules/@shop").mkdir()
+    (project.path / "node_modules/@shop/cart").symlink_to("../../packages/cart")
     project.record("npm test -- cart.test.js", anchored=code)
-    project.edit(code, "a - b", "a + b")
+    project.replace(code, "a - b", "a + b")
     check = 'require("assert").equal(require("@shop/cart").total(1, 2), require("three"))'
     project.write({"cart.test.js": f'require("node:test")("adds", () => {check});'})
     assert project.result() == "gone: passes"
@@ -218,7 +218,7 @@ def test_packages_are_borrowed_and_workspace_links_lead_to_the_old_code(project)
 
 def test_stale_bytecode_of_a_fix_that_was_taken_back_closes_nothing(project):
     failing(project, module(adds=ADDS))
-    file = project.root / "cart.py"
+    file = project.path / "cart.py"
     time.sleep(1 - time.time() % 1 if time.time() % 1 > 0.5 else 0)
     file.write_text(FIX)
     py_compile.compile(file, invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
@@ -235,18 +235,18 @@ def test_from_inside_a_hook_the_check_fires_no_hook_and_changes_no_byte(project,
     asks_git = "assert subprocess.run(['git', 'add', '-A']).returncode == 0 if 'scratch' in __file__ else 1"
     project.write({"cart.py": FIX} | module("import subprocess", adds=f"{asks_git}; {ADDS}"))
     for name in ("post-checkout", "post-index-change", "reference-transaction"):
-        project.write({f".git/hooks/{name}": f"#!/bin/sh\ntouch '{project.root}/fired'\n"})
-        (project.root / ".git/hooks" / name).chmod(0o755)
-    monkeypatch.setenv("GIT_DIR", str(project.root / ".git"))
-    monkeypatch.setenv("GIT_INDEX_FILE", str(project.root / ".git/index"))
-    before = snapshot(project.root)
+        project.write({f".git/hooks/{name}": f"#!/bin/sh\ntouch '{project.path}/fired'\n"})
+        (project.path / ".git/hooks" / name).chmod(0o755)
+    monkeypatch.setenv("GIT_DIR", str(project.path / ".git"))
+    monkeypatch.setenv("GIT_INDEX_FILE", str(project.path / ".git/index"))
+    before = snapshot(project.path)
     assert project.result() == "gone: passes"
-    assert snapshot(project.root) == before
+    assert snapshot(project.path) == before
 
 
 def test_an_old_link_does_not_carry_todays_tests_out_of_the_scratch_tree(project, tmp_path):
     (tmp_path / "outside").mkdir()
-    (project.root / "tests").symlink_to(tmp_path / "outside")
+    (project.path / "tests").symlink_to(tmp_path / "outside")
     unproved(project)
     project.write({"tests": None, "cart.py": FIX, "tests/data": ""} | module(adds=ADDS))
     assert project.result() == "gone: passes"
@@ -262,13 +262,29 @@ def test_uncommitted_changes_beside_the_findings_code_do_not_prevent_the_check(p
 
 
 def test_submodules_and_ignored_files_are_there_in_the_scratch_tree(project, tmp_path):
-    library = type(project)(tmp_path / "library")
+    library = project.init(tmp_path / "library")
     library.commit({"numbers.py": "THREE = 3"})
-    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library.root))
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library.path))
     unproved(project, {".gitignore": "local.py\n", "local.py": "ONE = 1"})
     header = "import local, library.numbers"
     project.write(
         {"cart.py": FIX} | module(header, adds="assert cart.total(local.ONE, 2) == library.numbers.THREE")
     )
     assert project.result() == "gone: passes"
-    assert (project.root / "library/numbers.py").exists()
+    assert (project.path / "library/numbers.py").exists()
+
+
+def test_a_name_that_only_the_old_code_lacks_is_a_real_failure(project):
+    unproved(project, {"cart.py": FIX.replace("+ b", "+ misspelt")})
+    project.write({"cart.py": FIX} | module(adds=ADDS))
+    assert project.result() == "gone: passes"
+
+
+def test_a_skip_is_seen_behind_a_script_that_hides_unittest(project, monkeypatch):
+    body = f"self.skipTest('off') if 'SHOP_OFF' in os.environ else None; {ADDS}"
+    project.commit(
+        {"cart.py": BUG, "manage.py": "import unittest; unittest.main(None)"} | module("import os", adds=body)
+    )
+    assert project.attach("python manage.py", anchored="cart.py").verdict == "holds"
+    monkeypatch.setenv("SHOP_OFF", "1")
+    assert project.result() == "unknown: skipped"

@@ -13,11 +13,11 @@ SCRIPTED = 'echo >> ../runs; exit "$(sed -n "$(wc -l < ../runs)p" ../statuses)"'
 
 def script(project, *statuses):
     project.commit({"check.sh": SCRIPTED})
-    (project.root.parent / "statuses").write_text("".join(f"{status}\n" for status in statuses))
+    (project.path.parent / "statuses").write_text("".join(f"{status}\n" for status in statuses))
 
 
 def runs(project):
-    return len((project.root.parent / "runs").read_text())
+    return len((project.path.parent / "runs").read_text())
 
 
 def claim(command):
@@ -29,7 +29,7 @@ def test_a_command_that_is_not_trusted_is_shown_and_not_run(project):
     assert (outcome.verdict, outcome.local) == ("unknown", True)
     assert "`touch ran`" in outcome.why
     assert "findings trust F-example" in outcome.why
-    assert not (project.root / "ran").exists()
+    assert not (project.path / "ran").exists()
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_a_gutted_script_closes_nothing(project):
 def test_a_failure_seen_in_another_clone_counts_without_its_history(project, tmp_path):
     project.commit({"check.sh": "grep -q safe app.txt", "app.txt": "risky"})
     failed = project.attach("sh check.sh").failed
-    clone = type(project)(tmp_path / "clone")
+    clone = project.init(tmp_path / "clone")
     clone.commit({"check.sh": "# Reworded.\ngrep -q safe app.txt\n", "app.txt": "safe"})
     elsewhere = replace(claim("sh check.sh"), verdict=Verdict.HOLDS, held_commit="1" * 40)
     outcomes = clone.prove([elsewhere, replace(elsewhere, failures=frozenset({failed}))])
@@ -120,4 +120,4 @@ def test_another_commit_is_proved_in_a_scratch_tree(project):
     project.commit({"app.txt": "safe"})
     assert project.attach("sh check.sh", at=base).verdict == "holds"
     assert project.result(at="1" * 40) == "unknown: cannot-start"
-    assert not (project.root / "ran").exists()
+    assert not (project.path / "ran").exists()

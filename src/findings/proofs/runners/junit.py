@@ -26,6 +26,12 @@ _USUAL_PLACES = (
     "build/test-results/*/*.xml",
     "*/build/test-results/*/*.xml",
 )
+# How unittest and pytest sum up a run that checked nothing, when a script such as manage.py hides them.
+_ALL_SKIPPED = re.compile(
+    r"^Ran 0 tests in|^Ran (\d+) tests? in .*\n\nOK \((?:skipped|expected failures)=\1\)"
+    r"|^(?:=+ )?\d+ (?:skipped|xfailed)(?:, \d+ (?:deselected|xfailed|warnings?))* in [\d.]+s",
+    re.MULTILINE,
+)
 _NOT_SET_UP = re.compile(r"collection failure|failed on (?:setup|teardown)")
 
 
@@ -108,6 +114,8 @@ def _is_report(path: Path) -> bool:
 def _by_exit_status(code: int, output: str) -> Report:
     if not 0 <= code <= _LAST_FAILING_STATUS:
         return Report(broken=f"it ended with status {code}, which means neither pass nor fail")
+    if not code and _ALL_SKIPPED.search(output):
+        return Report(cases=(Case(name=WHOLE_COMMAND, status=Status.SKIPPED),))
     ended = Status.FAILED if code else Status.PASSED
     return Report(cases=(Case(name=WHOLE_COMMAND, status=ended, reason=output),))
 

@@ -11,11 +11,12 @@ from pathlib import Path, PurePath
 
 from findings.proofs.claim import Outcome
 from findings.proofs.runners.runner import Case, Status
+from findings.proofs.test.absence import lacks_what_is_new
 from findings.proofs.test.layout import belongs_to_tests
 from findings.proofs.test.past import Version
 from findings.proofs.test.site import scratch_site
-from findings.proofs.test.suite import Suite, outermost
-from findings.proofs.test.trial import Command, Trial, lacks_a_name, unknown
+from findings.proofs.test.suite import Definition, Suite, outermost
+from findings.proofs.test.trial import Command, Trial, unknown
 from findings.repo import scratch
 from findings.syntax.source import Source
 from findings.syntax.symbols import Symbol
@@ -23,7 +24,6 @@ from findings.syntax.symbols import Symbol
 BLIND = "blind"
 """The cause when the test doesn't notice the condition in the old code."""
 
-_NO_FILE = re.compile(r"^.*no such file.*$", re.IGNORECASE | re.MULTILINE)
 _INSTALLED = re.compile(r"(?:^|/)(?:node_modules|\.?venv|__pycache__)/")
 _TESTS_BESIDE_CODE = (".rs", "package.json")
 
@@ -59,16 +59,14 @@ class Backwards:
     def failures(self, expect: str | None) -> set[str]:
         """The names of today's tests that fail on the old code, every time and for a reason that counts."""
         trials, transplanted = self._old
-        counted = [
-            {case.name for case in trial.failures(expect) if expect or not self._lacks_something(case)}
-            for trial in trials
-        ]
-        return transplanted.intersection(*counted)
+        new_files = {PurePath(path).name for path in self._changed if path not in self._blobs}
 
-    def _lacks_something(self, case: Case) -> bool:
-        added = (PurePath(path).name for path in self._changed if path not in self._blobs)
-        missing = "\n".join(_NO_FILE.findall(case.reason))
-        return lacks_a_name(case) or any(name in missing for name in added)
+        def counts(case: Case) -> bool:
+            return bool(expect) or not lacks_what_is_new(case.reason, self._test_words, new_files)
+
+        return transplanted.intersection(
+            *({case.name for case in trial.failures(expect) if counts(case)} for trial in trials)
+        )
 
     def objection(self, expect: str | None, required: Collection[str]) -> Outcome | None:
         """Why the old code's run is no evidence. Each of `required` must fail there, or else any one test."""
@@ -125,6 +123,17 @@ class Backwards:
             same = self._codes(there, first) & self._codes(self._suite, self._today)
             return [first, self._command.run(site)], {name for name, _ in same}
 
+    @cached_property
+    def _written(self) -> set[Definition]:
+        """Where today's tests are written."""
+        return {each for case in self._today.cases for each in self._suite.definitions(self._today, case)}
+
+    @cached_property
+    def _test_words(self) -> set[str]:
+        helpers = map(self._suite.source, filter(belongs_to_tests, self._changed))
+        sources = {source for source, _ in self._written}.union(filter(None, helpers))
+        return {word for source in sources for word in re.findall(r"\w+", source.text)}
+
     def _codes(self, suite: Suite, trial: Trial) -> set[tuple[str, str]]:
         return {(case.name, suite.code(trial, case, self._anchored)) for case in trial.cases}
 
@@ -132,13 +141,12 @@ class Backwards:
         """Brings in today's tests, with their helpers and data, and none of today's code."""
         whole = set(filter(belongs_to_tests, self._changed))
         parts: dict[Source, set[Symbol]] = {}
-        for case in self._today.cases:
-            for source, symbol in self._suite.definitions(self._today, case):
-                beside_code = source.path.endswith(_TESTS_BESIDE_CODE) and source.path not in whole
-                if not (beside_code or source.path in self._anchored):
-                    whole.add(source.path)
-                elif symbol:
-                    parts.setdefault(source, set()).add(outermost(source, symbol))
+        for source, symbol in self._written:
+            beside_code = source.path.endswith(_TESTS_BESIDE_CODE) and not belongs_to_tests(source.path)
+            if not (beside_code or source.path in self._anchored):
+                whole.add(source.path)
+            elif symbol:
+                parts.setdefault(source, set()).add(outermost(source, symbol))
         self._mirror(folder, whole.intersection(self._changed) - self._anchored)
         old = Suite(folder, self._blobs)
         for source, symbols in parts.items():

@@ -11,13 +11,14 @@ from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim, Outcome
 from findings.proofs.runners.junit import WHOLE_COMMAND
 from findings.proofs.runners.runner import Case, Status
+from findings.proofs.test.absence import lacks_anything
 from findings.proofs.test.backwards import BLIND, Backwards
 from findings.proofs.test.command import split
 from findings.proofs.test.memo import Memo
 from findings.proofs.test.past import version_that_held
 from findings.proofs.test.site import Site
 from findings.proofs.test.suite import Suite
-from findings.proofs.test.trial import Command, Trial, lacks_a_name, unknown
+from findings.proofs.test.trial import Command, Trial, unknown
 from findings.text.printable import counted, one_line
 
 _RUNS_TO_CONFIRM = 2
@@ -88,7 +89,7 @@ class Judge:
             return doubt
         holds = Outcome(verdict=Verdict.HOLDS, cause="fails", why=_failure_sentence(failures))
         # A test that broke over a renamed function hasn't shown that it can see the condition.
-        telling = [case for case in failures if attaching or self._expect or not lacks_a_name(case)]
+        telling = [case for case in failures if attaching or self._expect or not lacks_anything(case.reason)]
         if not telling:
             return holds
         ran = {case.name for case in self._trial.cases}

@@ -3,12 +3,13 @@
 import re
 
 _FOLDER = re.compile(
-    r"(?:^|/)(?:tests?|specs?|e2e|testdata|test[-_]\w+|\w+[-_.]tests?|__(?:tests|mocks|snapshots|fixtures)__)/",
+    r"(?:^|/)(?:tests?|specs?|e2e|fixtures|test(?:ing|data|utils?)|test[-_]\w+|\w+[-_.]tests?|__(?:tests|mocks|snapshots|fixtures)__)/",
     re.IGNORECASE,
 )
 _MODULE = re.compile(r"(?:^|/)(?:test[-_][^/]*|tests?|[^/]*[-_.](?:tests?|spec)|[^/]*[a-z0-9]Tests?)\.\w+$")
 _SET_UP = re.compile(
     r"(?:^|/)(?:conftest\.py|\.?pytest\.(?:ini|toml)|(?:jest|vitest)\.[\w.]+|\.mocharc\.\w+|setupTests\.\w+)$"
+    r"|\.(?:snap|golden)$"
 )
 
 

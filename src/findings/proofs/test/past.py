@@ -10,6 +10,7 @@ from findings.model.anchor import Anchor
 from findings.model.bodies import MemoryBodies
 from findings.model.tree import Tree
 from findings.repo.git import Repo
+from findings.repo.objects import Objects
 from findings.repo.scratch import commit_with
 from findings.repo.trees import GitHistory
 
@@ -21,7 +22,9 @@ class Version(NamedTuple):
 
 def version_that_held(root: Path, commit: str | None, held: Anchor | None = None) -> Version | None:
     """The finding may have held on uncommitted code, and a rebase may have replaced its commit."""
-    with closing(GitHistory(Repo(root))) as history:
+    repo = Repo(root)
+    with closing(Objects(repo)) as objects:
+        history = GitHistory(repo, objects, None)
         tree = history.tree_at(commit) if commit else None
         if held and not (tree and tree.blobs.get(held.path) == held.blob):
             if exact := commit_with(root, held.path, held.blob):

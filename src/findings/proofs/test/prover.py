@@ -42,7 +42,6 @@ class TestProver:
         jobs: int,
         at: str | None = None,
         progress: Callable[[], None] | None = None,
-        locator: object = None,
     ) -> None:
         """With `at`, the tests run on that commit in a scratch tree, and not in the work tree."""
         self._root = root.resolve()
@@ -103,7 +102,7 @@ class TestProver:
             command = Command(next(iter(group.values()))[0].proof.command, self._timeout, stop)
             try:
                 return _judge(group, Runs(command, site, Suite(site.folder, blobs)), alone)
-            except OSError as error:
+            except (FindingsError, OSError) as error:
                 return _unstarted(group, error)
 
         alone = self._jobs == 1 or len(groups) == 1

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,8 +41,8 @@ class Suite:
         self.folder = folder
         self.blobs = blobs
         self._sources: dict[str, Source | None] = {}
-        self._named: dict[str, list[str]] = {}
         self._defining: dict[str, dict[str, list[str]]] = {}
+        self._definitions = cache(self._find)
 
     def source(self, path: str) -> Source | None:
         if path not in self._sources:
@@ -93,9 +94,11 @@ class Suite:
             )
         )
 
-    def _definitions(self, case: Case) -> list[Definition]:
+    def _find(self, case: Case) -> list[Definition]:
         paths = (
-            self._files_defining(case.among, case.function) if case.among else self._files_named(case.file)
+            self._files_defining(case.among, case.function)
+            if case.among
+            else self._files_named(case.file or "")
         )
         sources = [source for path in paths if (source := self.source(path))]
         named = [
@@ -107,23 +110,27 @@ class Suite:
         scores = [len(said & set(_WORD.findall(f"{s.path} {symbol and symbol.name}"))) for s, symbol in named]
         return [definition for definition, score in zip(named, scores, strict=True) if score == max(scores)]
 
-    def _files_named(self, hint: str | None) -> list[str]:
-        if hint and hint not in self._named:
-            self._named[hint] = self._resolve(hint.removeprefix(f"{self.folder}/").removeprefix("./"))
-        return self._named[hint] if hint else []
-
-    def _resolve(self, hint: str) -> list[str]:
-        """A path from the root or from a folder below it, or a dotted module or class."""
+    def _files_named(self, hint: str) -> list[str]:
+        """By a path from the root or from a folder below it, or by a dotted module or class."""
+        hint = hint.removeprefix(f"{self.folder}/").removeprefix("./")
         if self.source(hint):
             return [hint]
-        if found := [path for path in self.blobs if path.endswith(f"/{hint}")]:
+        if found := [path for path in self._by_stem.get(_stem(hint), ()) if path.endswith(f"/{hint}")]:
             return found
         parts = hint.split(".")
         for end in range(len(parts), 0, -1):
-            stem = "/" + "/".join(parts[:end])
-            if found := [path for path in self.blobs if f"/{path}".rpartition(".")[0].endswith(stem)]:
+            ending = "/" + "/".join(parts[:end])
+            alike = self._by_stem.get(parts[end - 1], ())
+            if found := [path for path in alike if f"/{path}".rpartition(".")[0].endswith(ending)]:
                 return found
         return []
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path in self.blobs:
+            index[_stem(path)].append(path)
+        return index
 
     def _files_defining(self, ending: str, function: str | None) -> list[str]:
         if ending not in self._defining:
@@ -132,6 +139,10 @@ class Suite:
                 for name in set(_DEFINED.findall(source.text)):
                     index[name].append(source.path)
         return self._defining[ending].get(function or "", [])
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]
 
 
 def outermost(source: Source, symbol: Symbol) -> Symbol:

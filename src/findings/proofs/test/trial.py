@@ -19,16 +19,6 @@ from findings.text.printable import one_line
 
 _NOT_EXECUTED = (126, 127)
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
-# How a test fails on code that merely lacks a module, a function or a parameter that it uses.
-_MISSING_NAME = re.compile(
-    r"\b(?:ImportError|ModuleNotFoundError|NameError|ReferenceError|IndentationError|NoMethodError)\b"
-    r"|(?<!'NoneType' object) has no attribute|does not have the attribute|No module named"
-    r"|unexpected keyword argument|positional arguments? but|required (?:positional|keyword-only) argument"
-    r"|is not a (?:function|constructor)|Cannot find (?:module|package)|does not provide an export"
-    r"|NoSuchMethodError|NoClassDefFoundError|command not found|No rule to make target|Missing script"
-    r"|SyntaxError: (?:invalid syntax|expected|unexpected|unterminated|unmatched|.* was never closed)"
-    r"|ERROR collecting|\[build failed\]|could not compile"
-)
 
 
 class Trial(Struct, frozen=True, kw_only=True):
@@ -51,10 +41,6 @@ class Trial(Struct, frozen=True, kw_only=True):
     @property
     def passed(self) -> bool:
         return self.obstacle is None and not self.having(Status.FAILED)
-
-
-def lacks_a_name(case: Case) -> bool:
-    return _MISSING_NAME.search(case.reason) is not None
 
 
 def unknown(cause: str, why: str, *, local: bool = False) -> Outcome:
