@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 
+from msgspec.structs import replace
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.syntax import Syntax
@@ -20,7 +21,8 @@ _MOST_LINES = 60
 _LONGEST_LINE = 400
 _OUTPUT_LINES = 15
 _SIDE_BY_SIDE_WIDTH = 80
-_PIPED_WIDTH = 160
+_PIPED_WIDTH = 1000
+"""So wide that nothing wraps, and `grep` finds whole sentences."""
 
 
 def render_detail(finding: Detailed) -> str:
@@ -117,19 +119,28 @@ def _highlighted(excerpt: Excerpt) -> Syntax:
 
 def _code(finding: Detailed) -> Iterator[RenderableType]:
     then, now = finding.held_code, finding.code
+    if then and now:
+        lead = min(each.start_line - each.first_line for each in (then, now))
+        then, now = _with_lead(then, lead), _with_lead(now, lead)
     sections = [
         _section(f"{title}: {one_line(code.path)}", _highlighted(code))
         for title, code in (("Then", then), ("Now" if then else "Code", now))
         if code
     ]
     if len(sections) == 2 and _console().width >= _SIDE_BY_SIDE_WIDTH:
-        table = Table.grid(padding=(0, 2), expand=True)
+        table = Table.grid(padding=(0, 2), expand=sys.stdout.isatty())
         table.add_column(ratio=1)
         table.add_column(ratio=1)
         table.add_row(*sections)
         yield table
     else:
         yield from sections
+
+
+def _with_lead(excerpt: Excerpt, lead: int) -> Excerpt:
+    """With that many lines before the flagged ones, so that two excerpts line up."""
+    first = excerpt.start_line - lead
+    return replace(excerpt, first_line=first, text=excerpt.text.split("\n", first - excerpt.first_line)[-1])
 
 
 def _candidates(finding: Detailed) -> Iterator[RenderableType]:

@@ -50,7 +50,7 @@ Ids = Annotated[
     list[str], Argument(metavar="ID...", help="Ids, or their starts.", autocompletion=complete_id)
 ]
 OptionalIds = Annotated[
-    list[str] | None, Argument(metavar="[ID]...", help="Ids, or their starts.", autocompletion=complete_id)
+    list[str] | None, Argument(metavar="ID...", help="Ids, or their starts.", autocompletion=complete_id)
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the result, and write nothing.")]
 Note = Annotated[str | None, Option("--note", metavar="TEXT", help="Your reasoning, kept in the history.")]

@@ -7,6 +7,7 @@ import os
 import subprocess
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from findings.model.errors import FindingsError
 
@@ -66,6 +67,15 @@ class Repo:
         self.git_dir = Path(git_dir).resolve()
         self.common_dir = (folder / common_dir).resolve()
         self.shallow = shallow == "true"
+
+    @classmethod
+    def create(cls, folder: Path) -> Self:
+        """A new repository without the user's templates, and so without their hooks."""
+        folder.mkdir(parents=True, exist_ok=True)
+        done = _run(folder, ("init", "--quiet", "--template=", "--initial-branch=main"), b"")
+        if done.returncode:
+            raise FindingsError(f"`git init` failed: {_complaint(done)}.")
+        return cls(folder)
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         done = _run(self.root, arguments, stdin)

@@ -72,5 +72,5 @@ def load_documents(text: str, name: str) -> list[Any]:
         tab = mark is not None and "\t" in "".join(text.split("\n")[mark.line : mark.line + 1])
         hint = "Indent YAML with spaces, not tabs." if tab else "Mend the YAML there."
         raise FindingsError(f"{name}{place}: {error.problem}.", hint) from None
-    except (yaml.YAMLError, ValueError, TypeError, AttributeError, KeyError) as error:
+    except (yaml.YAMLError, ValueError, TypeError, AttributeError, LookupError) as error:
         raise FindingsError(f"{name} is not valid YAML: {' '.join(str(error).split())}.") from None

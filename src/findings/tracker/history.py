@@ -38,8 +38,8 @@ def _observation(
     moved = then is not None and now is not None and (then.path, then.symbol) != (now.path, now.symbol)
     texts = []
     if move and then and now and (moved or move.confidence < 1):
-        verb = "Moved" if moved else "Followed"
-        texts.append(f"{verb} from {_named(then)} to {_named(now)}: {move.how} ({move.confidence:.0%} sure).")
+        step = f"Moved from {_named(then)} to" if moved else "Changed, and followed to"
+        texts.append(f"{step} {_named(now)}: {move.how} ({move.confidence:.0%} sure).")
     elif move and then and not now:
         texts.append(f"Lost from {_named(then)}: {move.how}.")
     elif move and now and previous and not then:

@@ -21,7 +21,7 @@ def add(
     ],
     place: Annotated[
         str | None,
-        typer.Argument(metavar="[PLACE]", help="PATH, PATH:LINE, PATH:FIRST-LAST or PATH::Class.method."),
+        typer.Argument(metavar="PLACE", help="PATH, PATH:LINE, PATH:FIRST-LAST or PATH::Class.method."),
     ] = None,
     rule: options.Rule = None,
     pattern: options.Pattern = None,

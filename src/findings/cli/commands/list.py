@@ -21,7 +21,7 @@ def list_command(
     cli: Invocation,
     selection: Selection,
     paths: Annotated[
-        list[str] | None, typer.Argument(metavar="[PATH]...", help="Files, folders or globs.")
+        list[str] | None, typer.Argument(metavar="PATH...", help="Files, folders or globs.")
     ] = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Also resolved, dismissed and baseline ones.")
