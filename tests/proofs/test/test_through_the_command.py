@@ -77,3 +77,12 @@ def test_a_signal_during_the_backwards_check_leaves_nothing_behind(project, tmp_
     assert project.git("status", "--porcelain") == status
     assert len(project.git("worktree", "list").splitlines()) == 1
     assert project.show(finding)["state"] == "pending-revalidation"
+
+
+def test_without_the_old_commit_changed_test_data_alone_resolves_nothing(project):
+    project.write(BUG | {"tests/check.sh": "grep -qf tests/wanted cart.py\n", "tests/wanted": "a + b\n"})
+    finding = project.add("cart.py::total", "--test", "sh tests/check.sh")
+    project.write({"tests/wanted": "a - b\n"})
+    assert project.state_after_run(finding) == "pending-revalidation"
+    project.write(FIX | {"tests/wanted": "a + b\n"})
+    assert project.state_after_run(finding) == "resolved"

@@ -71,6 +71,7 @@ class Judge:
         self._trial = runs.trial(0)
         seen = claim.sighting and (claim.sighting.anchor or claim.sighting.remains)
         self._anchored = frozenset(anchor.path for anchor in (claim.held, seen) if anchor)
+        self._code_unchanged = bool(seen and claim.held and seen.fingerprint == claim.held.fingerprint)
 
     def outcome(self) -> Outcome:
         outcome = self._trial.obstacle or (self._passing() if self._trial.passed else self._failing())
@@ -171,6 +172,12 @@ class Judge:
         """The test is the same, but a changed conftest.py, snapshot or data file can blind it too."""
         if changes and self.memo.support != self._support:
             check = self._runs.backwards(self._claim, self._anchored)
+            if check is None and self._code_unchanged:
+                why = (
+                    "The test passes, but its support files changed and the finding's code did not. "
+                    "Fetch more history so that it can be tried on the old code, or review the finding."
+                )
+                return unknown("never-failed", why)
             objection = check and check.objection(self._expect, self.memo.witnesses)
             if objection and objection.cause == BLIND:
                 return objection

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Outcome
 from findings.proofs.runners.runner import Call, Case, Report, Status
-from findings.proofs.runners.table import Recognised, recognise
 from findings.proofs.test import process
 from findings.proofs.test.command import peel_variables, split
+from findings.proofs.test.launchers import Recognised, recognise
 from findings.proofs.test.site import Site
 from findings.text.printable import one_line
 
@@ -87,7 +87,7 @@ class Command:
 
     def _unfinished(self, ended: process.Finished) -> Outcome:
         if ended.timed_out:
-            why = f"The test timed out after {self._timeout:g} s; find what hangs, or allow it more time."
+            why = f"The test timed out after {self._timeout:g} s; find what hangs, or raise `proofs.timeout`."
             return unknown("timeout", why, local=True)
         why = f"The test cannot start, because of `{self._words[0]}`: {ended.problem}."
         return unknown("cannot-start", why, local=True)

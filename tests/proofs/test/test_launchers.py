@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from findings.proofs.runners.table import recognise
 from findings.proofs.test.command import split
+from findings.proofs.test.launchers import recognise
 
 
 @pytest.mark.parametrize(
