@@ -114,7 +114,7 @@ def check_rules(ws: Workspace, ids: Sequence[str] = (), *, strict: bool = False)
 def _book(ws: Workspace) -> RuleBook:
     """Not the view's, which would create a store."""
     rules = ws.config.rules
-    return RuleBook(Checkout(ws.repo, ws.history).tree, rules.folders, rules.aliases, rules.disabled)
+    return RuleBook(Checkout(ws.repo, ws.objects).tree, rules.folders, rules.aliases, rules.disabled)
 
 
 def _example_failures(rule: Rule) -> Iterator[ExampleFailure]:

@@ -56,6 +56,10 @@ class Binding(Struct, frozen=True):
     end_line: int
     imported: bool = False
 
+    @property
+    def lines(self) -> range:
+        return range(self.start_line, self.end_line + 1)
+
 
 def bindings(source: Searchable) -> list[Binding]:
     return [*_assignments(source), *_imports(source.text)]

@@ -1,7 +1,10 @@
 """The matches that a rule had when a proof last ran, and which of today's are the same ones."""
 
-from collections import defaultdict
+import json
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
@@ -14,6 +17,7 @@ from findings.proofs.rule.matching import checksum
 from findings.text.secrets import mask
 
 _MARKS_A_PAGE = 64
+_JSON_TEXT = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
 class Mark(NamedTuple):
@@ -34,6 +38,11 @@ class Mark(NamedTuple):
     def read(cls, stored: str) -> "Mark":
         return cls(*[*stored.split(" "), "", "", "", ""][:5])
 
+    @property
+    def twin_key(self) -> tuple[str, str, str]:
+        """Equal for identical matches in one symbol."""
+        return self.path, self.scope, self.text
+
     def __str__(self) -> str:
         return " ".join(self)
 
@@ -53,6 +62,10 @@ class Memo(Struct, frozen=True, omit_defaults=True):
     def marks(self) -> list[Mark]:
         return [Mark.read(mark) for mark in self.own]
 
+    def has_exactly(self, match: Match) -> bool:
+        """Whether one of its matches had the same text between the same lines."""
+        return any((mark.text, mark.around) == (match.hit.text, match.hit.around) for mark in self.marks)
+
 
 class _Stored(Struct, frozen=True, omit_defaults=True):
     query: Ref
@@ -62,13 +75,21 @@ class _Stored(Struct, frozen=True, omit_defaults=True):
     unreadable: tuple[str, ...] = ()
 
 
-class Census(Struct, frozen=True):
+class Census(Struct, frozen=True, dict=True):
     query: Query
     """With any secret in it masked."""
     meaning: str
     """The digest of the query as it really was."""
     marks: list[Mark]
     unreadable: frozenset[str]
+
+    @cached_property
+    def _twins(self) -> Counter[tuple[str, str, str]]:
+        return Counter(mark.twin_key for mark in self.marks)
+
+    def has_all(self, marks: Iterable[Mark]) -> bool:
+        """Whether it counted that many separate matches like these."""
+        return all(self._twins[key] >= n for key, n in Counter(mark.twin_key for mark in marks).items())
 
     def was_unreadable(self, path: str) -> bool:
         return checksum(path) in self.unreadable
@@ -81,16 +102,27 @@ def store_census(bodies: Bodies, query: Query, search: Search) -> Ref:
     pages: list[list[str]] = [[] for _ in range(count)]
     for mark in map(Mark.of, search.matches):
         pages[int(mark.path, 16) % count].append(str(mark))
-    masked = msgspec.structs.replace(query, config=mask(query.config), regex=mask(query.regex))
+    masked = msgspec.structs.replace(
+        query, config=_JSON_TEXT.sub(_masked, query.config), regex=mask(query.regex)
+    )
     refs = tuple(bodies.put(sorted(page)) for page in pages if page)
     unreadable = tuple(sorted(map(checksum, search.unreadable)))
     return bodies.put(_Stored(bodies.put(masked), query_digest(query), refs, unreadable))
 
 
+def _masked(text: re.Match[str]) -> str:
+    return json.dumps(mask(json.loads(text[0])))
+
+
+def former_query(bodies: Bodies, census: Ref) -> Query | None:
+    stored = bodies.get(census, _Stored)
+    return bodies.get(stored.query, Query) if stored else None
+
+
 def load_census(bodies: Bodies, ref: Ref) -> Census | None:
     """None when any part of it is missing."""
     stored = bodies.get(ref, _Stored)
-    query = bodies.get(stored.query, Query) if stored else None
+    query = former_query(bodies, ref)
     if stored is None or query is None:
         return None
     marks: list[Mark] = []
@@ -105,7 +137,7 @@ def load_census(bodies: Bodies, ref: Ref) -> Census | None:
 _Key = tuple[str, ...] | None
 _LIKENESSES: tuple[Callable[[Mark], _Key], ...] = (
     lambda mark: (mark.path, mark.scope, mark.text, mark.around),
-    lambda mark: (mark.path, mark.scope, mark.text),
+    lambda mark: mark.twin_key,
     lambda mark: (mark.body, mark.text) if mark.body else None,  # its function was moved or renamed
     lambda mark: (mark.path, mark.scope),  # rewritten in place
     lambda mark: (mark.text, mark.around),

@@ -44,10 +44,15 @@ class Change:
         data = self._code.history.read_blob(self._held.blob)
         return None if data is None else decode(data)
 
+    def left_alone(self, path: str) -> bool:
+        """Whether history shows that file, as it is now, beside the code that held."""
+        earlier = self._last_held_tree
+        return earlier is not None and earlier.blobs.get(path) == self._code.tree.blobs[path]
+
     @cached_property
-    def last_held_tree(self) -> Tree | None:
-        """The latest version in which the file was as it held, where history has it."""
-        return self._code.history.tree_at(self._commit) if self._commit else None
+    def _last_held_tree(self) -> Tree | None:
+        # A symbol that is lost may have been copied first, and deleted later.
+        return self._code.history.last_with(self._held.path, self._held.blob) if self.seen else None
 
     @cached_property
     def held_symbol(self) -> str:
@@ -56,11 +61,14 @@ class Change:
 
     @cached_property
     def held_lines(self) -> str:
-        excerpt = self._code.locator.excerpt(self._held)
+        return "\n".join(self._flagged_lines(self._held))
+
+    def _flagged_lines(self, anchor: Anchor) -> list[str]:
+        excerpt = self._code.locator.excerpt(anchor)
         if excerpt is None:
-            return ""
+            return []
         first, last = excerpt.start_line - excerpt.first_line, excerpt.end_line - excerpt.first_line
-        return "\n".join(excerpt.text.split("\n")[first : last + 1])
+        return [line.strip() for line in excerpt.text.split("\n")[first : last + 1]]
 
     @cached_property
     def _before_and_after(self) -> tuple[str, str, int]:
@@ -91,10 +99,11 @@ class Change:
 
     @property
     def is_layout(self) -> bool:
-        """Whether the symbol was only laid out differently."""
-        before, after, _ = self._before_and_after
-        same = self.seen is not None and self.seen.fingerprint == self._held.fingerprint
-        return same and before != after and squeezed(before) == squeezed(after)
+        """Whether the flagged code was laid out differently, beyond its indentation, and no more."""
+        anchor = self._sighting.anchor
+        lines = "\n".join(self._flagged_lines(anchor)) if anchor else ""
+        bare = [re.sub("[()]", "", squeezed(text)) for text in (lines, self.held_lines)]
+        return lines != self.held_lines and bare[0] == bare[1]
 
     @property
     def is_deletion(self) -> bool:
@@ -151,8 +160,9 @@ class Change:
 
     @cached_property
     def _reached(self) -> frozenset[str]:
-        """The names that the new code leads to, through definitions in the files that changed."""
-        reached, fresh = set(self._new_names), set(self._new_names)
+        """The names that the symbol leads to, through definitions in the files that changed."""
+        reached = self._new_names.union(words(self._before_and_after[1]) if self.seen else ())
+        fresh = set(reached)
         for _ in range(_CALL_DEPTH):
             found: set[str] = set()
             for path in self._changed_code:
@@ -160,7 +170,7 @@ class Change:
                     found.update(*map(words, self._definitions(path, fresh)))
             fresh = found - reached - _SELF
             reached |= fresh
-        return frozenset(reached)
+        return reached
 
     @cached_property
     def _changed_code(self) -> list[str]:
@@ -177,7 +187,7 @@ class Change:
                 yield binding.value
 
     def reaches(self, match: Match) -> bool:
-        """Whether the new code may lead to the match, in any number of steps."""
+        """Whether the symbol may lead to the match, in any number of steps."""
         return bool(self._reached.intersection(match.hit.scope)) or self.names(match)
 
     def is_related(self, match: Match) -> bool:

@@ -5,9 +5,8 @@ is wrong can only make a person look; it never closes a finding.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
 
 from findings.proofs.rule.bindings import EVERY_NAME, Binding
 from findings.proofs.rule.definition import Rule
@@ -20,6 +19,8 @@ _MAX_BINDINGS = 24
 _ALIAS_DEPTH = 3
 _FREE = r"(?<![\w$.])"
 _DOTTED = r"[\w$]+(?:\.[\w$]+)*"
+_QUOTE = re.compile("['\"]")
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//).*|/\*.*?\*/")
 _RESPELLINGS = tuple(
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -42,14 +43,13 @@ _RESPELLINGS = tuple(
 )
 
 
-def disguise(rule: Rule, source: Searchable, lines: Collection[int], names: Sequence[Binding]) -> str | None:
+def disguise(rule: Rule, source: Searchable, lines: set[int], names: Sequence[Binding]) -> str | None:
     """How the rule comes to match those lines after all, as a phrase, or None if it does not."""
     hits = source.read(rule).hits
     plain = [name for name in names if name.imported or not _has_match(rule, source.language, name.value)]
-    for how, rewrite, spared in _rewritings(rule, source, lines, plain):
+    for how, rewrite, where in _rewritings(rule, source, lines, plain):
         rewritten = [
-            rewrite(text) if number in lines and number not in spared else text
-            for number, text in enumerate(source.lines, 1)
+            rewrite(text) if number in where else text for number, text in enumerate(source.lines, 1)
         ]
         if rewritten != source.lines:
             variant = Searchable("\n".join(rewritten), source.language)
@@ -64,26 +64,30 @@ def _has_match(rule: Rule, language: str, value: str) -> bool:
 
 
 def _rewritings(
-    rule: Rule, source: Searchable, lines: Collection[int], names: Sequence[Binding]
-) -> Iterator[tuple[str, _Rewrite, Collection[int]]]:
-    """Each with its phrase, and the lines that it must leave alone."""
-    changed = "\n".join(source.lines[number - 1] for number in lines)
-    imports = {line for name in names if name.imported for line in range(name.start_line, name.end_line + 1)}
-    yield "in another spelling", _respell, imports
-    used = (name for name in names if name.name == EVERY_NAME or _use(name.name).search(changed))
-    for name in islice(used, _MAX_BINDINGS):
-        spared = imports.union(range(name.start_line, name.end_line + 1))
+    rule: Rule, source: Searchable, lines: set[int], names: Sequence[Binding]
+) -> Iterator[tuple[str, _Rewrite, set[int]]]:
+    """Each with its phrase, and the lines that it is for."""
+    lines = lines.difference(*(name.lines for name in names if name.imported))
+    changed = "\n".join(text for number, text in enumerate(source.lines, 1) if number in lines)
+    yield "in another spelling", _respell, lines
+    for quote in "'\"":
+        yield "with other quotes", partial(_QUOTE.sub, quote), lines
+    if "comment" not in rule.query.config:
+        yield "once its comments are left out", partial(_COMMENT.sub, ""), lines
+    used = [name for name in names if name.name == EVERY_NAME or _use(name.name).search(changed)]
+    for name in used[:_MAX_BINDINGS]:
         if name.name == EVERY_NAME:
-            yield (
-                f"through the names imported from `{name.value}`",
-                partial(_qualify, rule, source, name),
-                spared,
-            )
+            yield f"through the names of `{name.value}`", partial(_qualify, rule, source, name), lines
         else:
             for value in _spelt_out(name, names):
-                yield f"through `{name.name}`", partial(_substitute, name.name, value), spared
+                yield (
+                    f"through `{name.name}`",
+                    partial(_substitute, name.name, value),
+                    lines - set(name.lines),
+                )
+    with_values = lines.union(*(name.lines for name in used if not name.imported))
     for word in sorted(_words(rule, source)):
-        yield f"with `{word}` passed on as a value", partial(_call, word), imports
+        yield f"with `{word}` passed on as a value", partial(_call, word), with_values
 
 
 def _words(rule: Rule, source: Searchable) -> set[str]:

@@ -144,7 +144,7 @@ class Engine:
         return reading
 
     def _recall(self, blobs: set[str]) -> None:
-        stored = self._cache.get_many(map(_cache_key, blobs)) if self._cache and blobs else {}
+        stored = self._cache.get_many(map(_cache_key, blobs)) if blobs and self._cache is not None else {}
         for blob in blobs:
             try:
                 self._readings[blob] = _decode(raw) if (raw := stored.get(_cache_key(blob))) else {}
@@ -152,7 +152,7 @@ class Engine:
                 self._readings[blob] = {}
 
     def _keep(self, blobs: set[str]) -> None:
-        if self._cache and blobs:
+        if blobs and self._cache is not None:
             self._cache.put_many(
                 {_cache_key(blob): _encode(_lasting(self._readings[blob])) for blob in blobs}
             )

@@ -1,7 +1,7 @@
 """The search for a match that is no longer at its place: it has moved, it is in doubt, or it is gone."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import msgspec
@@ -15,8 +15,8 @@ from findings.proofs.rule.change import Change
 from findings.proofs.rule.definition import Query, Rule, query_digest
 from findings.proofs.rule.engine import Match, Search, position
 from findings.proofs.rule.languages import language_of, relatives
-from findings.proofs.rule.matching import SYNTAX_ERRORS, Searchable, checksum, squeezed
-from findings.proofs.rule.samples import matches_sample
+from findings.proofs.rule.matching import SYNTAX_ERRORS, checksum, squeezed
+from findings.proofs.rule.samples import Sample
 from findings.proofs.rule.surroundings import Surroundings
 from findings.proofs.rule.validation import fault
 
@@ -38,7 +38,7 @@ class Case(Struct, frozen=True):
     def twin_keys(self) -> list[_TwinKey]:
         """Equal for the findings on identical matches in one symbol."""
         marks = [] if self.memo.gone else self.memo.marks
-        return [(self.memo.census, mark.path, mark.scope, mark.text) for mark in marks]
+        return [(self.memo.census, *mark.twin_key) for mark in marks]
 
 
 class Doubt(Struct, frozen=True):
@@ -46,17 +46,31 @@ class Doubt(Struct, frozen=True):
     why: str
 
 
+class Rivals(Struct, frozen=True):
+    """The rule's other findings in this run."""
+
+    taken: dict[Match, Memo]
+    """The matches that are theirs, each with its finding's memo. Matching is one to one."""
+    missing: Counter[_TwinKey]
+    """The findings whose match is not at its place, counted with their twins."""
+    census_of: Callable[[Memo], Census | None]
+
+    def owns_apart(self, match: Match, memo: Memo) -> bool:
+        """Whether the match is that of a finding which was once seen beside this one, and so is another."""
+        owner = self.taken.get(match)
+        if owner is None:
+            return False
+        both = [*owner.marks, *memo.marks]
+        return any(census and census.has_all(both) for census in map(self.census_of, (memo, owner)))
+
+
 class Inquiry:
-    def __init__(
-        self, case: Case, search: Search, code: Surroundings, taken: set[Match], missing: Counter[_TwinKey]
-    ) -> None:
-        """`missing` counts the findings of this run whose match is not at its place, twins together."""
+    def __init__(self, case: Case, search: Search, code: Surroundings, rivals: Rivals) -> None:
         self.case = case
         self._name = case.rule.name
         self._search = search
         self._code = code
-        self._taken = taken
-        self._missing = missing
+        self._rivals = rivals
         self._own = case.memo.marks
         self._texts = {mark.text for mark in self._own}
         self._change = Change(code, case.held, case.claim.held_commit, case.sighting)
@@ -104,7 +118,7 @@ class Inquiry:
         return [group for mark in self._own for group in self.case.pairing.groups_of(mark)]
 
     def _free(self, matches: list[Match]) -> list[Match]:
-        return [match for match in matches if match not in self._taken]
+        return [match for match in matches if match not in self._rivals.taken]
 
     def _survivors(self) -> list[Match]:
         firsts = [groups[0] for mark in self._own if (groups := self.case.pairing.groups_of(mark))]
@@ -166,9 +180,12 @@ class Inquiry:
         path, rule = self._change.path, self.case.rule
         trouble = self._search.unreadable.get(path)
         language = rule.query.language_for(path)
-        if trouble is None and language and path in self._code.tree.blobs:
-            # The search passes over a file that lacks the rule's words, so it has not seen this one.
-            trouble = self._code.searchable(path, language).trouble
+        if trouble is None and path in self._code.tree.blobs:
+            # The search passes over binary files and those that lack the rule's words.
+            if self._code.locator.source(path) is None:
+                trouble = "it is binary"
+            elif language and rule.query.config:
+                trouble = self._code.searchable(path, language).trouble
         excused = trouble == SYNTAX_ERRORS and self._had_errors(path, language or "")
         if self.case.sighting.readable and (trouble is None or excused):
             return None
@@ -195,7 +212,8 @@ class Inquiry:
             return None
         why = f"The {self._name} has changed, and no longer matches the code that held."
         excerpt = self._code.locator.excerpt(case.held)
-        if not matches_sample(case.rule, case.held, excerpt, self._change.held_file, self._texts):
+        sample = Sample(case.held, self._change.held_file, excerpt, case.census.query, frozenset(self._texts))
+        if not sample.is_matched_by(case.rule):
             return Doubt("rule-changed", why)
         if not case.memo.gone and (match := self._match_of_former(case.census.query)):
             why = f"The {self._name} has changed; as it was, it would still match in {_place(match)}."
@@ -212,16 +230,12 @@ class Inquiry:
             match
             for path in paths
             if (language := query.language_for(path)) is not None
-            for match in self._matches_in(former, path, language)
+            for match in self._code.matches(former, path, language)
         ]
         pairing = Pairing(self.case.census.marks, matches)
         groups = [group for mark in self._own for group in pairing.groups_of(mark)]
         found = pairing.new.union(*(group.now for group in groups)) - set(self._search.matches)
         return min(found, key=position, default=None)
-
-    def _matches_in(self, rule: Rule, path: str, language: str) -> list[Match]:
-        hits = Searchable(self._code.text(path), language).read(rule).hits
-        return [Match(rule.id, path, hit) for hit in hits]
 
     def _disguised(self) -> Doubt | None:
         if self.case.rule.query.config and self._change.is_layout:
@@ -234,9 +248,9 @@ class Inquiry:
         """Identical matches have become fewer. It takes the locator's word for which one went."""
         sighting = self.case.sighting
         sure = sighting.anchor is not None or (sighting.remains is not None and not sighting.candidates)
-        claimants = max((self._missing[key] for key in self.case.twin_keys), default=0)
+        claimants = max((self._rivals.missing[key] for key in self.case.twin_keys), default=0)
         for group in self._groups:
-            left = self._free(group.now) if group.lost else group.now
+            left = [match for match in group.now if not self._rivals.owns_apart(match, self.case.memo)]
             if group.firm and left and not (sure and claimants <= group.lost):
                 why = f"An identical match is left in {_place(left[0])}, and it may be this one."
                 return Doubt("ambiguous", why)
@@ -244,8 +258,8 @@ class Inquiry:
 
     def _new_match(self) -> Doubt | None:
         for match in self._candidates:
-            linked = self._change.names(match) if match in self._taken else self._may_be_it(match)
-            if linked:
+            is_another = self._rivals.owns_apart(match, self.case.memo)
+            if self._change.names(match) if is_another else self._may_be_it(match):
                 why = f"The match is gone from here, but a new one in {_place(match)} may be the same."
                 return Doubt("new-match", why)
         return None
@@ -255,13 +269,7 @@ class Inquiry:
         if change.reaches(match) or change.is_related(match):
             return True
         alike = match.hit.text in self._texts or change.resembles(match, self.case.rule)
-        return (alike or not change.is_rewrite) and not self._came_earlier(match)
-
-    def _came_earlier(self, match: Match) -> bool:
-        """Whether history shows the match beside this finding's own, in a version that no proof saw."""
-        earlier = self._change.last_held_tree if self._change.seen else None
-        blob = earlier.blobs.get(match.path) if earlier else None
-        return blob is not None and blob == self._code.tree.blobs[match.path]
+        return (alike or not change.is_rewrite) and not change.left_alone(match.path)
 
     def _older_match(self) -> Doubt | None:
         match = next(filter(self._change.calls, self._search.matches), None)
@@ -291,7 +299,8 @@ class Inquiry:
     def _has_moved_to(self, path: str) -> bool:
         change = self._change
         for match in self._beyond_the_globs(path):
-            if change.names(match) or (match.hit.text in self._texts and not change.is_rewrite):
+            pasted = match.hit.text in self._texts and not change.is_rewrite and not change.left_alone(path)
+            if pasted or change.reaches(match):
                 return True
             if change.seen is None and checksum(".".join(match.hit.scope)) in {
                 one.scope for one in self._own
@@ -299,17 +308,17 @@ class Inquiry:
                 return True
         flagged = squeezed(change.held_lines)
         vanished = change.path not in self._code.tree.blobs and len(flagged) >= _TELLING_LENGTH
-        return vanished and flagged in squeezed(self._code.text(path))
+        return vanished and flagged in self._code.squeezed(path)
 
     def _beyond_the_globs(self, path: str) -> Iterator[Match]:
         rule = self.case.rule
         language = language_of(path) or ""
         if rule.query.regex:
-            yield from self._matches_in(rule, path, "")
+            yield from self._code.matches(rule, path, "")
         elif any(language in relatives(one) for one in rule.languages):
             query = Query(languages=(language,), config=rule.query.config)
             if not fault(query):
-                yield from self._matches_in(msgspec.structs.replace(rule, query=query), path, language)
+                yield from self._code.matches(msgspec.structs.replace(rule, query=query), path, language)
 
 
 def _place(match: Match) -> str:

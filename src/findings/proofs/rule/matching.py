@@ -19,6 +19,7 @@ from findings.syntax.limits import limit_passed
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+MAX_SEARCHED_CHARACTERS = 50_000_000
 REGEX_SECONDS = 2
 SYNTAX_ERRORS = "it has syntax errors"
 RUNAWAY = f"the regular expression ran for more than {REGEX_SECONDS} s on it"
@@ -92,6 +93,8 @@ class Searchable:
     def read(self, rule: Rule) -> Reading:
         query = rule.query
         if query.regex:
+            if len(self.text) > MAX_SEARCHED_CHARACTERS:
+                return Reading(trouble=f"it has more than {MAX_SEARCHED_CHARACTERS:,} characters")
             try:
                 return Reading(tuple(self._regex_hits(rule)))
             except (TimeoutError, MemoryError):

@@ -5,9 +5,11 @@ import re
 from findings.locate.locator import Locator
 from findings.model.tree import History, Tree
 from findings.proofs.rule.bindings import Binding, bindings
+from findings.proofs.rule.definition import Query, Rule
+from findings.proofs.rule.engine import Match
 from findings.proofs.rule.flagging import Flagging
 from findings.proofs.rule.languages import language_of
-from findings.proofs.rule.matching import Searchable
+from findings.proofs.rule.matching import Searchable, squeezed
 from findings.syntax.naming import Kind
 from findings.syntax.symbols import Symbol
 
@@ -25,6 +27,8 @@ class Surroundings:
         self.history = history
         self.flagging = Flagging(tree)
         self._words: dict[str, frozenset[str]] = {}
+        self._squeezed: dict[str, str] = {}
+        self._matches: dict[tuple[Query, str, str], list[Match]] = {}
         self._bindings: dict[str, list[Binding]] = {}
         self._last: tuple[str, Searchable] | None = None
 
@@ -38,6 +42,19 @@ class Surroundings:
         if path not in self._words:
             self._words[path] = frozenset(words(self.text(path)))
         return self._words[path]
+
+    def squeezed(self, path: str) -> str:
+        if path not in self._squeezed:
+            self._squeezed[path] = squeezed(self.text(path))
+        return self._squeezed[path]
+
+    def matches(self, rule: Rule, path: str, language: str) -> list[Match]:
+        """Whatever the rule's globs say of the file."""
+        key = rule.query, path, language
+        if key not in self._matches:
+            hits = self.searchable(path, language).read(rule).hits
+            self._matches[key] = [Match(rule.id, path, hit) for hit in hits]
+        return self._matches[key]
 
     def searchable(self, path: str, language: str) -> Searchable:
         """Claims come file by file, and a syntax tree is large: only the last is kept."""

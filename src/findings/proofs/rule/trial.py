@@ -13,10 +13,9 @@ from findings.model.proof import RuleProof
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim, Outcome
 from findings.proofs.rule.census import Census, Mark, Memo, Pairing, load_census, store_census
-from findings.proofs.rule.definition import Rule, query_digest
+from findings.proofs.rule.definition import Rule
 from findings.proofs.rule.engine import Match, Search
-from findings.proofs.rule.inquiry import Case, Inquiry
-from findings.proofs.rule.matching import SYNTAX_ERRORS
+from findings.proofs.rule.inquiry import Case, Inquiry, Rivals
 from findings.proofs.rule.surroundings import Surroundings
 
 
@@ -38,26 +37,39 @@ class Trial:
             self._by_path[match.path].append(match)
         self._pasts: dict[Ref, Census | None] = {}
         self._pairings: dict[Ref, Pairing] = {}
-        self._taken: set[Match] = set()
-        """Matches that are some finding's own: no other finding's match can have moved there."""
+        self._rivals = Rivals({}, Counter(), self._past)
 
     def judge(self, claims: Sequence[Claim[RuleProof]]) -> list[Ruling]:
         """First the claims whose match is where their code is. The rest may have moved, or gone."""
-        first = [self._at_its_place(claim) for claim in claims]
+        memos = [self._bodies.get(claim.memo, Memo) if claim.verdict else None for claim in claims]
+        found = [self._located(claim, memo) for claim, memo in zip(claims, memos, strict=True)]
+        for here, memo in zip(found, memos, strict=True):
+            if memo and memo.tight and len(here) == 1:
+                self._take(here[0], memo)
+        first = list(map(self._at_its_place, claims, memos, found))
         rest = iter(self._inquire([one for one in first if isinstance(one, Case)]))
         return [next(rest) if isinstance(one, Case) else one for one in first]
 
-    def _at_its_place(self, claim: Claim[RuleProof]) -> Ruling | Case:
+    def _located(self, claim: Claim[RuleProof], memo: Memo | None) -> list[Match]:
+        anchor = claim.sighting.anchor if claim.sighting else None
+        if anchor is None:
+            return []
+        here = self._code.flagging.within(anchor, self._by_path.get(anchor.path, ()))
+        return self._without_older(here, memo, anchor, claim.held) if memo and claim.held else here
+
+    def _take(self, match: Match, memo: Memo) -> None:
+        """Of two findings on one match, the one whose neighbouring lines are around it comes first."""
+        if match not in self._rivals.taken or memo.has_exactly(match):
+            self._rivals.taken[match] = memo
+
+    def _at_its_place(self, claim: Claim[RuleProof], memo: Memo | None, here: list[Match]) -> Ruling | Case:
         sighting, held = claim.sighting, claim.held
-        memo = self._bodies.get(claim.memo, Memo) if claim.verdict else None
         if sighting is None:
-            return self._anywhere(memo)
-        if anchor := sighting.anchor:
-            here = self._code.flagging.within(anchor, self._by_path.get(anchor.path, ()))
-            if memo and held:
-                here = self._without_older(here, memo, anchor, held)
-            if here:
-                return self._holds_here(claim, memo, anchor, here)
+            why = f"The {self._name} needs a place in the code; give one with `edit --at`."
+            return _unknown("no-place", why)
+        anchor = sighting.anchor
+        if anchor and here and not (memo and self._is_anothers(here[0], memo)):
+            return self._holds_here(claim, memo, anchor, here)
         if claim.verdict is None:
             return self._refusal(anchor)
         census = self._past(memo) if memo else None
@@ -65,6 +77,11 @@ class Trial:
             why = f"The {self._name} does not match here, but what it matched before is not on record."
             return _unknown("no-record", why)
         return Case(self._rule, claim, sighting, held, memo, census, self._pairing(memo, census))
+
+    def _is_anothers(self, match: Match, memo: Memo) -> bool:
+        owner = self._rivals.taken.get(match, memo)
+        is_closer = owner is not memo and owner.has_exactly(match) and not memo.has_exactly(match)
+        return memo.tight and is_closer and self._rivals.owns_apart(match, memo)
 
     def _without_older(self, here: list[Match], memo: Memo, anchor: Anchor, held: Anchor) -> list[Match]:
         """Leaves out a match that was there before, beside the finding's own."""
@@ -77,13 +94,12 @@ class Trial:
         if census is None:
             return here
         pairing = self._pairing(memo, census)
-        exact = {(mark.text, mark.around) for mark in own}
         groups = [] if memo.gone else [group for mark in own for group in pairing.groups_of(mark)]
         possible = {match for group in groups for match in group.now}
         return [
             match
             for match in here
-            if match not in pairing.firm or match in possible or (match.hit.text, match.hit.around) in exact
+            if match not in pairing.firm or match in possible or memo.has_exactly(match)
         ]
 
     def _holds_here(
@@ -94,8 +110,6 @@ class Trial:
         hit = here[0].hit
         fits = (hit.start_line, hit.end_line) == (anchor.start_line, anchor.end_line)
         tight = len(here) == 1 and (memo.tight if memo else fits)
-        if tight and claim.verdict:
-            self._taken.update(here)
         outcome = self._holds(here, "matches", f"The {self._name} matches the code.", tight)
         return Ruling(outcome, here[0].place if tight and not fits else None)
 
@@ -121,31 +135,16 @@ class Trial:
             )
         return _unknown("no-match", f"{why}.")
 
-    def _anywhere(self, memo: Memo | None) -> Ruling:
-        """A finding without an anchor is about the whole repository."""
-        if matches := self._search.matches:
-            return Ruling(self._holds(matches, "matches", f"The {self._name} matches in {matches[0].path}."))
-        census = self._past(memo) if memo else None
-        if census is None:
-            return _unknown("no-match", f"The {self._name} matches nowhere in the repository.")
-        if census.meaning != query_digest(self._rule.query):
-            return _unknown("rule-changed", f"The {self._name} has changed, and no longer matches anywhere.")
-        for path, trouble in self._search.unreadable.items():
-            if trouble != SYNTAX_ERRORS or not census.was_unreadable(path):
-                return _unknown("no-parse", f"The {self._name} cannot be tried on {path}: {trouble}.")
-        why = f"The {self._name} no longer matches anywhere."
-        return Ruling(Outcome(verdict=Verdict.GONE, cause="fixed", why=why))
-
     def _inquire(self, cases: list[Case]) -> list[Ruling]:
-        missing = Counter(key for case in cases for key in case.twin_keys)
-        inquiries = [Inquiry(case, self._search, self._code, self._taken, missing) for case in cases]
+        self._rivals.missing.update(key for case in cases for key in case.twin_keys)
+        inquiries = [Inquiry(case, self._search, self._code, self._rivals) for case in cases]
         followed: dict[Inquiry, Match] = {}
         # Every finding whose very match is still there takes it, before any other may guess.
         for look in (Inquiry.survivor, Inquiry.successor):
             for inquiry in inquiries:
                 if inquiry not in followed and (match := look(inquiry)):
                     followed[inquiry] = match
-                    self._taken.add(match)
+                    self._rivals.taken[match] = inquiry.case.memo
         return [self._conclude(inquiry, followed.get(inquiry)) for inquiry in inquiries]
 
     def _conclude(self, inquiry: Inquiry, match: Match | None) -> Ruling:
@@ -160,7 +159,7 @@ class Trial:
         memo = self._bodies.put(Memo(self._census, last.own, last.tight, gone=cause))
         return Ruling(Outcome(verdict=Verdict.GONE, cause=cause, why=why, memo=memo))
 
-    def _holds(self, own: list[Match], cause: str, why: str, tight: bool = False) -> Outcome:
+    def _holds(self, own: list[Match], cause: str, why: str, tight: bool) -> Outcome:
         memo = self._bodies.put(Memo(self._census, tuple(str(Mark.of(match)) for match in own), tight))
         silenced = all(match.silenced for match in own)
         if silenced:

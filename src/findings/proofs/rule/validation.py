@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from findings.proofs.rule.definition import Query
+from findings.syntax.limits import limit_passed
+from findings.text.printable import one_line
 
 MAX_RULE_CHARACTERS = 200_000
 MAX_REPEATS = 1_000_000
@@ -13,9 +15,9 @@ MAX_REPEATS = 1_000_000
 
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|\\.""")
 _OPENER = {")": "(", "]": "[", "}": "{"}
-_MAX_PATTERN_DEPTH = 100
+_DANGLING = re.compile(r"(?:\s(?:[-+/%]|[=!]?=|&&|\|\|)|[a-z)]\.)\s*\Z")
 # There, a bracket needs no partner: `case` labels, plain text.
-_LOOSE_BRACKETS = {"bash", "html", "markdown", "yaml"}
+_LOOSE_SYNTAX = {"bash", "html", "markdown", "yaml"}
 
 
 @cache
@@ -25,12 +27,15 @@ def fault(query: Query) -> str | None:
         return f"it is longer than {MAX_RULE_CHARACTERS:,} characters"
     if query.regex:
         return _regex_fault(query.regex)
-    config = json.loads(query.config)
+    try:
+        config = json.loads(query.config)
+    except (ValueError, RecursionError):
+        return "it is damaged"
     for pattern in _patterns(config):
-        if len(re.findall(r"^[ \t]{250}", pattern, re.M)) or _depth(pattern) > _MAX_PATTERN_DEPTH:
-            return "a pattern is nested too deeply"
-        if not _LOOSE_BRACKETS.intersection(query.languages) and not _balanced(pattern):
-            return f"the brackets of the pattern `{' '.join(pattern.split())}` don't pair up"
+        if limit := limit_passed(pattern):
+            return f"a pattern {limit}"
+        if not _LOOSE_SYNTAX.intersection(query.languages) and (flaw := _flaw(pattern)):
+            return f"the pattern `{one_line(pattern, 80)}` does not parse: {flaw}"
     return next(filter(None, (_compile_fault(query.config, name) for name in query.languages)), None)
 
 
@@ -85,21 +90,12 @@ def _patterns(part: object) -> Iterator[str]:
                 yield from _patterns(value)
 
 
-def _brackets(pattern: str) -> list[str]:
-    return re.findall(r"[()\[\]{}]", _STRING.sub("", pattern))
-
-
-def _depth(pattern: str) -> int:
-    depth = deepest = 0
-    for bracket in _brackets(pattern):
-        depth += -1 if bracket in _OPENER else 1
-        deepest = max(deepest, depth)
-    return deepest
-
-
-def _balanced(pattern: str) -> bool:
-    # An apostrophe may be a lifetime and no quote, so the pattern passes if either reading does.
-    return _pair_up(_brackets(pattern)) or _pair_up(re.findall(r"[()\[\]{}]", pattern))
+def _flaw(pattern: str) -> str | None:
+    # An apostrophe may be a lifetime and no quote, so the brackets pass if either reading does.
+    if not any(_pair_up(re.findall(r"[()\[\]{}]", text)) for text in (_STRING.sub("", pattern), pattern)):
+        return "its brackets don't pair up"
+    is_code = not re.search(r"#|//", pattern)
+    return "it ends in an operator" if is_code and _DANGLING.search(pattern) else None
 
 
 def _pair_up(brackets: list[str]) -> bool:
