@@ -70,7 +70,8 @@ class Project:
         return Project(path)
 
     def git(self, *arguments):
-        done = subprocess.run(["git", *map(str, arguments)], cwd=self.path, capture_output=True, text=True)
+        command = ["git", *map(str, arguments)]
+        done = subprocess.run(command, cwd=self.path, capture_output=True, errors="replace")
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 

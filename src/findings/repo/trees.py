@@ -1,9 +1,10 @@
 """The files of a commit and of the work tree, by blob id."""
 
-import json
 import os
+import re
 import stat
 from functools import cache, cached_property
+from pathlib import Path
 
 from findings.repo.git import Repo
 from findings.repo.objects import Objects
@@ -39,29 +40,33 @@ class WorkTree:
         self._committed = committed
 
     @cached_property
-    def _status(self) -> dict[str, str]:
+    def _status(self) -> dict[str, bytes]:
+        """git's line for each path that may differ from HEAD."""
         options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
         entries = self._repo.run("status", *options).split(b"\0")
-        return {file_name(entry[3:]): entry[:2].decode() for entry in entries if entry}
+        return {file_name(entry[3:]): entry for entry in entries if entry}
 
     @cached_property
     def blobs(self) -> dict[str, str]:
         present = [path for path in self._status if self._is_regular(path)]
         blobs = {path: blob for path, blob in self._committed.blobs.items() if path not in self._status}
         if present:
-            # Quoted, since a name may hold a line end. git applies its line-end conversion, as in a commit.
-            names = "".join(json.dumps(path, ensure_ascii=False) + "\n" for path in present)
-            hashed = self._repo.run("hash-object", "--stdin-paths", stdin=names.encode())
+            # git converts line ends here as it does in a commit, so the two give the same id.
+            names = b"\n".join(_quoted(self._status[path][3:]) for path in present)
+            hashed = self._repo.run("hash-object", "--stdin-paths", stdin=names)
             blobs.update(zip(present, hashed.decode().split(), strict=True))
         return blobs
 
+    def _file(self, path: str) -> Path:
+        return self._repo.root / (os.fsdecode(self._status[path][3:]) if path in self._status else path)
+
     def _is_regular(self, path: str) -> bool:
-        file = self._repo.root / path
+        file = self._file(path)
         try:
             regular = stat.S_ISREG(file.lstat().st_mode) and os.access(file, os.R_OK)
         except OSError:
             return False
-        return regular and file.parent.resolve() == file.parent and (path.isprintable() or "\n" in path)
+        return regular and file.parent.resolve() == file.parent
 
     @cached_property
     def differing(self) -> frozenset[str]:
@@ -72,16 +77,20 @@ class WorkTree:
 
     @cached_property
     def untracked(self) -> frozenset[str]:
-        return frozenset(path for path in self.differing if self._status[path] == "??")
+        return frozenset(path for path in self.differing if self._status[path].startswith(b"??"))
 
     def read(self, path: str) -> bytes | None:
         if path not in self.blobs:
             return None
         try:
-            return (self._repo.root / path).read_bytes()
+            return self._file(path).read_bytes()
         except OSError:
             # A sparse checkout leaves committed files off the disk.
             return self._committed.read(path)
+
+
+def _quoted(name: bytes) -> bytes:
+    return b'"' + re.sub(rb'[\\"\n\r]', lambda match: b"\\%03o" % match[0][0], name) + b'"'
 
 
 class GitHistory:

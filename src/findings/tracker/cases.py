@@ -9,7 +9,7 @@ from findings.model.anchor import Anchor, Sighting
 from findings.model.bodies import Ref
 from findings.model.events import Observed
 from findings.model.ids import digest
-from findings.model.proof import Proof
+from findings.model.proof import Proof, TestProof
 from findings.model.standing import Standing
 from findings.model.state import last_decided
 from findings.model.vocabulary import Verdict
@@ -48,9 +48,7 @@ class Case(Struct, frozen=True, kw_only=True, gc=False):
 
     @property
     def version(self) -> str:
-        """What a verdict by review is about: the code, the watched files and the proof."""
-        code = self.seen.fingerprint if self.seen else self.held and f"lost {self.held.fingerprint}"
-        return digest(code, self.watched, self.standing.record.proof, self.basis)
+        return version_of(self.seen, self.held, self.watched, self.standing.record.proof, self.basis)
 
     @property
     def code_changed(self) -> bool:
@@ -62,6 +60,12 @@ class Case(Struct, frozen=True, kw_only=True, gc=False):
         anchor = self.seen or self.held
         blob = view.tree.blobs.get(anchor.path) if anchor else None
         return (anchor.path, blob) if anchor and blob else None
+
+
+def version_of(seen: Anchor | None, held: Anchor | None, watched: str, proof: Ref, basis: str) -> str:
+    """What a verdict by review is about: the code, the watched files and the proof."""
+    code = seen.fingerprint if seen else held and f"lost {held.fingerprint}"
+    return digest(code, watched, proof, basis)
 
 
 def pin_of(anchor: Anchor | None) -> str | None:
@@ -106,17 +110,19 @@ def _is_lost(sighting: Sighting | None) -> bool:
 
 
 def _case(view: View, standing: Standing, sighting: Sighting | None, back: bool) -> Case:
-    record, last = standing.record, standing.past[-1]
+    record, last, proof = standing.record, standing.past[-1], view.proof(standing.record.proof)
+    # A rule's memo belongs to the code that the run starts from. What a test did is true on any code.
+    remembered = standing.latest if isinstance(proof, TestProof) else last
     return Case(
         standing=standing,
-        proof=view.proof(record.proof),
+        proof=proof,
         sighting=sighting,
         held=last.last_held,
         held_commit=last.held_commit if last.held else last.commit,
         watched=view.watched(record.watch),
         basis=view.basis(record.proof),
         pin=last.pin,
-        memo=last.memo if last.proof == record.proof else None,
+        memo=remembered.memo if remembered.proof == record.proof else None,
         back=back,
     )
 

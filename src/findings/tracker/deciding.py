@@ -253,6 +253,8 @@ def _adds_nothing(new: Observed, last: Observed, case: Case) -> bool:
     # A scanner's next report is judged against the bytes of its last, so those have to be on record.
     if isinstance(case.proof, ScannerProof) and new.proved and not last.proved:
         return False
+    if isinstance(case.proof, TestProof) and new.memo != last.memo:
+        return False
     return _statement(new) == _statement(last)
 
 

@@ -8,7 +8,8 @@ from findings.model.events import Merged
 from findings.model.proof import RuleProof, ScannerProof, TestProof
 from findings.model.standing import Standing
 from findings.model.vocabulary import Verdict
-from findings.tracker.cases import locate, pin_of
+from findings.tracker.cases import locate
+from findings.tracker.currency import is_current
 from findings.tracker.deciding import Decider, Step
 from findings.tracker.proving import prove
 from findings.tracker.view import View
@@ -38,38 +39,6 @@ def evaluate(
 
 def has_test(view: View, standing: Standing) -> bool:
     return isinstance(view.proof(standing.record.proof), TestProof)
-
-
-def is_current(view: View, standing: Standing) -> bool:
-    """Whether nothing that its latest observation rests on has changed, so that it needs no work."""
-    record = standing.record
-    if not standing.settled or standing.address or standing.reviews or record.review_every:
-        return False
-    last = standing.counted[-1]
-    if last.verdict is Verdict.UNKNOWN or len(standing.lineage) < len(standing.counted):
-        return False
-    if standing.provisional and standing.provisional.proved and standing.provisional.file == last.file:
-        return False
-    blobs, seen = view.tree.blobs, last.seen
-    if seen:
-        unchanged = blobs.get(seen.path) == seen.blob
-    else:
-        unchanged = last.held is None or blobs.get(last.held.path) == last.blob
-    return (
-        unchanged
-        and last.proof == record.proof
-        and last.basis == view.basis(record.proof)
-        and last.watched == view.watched(record.watch)
-        and last.pin == pin_of(record.pin)
-        and not (last.verdict is Verdict.GONE and _may_be_back(view, standing))
-        and not has_test(view, standing)
-    )
-
-
-def _may_be_back(view: View, standing: Standing) -> bool:
-    """The fixed code has moved to another file, and the file where it held is as it was then."""
-    held = standing.counted[-1].held
-    return held is not None and view.tree.blobs.get(held.path) == held.blob
 
 
 def duplicates(view: View, steps: Sequence[Step]) -> list[Merged]:

@@ -111,11 +111,11 @@ class Presenter:
             reviewers = (each.actor for each in standing.record.reviews if each.id == latest.review)
             why = why.replace("A review found", f"{next(reviewers, 'A review')} found", 1)
         if standing.elsewhere:
-            return f"Not in this checkout; on {latest.branch or 'another commit'}: {why}"
+            return f"It is not in this checkout, but on {latest.branch or 'another commit'}. {why}"
         if state is State.RESOLVED and latest.verdict is Verdict.UNKNOWN:
-            return f"Resolved earlier, but unguarded now: {why}"
+            return f"It was resolved earlier, but is unguarded now. {why}"
         if state is State.REAPPEARED:
-            return f"It was resolved, and is back: {why}"
+            return f"It was resolved, and is back. {why}"
         if state is State.PENDING:
             return _why_pending(standing, why)
         return why
@@ -126,7 +126,7 @@ def _why_pending(standing: Standing, why: str) -> str:
     if latest.verdict is Verdict.UNKNOWN:
         decided = last_decided(standing.history)
         returned = latest.back and decided is not None and decided.verdict is Verdict.GONE
-        return f"The flagged code is back, and its proof cannot tell: {why}" if returned else why
+        return f"The flagged code is back, and its proof cannot tell. {why}" if returned else why
     if standing.address and standing.addressed:
         return f"{standing.address.actor} believes that it is fixed, and its proof has yet to confirm that."
     assert standing.doubtful and was_resolved(standing.history)

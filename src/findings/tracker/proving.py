@@ -5,7 +5,7 @@ from itertools import count
 from typing import TypeVar
 
 from findings.model.events import Reviewed
-from findings.model.proof import ManualProof, RuleProof, ScannerProof, TestProof
+from findings.model.proof import ManualProof, Proof, RuleProof, ScannerProof, TestProof
 from findings.model.state import last_decided
 from findings.model.vocabulary import Verdict
 from findings.proofs import manual, scanner
@@ -18,11 +18,14 @@ P = TypeVar("P")
 
 
 def review_in_force(case: Case) -> Reviewed | None:
-    """The last review of this very version. An agent's never outranks a rule or a test."""
-    if not case.standing.reviews:
-        return None
-    version, automatic = case.version, isinstance(case.proof, RuleProof | TestProof)
-    fitting = (each for each in reversed(case.standing.reviews) if each.version == version)
+    reviews = case.standing.reviews
+    return last_review(reviews, case.version, case.proof) if reviews else None
+
+
+def last_review(reviews: Sequence[Reviewed], version: str, proof: Proof) -> Reviewed | None:
+    """Of this very version. An agent's never outranks a rule or a test."""
+    automatic = isinstance(proof, RuleProof | TestProof)
+    fitting = (each for each in reversed(reviews) if each.version == version)
     return next((each for each in fitting if not (each.by_agent and automatic)), None)
 
 

@@ -1,0 +1,55 @@
+import os
+
+import pytest
+
+from findings.tracker.workspace import Workspace
+
+ODD_NAMES = [
+    "with space.py",
+    "tab\there.py",
+    "line\nend.py",
+    'quote".py',
+    "back\\slash.py",
+    "naïve 名.py",
+    "-dash.py",
+    "[id].py",
+]
+
+
+def test_the_work_tree_gives_the_blob_ids_that_a_commit_would(project):
+    project.git("config", "core.autocrlf", "true")
+    project.commit(
+        {"kept.py": "a = 1\n", "edited.py": "b = 1\n", "deleted.py": "c = 1\n", ".gitignore": "*.log\n"}
+    )
+    project.write(
+        {"edited.py": b"b = 2\r\n", "deleted.py": None, "run.log": "ignored"}
+        | dict.fromkeys(ODD_NAMES, "d = 1\n")
+    )
+    (project.path / os.fsdecode(b"latin\xe9.py")).write_text("e = 1\n")
+    (project.path / "link.py").symlink_to("kept.py")
+    with Workspace(project.path) as ws:
+        blobs, differing = dict(ws.view.tree.blobs), ws.view.checkout.differing
+        assert all(ws.view.tree.read(path) for path in blobs)
+    assert differing == {"edited.py", "deleted.py", "latin\\xe9.py", *ODD_NAMES}
+    project.commit()
+    with Workspace(project.path) as ws:
+        assert (ws.view.tree.blobs, ws.view.checkout.differing) == (blobs, frozenset())
+
+
+@pytest.mark.parametrize("name", ODD_NAMES)
+def test_a_finding_can_be_in_a_file_with_any_name(project, name):
+    project.commit({name: "value = compute()\n"})
+    finding = project.add(f"./{name}:1")
+    project.commit({name: "import os\nvalue = compute()\n"})
+    assert (
+        project.revalidate()[finding]["location"] | {"path": name, "start_line": 2}
+        == project.show(finding)["location"]
+    )
+
+
+def test_a_sparse_checkout_loses_no_finding(project):
+    project.commit({"app/views.py": "value = eval(text)\n", "docs/index.md": "text\n"})
+    finding = project.add("app/views.py:1", "--pattern", "eval($X)")
+    project.commit({"app/views.py": "import os\nvalue = eval(text)\n"})
+    project.git("sparse-checkout", "set", "docs")
+    assert project.state_after_run(finding) == "open"
