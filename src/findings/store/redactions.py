@@ -1,0 +1,72 @@
+"""What the log's redactions forbid a store to keep.
+
+A body stays as long as an event keeps it alive. The events of a redacted subject keep no text and no
+code alive, so a sentence that another finding shares, or that is recorded again, is not affected.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Self
+
+import msgspec
+
+from findings.model import events as codec
+from findings.model.bodies import Ref, refs_in
+from findings.model.events import FORMAT, Dismissed, Edited, Observed, Recorded, Redacted
+from findings.model.proof import Proof, RuleProof, ScannerProof
+from findings.store.database import Database
+from findings.store.scrubbing import Scrubber
+
+ReadBody = Callable[[Ref], bytes | None]
+
+
+class Redactions:
+    """`undo` doesn't touch them: what was erased cannot come back."""
+
+    def __init__(self, events: Iterable[Redacted]) -> None:
+        self.events = {event.id: event for event in events}
+        self.subjects = frozenset(event.subject for event in self.events.values())
+        self.scrubber = Scrubber(mark for event in self.events.values() for mark in event.marks)
+
+    @classmethod
+    def read(cls, database: Database) -> Self:
+        rows = database.query(f"SELECT id, raw FROM events WHERE kind = 'redacted' AND format <= {FORMAT}")
+        events = (_decoded(event_id, raw) for event_id, raw in rows)
+        return cls(event for event in events if isinstance(event, Redacted))
+
+    def without(self, ids: Iterable[str]) -> Self:
+        return type(self)(self.events[key] for key in self.events.keys() - ids)
+
+    def kept_refs(self, subject: str, raw: bytes, read: ReadBody) -> list[Ref]:
+        """The bodies that an event keeps alive."""
+        if subject not in self.subjects:
+            return refs_in(raw)
+        return [ref for ref in _harmless(_decoded("", raw), read) if ref]
+
+
+def _decoded(event_id: str, raw: bytes) -> codec.Event | None:
+    try:
+        return codec.decode(event_id, raw)
+    except msgspec.DecodeError:
+        return None
+
+
+def _harmless(event: codec.Event | None, read: ReadBody) -> Iterator[Ref | None]:
+    """Hashes, and a proof that only names a rule. With them, a redacted finding is still tracked."""
+    if isinstance(event, Observed):
+        yield event.move
+        yield from (anchor.context for anchor in (event.anchor, event.remains, event.held) if anchor)
+    elif isinstance(event, Dismissed | Edited) and event.anchor:
+        yield event.anchor.context
+    if isinstance(event, Recorded | Edited | Observed) and _names_a_rule(event.proof and read(event.proof)):
+        yield event.proof
+        if isinstance(event, Observed):
+            yield event.memo
+            yield event.why if event.by == "proof" else None
+
+
+def _names_a_rule(raw: bytes | str | None) -> bool:
+    try:
+        proof = msgspec.json.decode(raw or b"", type=Proof)  # type: ignore[call-overload]
+    except (msgspec.DecodeError, RecursionError):
+        return False
+    return isinstance(proof, ScannerProof) or (isinstance(proof, RuleProof) and proof.pattern is None)
