@@ -1,7 +1,11 @@
 """What agents may decide without a person."""
 
 from findings.config.section import Section
+from findings.model.vocabulary import Severity
 
 
 class AgentsConfig(Section, frozen=True, kw_only=True):
-    pass
+    may_dismiss: bool = False
+    may_review: bool = False
+    max_severity: Severity = Severity.CRITICAL
+    """Above it, an agent only proposes, whatever the other two say."""
