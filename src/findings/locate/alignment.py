@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
-from findings.locate.likeness import ratio, terms
+from findings.locate.likeness import Terms, ratio, terms
 from findings.syntax.clauses import Span
 from findings.syntax.punctuation import CLOSERS, OPENERS
 
@@ -27,12 +27,10 @@ class Side:
         self.words = words
         self.clauses = clauses
         self.keys = [hash(tuple(words[first:last])) for first, last in clauses]
-        self._terms: dict[int, list[str]] = {}
 
-    def terms(self, clause: int) -> list[str]:
-        if clause not in self._terms:
-            self._terms[clause] = terms(self.words[slice(*self.clauses[clause])])
-        return self._terms[clause]
+    @cached_property
+    def terms(self) -> list[Terms]:
+        return [terms(self.words[first:last]) for first, last in self.clauses]
 
     def across(self, first: int, last: int) -> range:
         """The clauses that overlap a span of tokens."""
@@ -56,7 +54,7 @@ class Alignment:
     def likeness(self, old: int, new: int) -> float:
         if self.old.keys[old] == self.new.keys[new]:
             return 1.0
-        return 0.99 * ratio(self.old.terms(old), self.new.terms(new)) if self.old.terms(old) else 0.0
+        return 0.99 * ratio(self.old.terms[old], self.new.terms[new]) if self.old.terms[old] else 0.0
 
     def _pair(self, old: int, new: int) -> None:
         self.pairs[old], self.origins[new] = new, old
@@ -68,7 +66,7 @@ class Alignment:
             key: new for new, key in enumerate(self.new.keys) if new_counts[key] == old_counts[key] == 1
         }
         unique = [(old, places[key]) for old, key in enumerate(self.old.keys) if key in places]
-        unique = [pair for pair in unique if len(self.old.terms(pair[0])) >= _DISTINCTIVE]
+        unique = [pair for pair in unique if len(self.old.terms[pair[0]]) >= _DISTINCTIVE]
         for old, new in unique:
             self._pair(old, new)
         self._grow(unique)
@@ -99,11 +97,15 @@ class Alignment:
             return False
         return self.old.keys[old] != self.new.keys[new] and not (old in self.pairs and new in self.origins)
 
+    def backbone(self) -> list[tuple[int, int]]:
+        """The most pairs that kept their order."""
+        return _longest_rise(sorted(self.pairs.items()))
+
     def gaps(self) -> Iterator[tuple[list[int], list[int]]]:
         """The unpaired clauses of each side between two pairs that kept their order."""
         backbone = [
             (-1, -1),
-            *_longest_rise(sorted(self.pairs.items())),
+            *self.backbone(),
             (len(self.old.keys), len(self.new.keys)),
         ]
         for (old_from, new_from), (old_to, new_to) in pairwise(backbone):
@@ -119,7 +121,7 @@ class Alignment:
             return
         best = [[0.0] * (len(news) + 1) for _ in range(len(olds) + 1)]
         for row in reversed(range(len(olds))):
-            weight = min(len(self.old.terms(olds[row])) + 1, 8)
+            weight = min(len(self.old.terms[olds[row]]) + 1, 8)
             for column in reversed(range(len(news))):
                 likeness = self.likeness(olds[row], news[column])
                 gain = likeness**2 * weight + best[row + 1][column + 1] if likeness >= _EDITED else 0
@@ -147,7 +149,7 @@ class Alignment:
         olds = [
             i
             for i in range(len(self.old.keys))
-            if old_now.get(i, 0) < 1 and len(self.old.terms(i)) >= _DISTINCTIVE
+            if old_now.get(i, 0) < 1 and len(self.old.terms[i]) >= _DISTINCTIVE
         ]
         news = [j for j in range(len(self.new.keys)) if new_now.get(j, 0) < 1]
         if len(olds) * len(news) > 5 * _MAX_CELLS:

@@ -5,7 +5,7 @@ from msgspec import Struct
 from findings.locate.changes import Changes
 from findings.locate.files import File, Files
 from findings.locate.homes import likely_files
-from findings.locate.likeness import coverage, occurrences, terms
+from findings.locate.likeness import Terms, coverage, occurrences, terms
 from findings.locate.match import Spot
 from findings.locate.novelty import Novelty
 from findings.locate.outline import squeeze, statement_entry, symbol_entry, words_of
@@ -17,7 +17,7 @@ from findings.syntax.naming import Kind
 
 _CALLED = 0.6
 """The least likeness in a new function that the old symbol has begun to call."""
-_UNRELATED = 0.8
+_UNRELATED = 0.9
 _DISTINCTIVE = 8
 """Terms. Shorter code turns up anywhere, so it needs other evidence than its own tokens."""
 _CLEAR_LEAD = 0.05
@@ -157,7 +157,7 @@ class Departures:
             return [*units, Unit(0, len(file.text))]
         return units + [Unit(start, end) for start, end in file.structure.statements]
 
-    def _arrival(self, file: File, unit: Unit, wanted: list[str], home: Spot | None) -> Arrival | None:
+    def _arrival(self, file: File, unit: Unit, wanted: Terms, home: Spot | None) -> Arrival | None:
         trail = self._trail
         new = file.passage(unit.start, unit.end, trail.code.comments)
         if len(new.words) > 5000:
@@ -178,18 +178,17 @@ class Departures:
         return Arrival(spot, likeness, holder)
 
     def _is_convincing(self, arrival: Arrival) -> bool:
-        """Whether the tokens alone make the case, or the rest of the old symbol came along."""
-        size = len(terms(self._wanted))
-        if arrival.likeness >= _UNRELATED and size >= _DISTINCTIVE * (1 if arrival.likeness == 1 else 2):
+        """Whether the tokens alone make the case, or more of the old symbol came along."""
+        trail, likeness = self._trail, arrival.likeness
+        if likeness >= _UNRELATED and len(terms(self._wanted)) >= _DISTINCTIVE * (1 if likeness == 1 else 2):
             return True
-        file, unit = arrival.spot.file, arrival.unit
-        around = terms(self._trail.tokens.words)
-        came = coverage(around, terms(file.tokens(unit.start, unit.end, self._trail.code.comments).words))
-        return (
-            arrival.likeness >= _CALLED
-            and came >= 0.7
-            and len(around) >= _DISTINCTIVE
-            and self._trail.code.kind is not None
+        if likeness < _CALLED or trail.code.kind is None or (trail.is_whole and likeness < _UNRELATED):
+            return False
+        old = terms(trail.tokens.words)
+        new = terms(arrival.spot.file.tokens(arrival.unit.start, arrival.unit.end, trail.code.comments).words)
+        shared = coverage(old, new) * len(old)
+        return shared >= max(0.6 * len(old), _DISTINCTIVE) or shared >= max(
+            0.6 * len(new), 3 * len(terms(self._wanted))
         )
 
     def _has_room(self, arrival: Arrival, called: bool = False) -> bool:
@@ -197,7 +196,7 @@ class Departures:
         file, unit, novelty = arrival.spot.file, arrival.unit, self._novelty
         past = novelty.past(file)
         if past is None:
-            return called or novelty.has_gained(file)
+            return called or novelty.has_gained(file, unit.start, unit.end)
         if unit.symbol is None:
             entry = statement_entry(unit.name, file.text[unit.start : unit.end])
             if entry.identity in file.outline.identities:
@@ -217,7 +216,7 @@ class Departures:
             )
         entry = symbol_entry(file, unit.symbol)
         position = file.symbols.index(unit.symbol)
-        if novelty.is_new_symbol(file, position, 0):
+        if novelty.is_new_symbol(file, position):
             return called or not novelty.was_renamed(file, position)
         namesakes = [past.entries[p] for p in past.by_name.get(entry[:2], [])]
         before = next((old for old in namesakes if old.signature == entry.signature), None) or min(

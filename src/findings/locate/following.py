@@ -132,18 +132,9 @@ class Follower:
         return spot and self._renewed(trail, spot)
 
     def _renewed(self, trail: Trail, spot: Spot) -> Taken:
-        file, end = spot.file, spot.end
-        if (
-            trail.code.cut_lines
-            and not trail.code.whole
-            and spot.how
-            and file.line_of(end - 1) - file.line_of(spot.start)
-            < trail.anchor.end_line - trail.anchor.start_line - trail.code.cut_lines // 2
-        ):
-            # Only the start of so long a range was stored; its end keeps its distance.
-            last = min(file.line_of(end - 1) + trail.code.cut_lines, file.line_count)
-            end = file.range_of(last, last)[1]
-        return self._anchorer(file).found(spot.start, end, trail.code.comments, trail.context.margin)
+        return self._anchorer(spot.file).found(
+            spot.start, spot.end, trail.code.comments, trail.context.margin
+        )
 
     def _anchorer(self, file: File) -> Anchorer:
         if file.path not in self._anchorers or self._anchorers[file.path].file is not file:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from findings.locate.changes import Changes
 from findings.locate.files import File, Files
-from findings.locate.likeness import coverage, ratio, terms, with_new_names
+from findings.locate.likeness import Terms, coverage, ratio, terms, with_new_names
 from findings.locate.match import Lost, Spot
 from findings.locate.novelty import Novelty
 from findings.locate.outline import Entry, kinship, owner_of, words_of
@@ -14,7 +14,7 @@ from findings.locate.trail import Trail
 from findings.locate.units import Unit, fingerprint_of, nameless_words
 from findings.syntax.symbols import Symbol
 
-_REWRITTEN = 0.5
+_REWRITTEN = 0.6
 """A symbol that kept its name but is less alike than this may have handed its code to another."""
 _ACCEPTED = 0.62
 _CLEAR_LEAD = 0.05
@@ -58,34 +58,41 @@ class HomeSearch:
 
     def run(self) -> Spot | Lost:
         namesake = self.namesake()
-        if namesake and (namesake.likeness >= _REWRITTEN or self._trail.code.partial):
-            return self._swapped(namesake) or self._explained(namesake)
+        if namesake:
+            return self._swapped(namesake) or self._explained(self._heir(namesake) or namesake)
         ranked = self._ranked()
         new = [candidate for candidate in ranked if self._is_free(candidate)]
-        if namesake:
-            heirs = [c for c in new if c.likeness >= 0.97 and c.symbol is not namesake.symbol]
-            return self._swapped(namesake) or self._explained(
-                heirs[0] if len(heirs) == 1 and len(self._terms) > 12 else namesake
-            )
         shown = tuple(c.spot().location for c in ranked[:_SHOWN] if c.score >= _WORTH_SHOWING)
-        name = self._trail.anchor.symbol
+        gone = f"{self._trail.anchor.symbol} is gone"
         if not new or new[0].score < _ACCEPTED:
-            others = (
-                "what is like it was there before"
-                if ranked and ranked[0].score >= _ACCEPTED
-                else "nothing new is like it"
+            taken = ranked and ranked[0].score >= _ACCEPTED
+            return Lost(
+                f"{gone}, and {'what is like it may be other code' if taken else 'nothing new is like it'}",
+                shown,
             )
-            return Lost(f"{name} is gone, and {others}", shown)
-        tied = [candidate for candidate in new if new[0].score - candidate.score < _CLEAR_LEAD]
-        chosen = self._among_equals(tied)
+        # The weaker the best candidate is, the further ahead it must be.
+        lead = _CLEAR_LEAD + 0.4 * (1 - new[0].likeness)
+        chosen = self._among_equals([candidate for candidate in new if new[0].score - candidate.score < lead])
         return (
-            self._explained(chosen)
-            if chosen
-            else Lost(f"{name} is gone, and several places are equally like it", shown)
+            self._explained(chosen) if chosen else Lost(f"{gone}, and several places are as like it", shown)
         )
 
+    def _heir(self, namesake: Candidate) -> Candidate | None:
+        """The symbol that has the code, when the old name has been given to something else."""
+        if namesake.likeness >= _REWRITTEN or self._trail.code.partial or len(self._terms) <= 12:
+            return None
+        words = namesake.file.tokens(namesake.symbol.start, namesake.symbol.end).words
+        heirs = [
+            candidate
+            for candidate in self._ranked()
+            # A function that hands most of its work to a helper is still that function.
+            if candidate.likeness >= (0.97 if candidate.symbol.own_name in words else 0.85)
+            and self._is_free(candidate)
+        ]
+        return heirs[0] if len(heirs) == 1 else None
+
     @cached_property
-    def _terms(self) -> list[str]:
+    def _terms(self) -> Terms:
         return terms(self._trail.tokens.words)
 
     def _likeness(self, file: File, symbol: Symbol) -> float:
@@ -135,7 +142,7 @@ class HomeSearch:
             if c.entry.signature == old.signature
             or not self._novelty.has_better_claim(c.file, c.position, c.likeness)
         ]
-        best = max(free, key=lambda c: c.likeness + 0.25 * (c.entry.signature == old.signature), default=None)
+        best = max(free, key=lambda c: (c.entry.signature == old.signature, c.likeness), default=None)
         return best if best and (best.entry.signature == old.signature or best.likeness >= 0.35) else None
 
     def _swapped(self, namesake: Candidate) -> Spot | None:
@@ -192,7 +199,16 @@ class HomeSearch:
         doubt = 2.5 / (len(self._terms) + 4) if trail.has_code else 0.1
         score = candidate.likeness * (1 - doubt * (1 if candidate.likeness == 1 else 1.5)) - 0.1
         score += 0.25 * name + 0.15 * family + 0.05 * self._is_in_place(candidate)
+        if score > _WORTH_SHOWING - 0.15:
+            score += 0.15 * self._same_comments(candidate)
         return Candidate(candidate.file, candidate.position, candidate.likeness, score)
+
+    def _same_comments(self, candidate: Candidate) -> float:
+        """Comments are no part of the code, but they often outlive its names."""
+        file, symbol = candidate.file, candidate.symbol
+        then = terms(self._trail.comments)
+        now = terms([file.text[start:end] for start, end in file.lexed(symbol.start, symbol.end).comments])
+        return ratio(then, now) if len(then) >= 4 else 0.0
 
     def _family(self, candidate: Candidate) -> float:
         """From 0 to 1: whether the candidate stands among the old symbol's siblings."""
@@ -217,11 +233,10 @@ class HomeSearch:
         return sum(old == new for old, new in zip(then, now, strict=True)) / 2
 
     def _is_free(self, candidate: Candidate) -> bool:
-        if candidate.score < _WORTH_SHOWING:
+        novelty, place = self._novelty, (candidate.file, candidate.position)
+        if candidate.score < _WORTH_SHOWING or novelty.has_better_claim(*place, candidate.likeness):
             return False
-        return self._novelty.is_new_symbol(candidate.file, candidate.position, candidate.likeness) and not (
-            self._novelty.has_better_claim(candidate.file, candidate.position, candidate.likeness)
-        )
+        return novelty.is_new_symbol(*place) or novelty.was_taken_over(*place, candidate.likeness)
 
     def _among_equals(self, tied: list[Candidate]) -> Candidate | None:
         rivals = self._novelty.equal_rivals()

@@ -7,29 +7,40 @@ from functools import lru_cache
 
 from rapidfuzz.distance import Indel, Levenshtein
 
+Terms = str
+"""A character for each term, because strings are compared several times faster than lists."""
+
+_NUMBERS: dict[str, int] = {}
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _FILLER = frozenset({"(", ")", "{", "}", ",", ";", ".", ":", "final", "this", "self"})
 _MAX_COMPARED = 20_000
 
 
 @lru_cache(maxsize=65_536)
-def _parts(word: str) -> tuple[str, ...]:
+@lru_cache(maxsize=65_536)
+def _parts(word: str) -> Terms:
     if word in _FILLER or word.startswith("\n"):
-        return ()
-    return tuple(part.lower() for part in _PARTS.findall(word[:400])) or (word,)
+        return ""
+    parts = [part.lower() for part in _PARTS.findall(word[:400])] or [word]
+    return "".join(chr(_NUMBERS.setdefault(part, len(_NUMBERS)) % 0x110000) for part in parts)
 
 
-def terms(words: Sequence[str]) -> list[str]:
+def terms(words: Sequence[str]) -> Terms:
     """What carries meaning: operators, and the parts of names and strings, so `getUrl` is half like `url`."""
-    return [part for word in words[:_MAX_COMPARED] for part in _parts(word)]
+    return "".join(map(_parts, words[:_MAX_COMPARED]))
 
 
-def ratio(old: Sequence[str], new: Sequence[str]) -> float:
+def ratio(old: Terms, new: Terms) -> float:
     """From 0 to 1: the share of both that is in their longest common subsequence."""
     return Indel.normalized_similarity(old, new)
 
 
-def coverage(old: Sequence[str], new: Sequence[str]) -> float:
+def overlap(old: Terms, new: Terms) -> float:
+    """Like `ratio`, in any order."""
+    return ratio("".join(sorted(old)), "".join(sorted(new)))
+
+
+def coverage(old: Terms, new: Terms) -> float:
     """The share of the old that is in the new, in order."""
     return Indel.similarity(old, new) / (2 * len(old)) if old else 0.0
 

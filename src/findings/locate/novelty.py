@@ -1,6 +1,7 @@
 """Matching is one to one: code that was already there, or that another symbol became, is not ours."""
 
 from functools import cached_property
+from math import log
 
 from findings.locate.changes import Changes
 from findings.locate.files import File
@@ -41,21 +42,37 @@ class Novelty:
             return False
         return any(lacked == 0 and key in removed for key, lacked in twins.files.items())
 
-    def has_gained(self, file: File) -> bool:
-        """For a file whose past is unknown: whether it holds more of the code than it can have then."""
+    def has_gained(self, file: File, start: int, end: int) -> bool:
+        """For a file whose past is unknown: whether a part holds more of the code than it can have then."""
         trail = self._trail
         if not (trail.has_code and trail.context.inventory) or file.path in self._changes.difference.added:
             return False
-        return self._twins.has_gained(file.path, trail.phrases, trail.context.twins, trail.anchor.path)
+        code = file.text[start:end]
+        return self._twins.has_gained(file.path, code, trail.phrases, trail.context.twins, trail.anchor.path)
 
-    def is_new_symbol(self, file: File, position: int, likeness: float) -> bool:
-        past, entry = self.past(file), file.outline.entries[position]
+    def is_new_symbol(self, file: File, position: int) -> bool:
+        past, entry, symbol = self.past(file), file.outline.entries[position], file.symbols[position]
         if past is None:
-            return self.has_gained(file)
+            return self.has_gained(file, symbol.start, symbol.end)
         namesakes = [past.entries[p] for p in past.by_name.get(entry[:2], []) if self._is_other(file, p)]
         if any(old.signature == entry.signature or old.content == entry.content for old in namesakes):
             return False
         return len(file.outline.by_name[entry[:2]]) > len(namesakes)
+
+    def was_taken_over(self, file: File, position: int, likeness: float) -> bool:
+        """Whether an old name now stands for our code, and no longer for its own."""
+        past, entry, own = self.past(file), file.outline.entries[position], self._trail.entry
+        namesakes = past.by_name.get(entry[:2], []) if past else []
+        if past is None or own is None or len(namesakes) != 1:
+            return False
+        before = past.entries[namesakes[0]]
+        if before.content in (entry.content, own.content):
+            return False
+        earlier = self._changes.original if self.is_successor(file) else self._changes.earlier(file.path)
+        if earlier and namesakes[0] < len(earlier.symbols):
+            return _likeness(earlier, namesakes[0], file, position) < likeness - 0.03
+        # A twin was about our size already, so it cannot have come much closer to it.
+        return _apart(before.size, own.size) - _apart(entry.size, own.size) > 0.25
 
     def _is_other(self, file: File, position: int) -> bool:
         return not (self.is_successor(file) and position == self._trail.position)
@@ -83,6 +100,8 @@ class Novelty:
     def was_renamed(self, file: File, position: int) -> bool:
         """Whether a symbol with a new name has the body, or the own name, of one that vanished."""
         entry, past = file.outline.entries[position], self.past(file)
+        if past and len(file.outline.by_name[entry[:2]]) > len(past.by_name.get(entry[:2], ())) > 0:
+            return any(old.content == entry.content for old in past.entries)
         sources = [
             (self._trail.outline, self._vanished),
             (past, _missing(past, file.outline) if past else []),
@@ -111,6 +130,10 @@ class Novelty:
                 if _likeness(source, rival, file, position) > likeness + 0.02:
                     return True
         return False
+
+
+def _apart(size: int, other: int) -> float:
+    return abs(log((size + 1) / (other + 1)))
 
 
 def _missing(then: Outline, now: Outline | None) -> list[int]:

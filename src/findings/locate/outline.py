@@ -12,7 +12,7 @@ from findings.model.bodies import Bodies, Ref
 from findings.syntax.source import Source
 from findings.syntax.symbols import Symbol
 
-_ENTRY = struct.Struct(">HHBHH")
+_ENTRY = struct.Struct(">HHHIH")
 _LAYOUT = b" \t\n\f\v\\\"'(),;"
 _CHUNK = 96
 """The usual number of entries in a body. A longer outline is split, so that versions share most of it."""
@@ -58,14 +58,14 @@ def symbol_entry(source: Source, symbol: Symbol) -> Entry:
     return Entry(
         name_hash(owner_of(symbol.name, symbol.own_name)),
         name_hash(symbol.own_name or " "),
-        crc32(squeeze(text[slice(*symbol.parameters)])) & 0xFF,
-        crc32(content) & 0xFFFF,
+        crc32(squeeze(text[slice(*symbol.parameters)])) & 0xFFFF,
+        crc32(content) & 0xFFFFFF,
         min(len(content), 0xFFFF),
     )
 
 
 def statement_entry(owner: str | None, text: str) -> Entry:
-    return Entry(name_hash(owner or ""), 0, 0, crc32(squeeze(text)) & 0xFFFF, 0)
+    return Entry(name_hash(owner or ""), 0, 0, crc32(squeeze(text)) & 0xFFFFFF, 0)
 
 
 def kinship(old: list[Entry], new: list[Entry]) -> float:

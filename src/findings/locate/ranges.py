@@ -1,8 +1,11 @@
 """Carries a flagged range from one version of some code into another."""
 
+from functools import cached_property
+
 from msgspec import Struct
 
 from findings.locate.alignment import Alignment, Side, pair_tokens
+from findings.locate.blocks import BlockPairs
 from findings.locate.likeness import occurrences, ratio, terms, with_new_names
 from findings.syntax.clauses import Passage, Span
 from findings.syntax.punctuation import MARKS
@@ -32,12 +35,18 @@ class Comparison:
         self.words = with_new_names(old.words, new.words)
         self.clauses = Alignment(Side(self.words, old.clauses), Side(new.words, new.clauses))
 
+    @cached_property
+    def blocks(self) -> BlockPairs:
+        return BlockPairs(self.old, self.new, self.clauses)
+
     def image(self, span: Span) -> Image | None:
         flagged = self.clauses.old.across(*span)
         if not flagged:
             return self._punctuation(span)
-        if (parts := self._block_parts(span, flagged)) is not None:
-            return self._block(span, flagged, parts)
+        first, last = self.old.clauses[flagged[0]]
+        head = flagged[0] + (len(flagged) > 1 and self.words[first : last + 1] == ["else", "if"])
+        if (parts := self._block_parts(span, head)) is not None:
+            return self._block(span, head, parts)
         return self._run(span, flagged) or self._relocated(span)
 
     def _judged(self, old: Span, new: Span, in_place: bool = False) -> Image:
@@ -58,75 +67,52 @@ class Comparison:
                     return Image(moved, 1.0)
         return None
 
-    def _block_parts(self, span: Span, flagged: range) -> int | None:
+    def _block_parts(self, span: Span, head: int) -> int | None:
         """If the range is one compound statement: how many of its parts are flagged, or 0 for all."""
-        first = self.old.clauses[flagged[0]][0]
-        if first < span[0] or len(flagged) < 2:
+        first = self.old.clauses[head][0]
+        if first < span[0] or not self.old.opens_block(first):
             return None
         ends = self.old.statement_ends(first)
         for count, end in reversed(list(enumerate(ends, 1))):
             end = self.old.tokens.trimmed(first, end)[1]
             # A range of whole lines may take in the `else {` that shares a line with its last brace.
             if end <= span[1] and not any(self.old.starts_line(i) for i in range(end, span[1])):
-                return 0 if count == len(ends) else count
+                return 0 if count == len(ends) and self.blocks.old[head].kind != "handler" else count
         return None
 
-    def _extent(self, clause: int, parts: int) -> Span:
-        first = self.new.clauses[clause][0]
-        ends = self.new.statement_ends(first)
-        return first, ends[min(parts, len(ends)) - 1]
-
-    def _block(self, span: Span, flagged: range, parts: int) -> Image | None:
-        """The new statement that has most of the old one's header and body."""
-        pairs, origins, head = self.clauses.pairs, self.clauses.origins, flagged[0]
-        images = [pairs[clause] for clause in flagged if clause in pairs]
-        heads = {pairs[head]} if head in pairs else set()
-        if head in self.clauses.replaced:
-            heads.add(self.clauses.replaced[head])
-        keyword = self.words[self.old.clauses[head][0]]
-        for clause in range(max(images, default=-1) + 1):
-            if (
-                clause not in origins
-                or self.clauses.likeness(origins[clause], clause) < 1
-                or (self.clauses.old.keys[head] == self.clauses.new.keys[clause])
-            ):
-                heads.add(clause)
-        best: tuple[float, Span, int] | None = None
-        for clause in sorted(heads):
-            extent = self._extent(clause, parts)
-            inside = self.clauses.new.across(*extent)
-            if len(inside) < 2 and pairs.get(head) != clause:
-                continue
-            score = self._block_score(flagged, inside, keyword)
-            if best is None or score > best[0]:
-                best = score, extent, clause
-        if best is None or best[0] < _BLOCK:
+    def _block(self, span: Span, head: int, parts: int) -> Image | None:
+        partner = self.blocks.pairs.get(head)
+        if partner is None:
             return None
-        return self._judged(span, best[1], self.clauses.likeness(head, best[2]) >= 0.7)
+        first = self.new.clauses[partner][0]
+        ends = self.new.statement_ends(first)
+        last = ends[min(parts, len(ends)) - 1]
+        # What was flagged around the statement, such as the `} else` before an `if`, stays flagged.
+        start = self.old.clauses[head][0]
+        end = self.old.statement_ends(start)[parts - 1]
+        before, after = self.words[span[0] : start], self.words[end : span[1]]
+        if before and self.new.words[first - len(before) : first] == before:
+            first -= len(before)
+        if after and self.new.words[last : last + len(after)] == after:
+            last += len(after)
+        return self._judged(span, (first, last), self.clauses.likeness(head, partner) >= 0.7)
 
-    def _block_score(self, old: range, new: range, keyword: str) -> float:
-        clauses = self.clauses
-        header = clauses.likeness(old[0], new[0])
-        kept = sum(
-            clauses.likeness(clause, clauses.pairs[clause]) * self._weight(clauses.old, clause)
-            for clause in old[1:]
-            if clauses.pairs.get(clause, -1) in new[1:]
-        )
-        before = sum(self._weight(clauses.old, clause) for clause in old[1:])
-        after = sum(self._weight(clauses.new, clause) for clause in new[1:])
-        body = min(2 * kept / (before + after), 1)
-        same_kind = _kind(self.new.words[self.new.clauses[new[0]][0]]) == _kind(keyword)
-        paired = clauses.pairs.get(old[0]) == new[0] or clauses.replaced.get(old[0]) == new[0]
-        taken = not paired and new[0] in clauses.origins and clauses.origins[new[0]] not in old
-        return 0.5 * header + 0.7 * body + 0.15 * paired - 0.3 * (not same_kind) - 0.3 * taken
+    def _partner(self, clause: int) -> int | None:
+        """A header goes where its block went, since its body tells twins apart."""
+        partner = self.clauses.pairs.get(clause)
+        if not self.old.opens_block(self.old.clauses[clause][0]):
+            return partner
+        if clause in self.blocks.pairs:
+            return self.blocks.pairs[clause]
+        return None if partner in self.blocks.pairs.values() else partner
 
     @staticmethod
     def _weight(side: Side, clause: int) -> int:
-        return len(side.terms(clause)) + 1
+        return len(side.terms[clause]) + 1
 
     def _run(self, span: Span, flagged: range) -> Image | None:
         """Any other range: a line, a part of one, or several statements."""
-        pairs = {old: self.clauses.pairs[old] for old in flagged if old in self.clauses.pairs}
+        pairs = {old: new for old in flagged if (new := self._partner(old)) is not None}
         least = _KEPT
         if not pairs and flagged[0] in self.clauses.replaced:
             pairs, least = {flagged[0]: self.clauses.replaced[flagged[0]]}, _REWRITTEN
@@ -214,19 +200,3 @@ class Comparison:
         first = self.old.clauses[origin][0]
         nearby = self.words[first : self.old.clauses[origin][1] + length - 1]
         return bool(occurrences(self.new.words[start : start + length], nearby))
-
-
-_BLOCK = 0.45
-_LOOPS = frozenset({"for", "foreach", "while", "do", "loop"})
-_BRANCHES = frozenset({"if", "elif", "elseif", "else", "switch", "match", "when"})
-_OTHER_BLOCKS = frozenset({"try", "catch", "except", "finally", "with", "synchronized"})
-
-
-def _kind(keyword: str) -> str:
-    return (
-        "loop"
-        if keyword in _LOOPS
-        else "branch"
-        if keyword in _BRANCHES
-        else keyword * (keyword in _OTHER_BLOCKS)
-    )

@@ -37,7 +37,7 @@ class Twins(Struct, frozen=True, omit_defaults=True):
     files: dict[str, int] = {}
     """By the hash of the path."""
     others: int | None = None
-    """No unlisted file lacked fewer. None when none came close."""
+    """No unlisted file lacked fewer. None when none had more than one."""
 
 
 class Context(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from msgspec.structs import replace
+
 from findings.locate.alignment import Side
 from findings.locate.files import File
 from findings.locate.likeness import occurrences
@@ -19,6 +21,27 @@ _SLACK = 12
 def follow_stretch(trail: Trail, file: File, start: int, end: int) -> Spot | None:
     """Looks for the flagged range between two offsets of a file."""
     whole = file.passage(start, end, trail.code.comments)
+    spot = _stored_part(trail, file, whole)
+    return _with_the_rest(trail, spot, whole) if spot and trail.code.cut_lines else spot
+
+
+def _with_the_rest(trail: Trail, spot: Spot, whole: Passage) -> Spot:
+    """Of a very long range only the start was stored. It ends with its statement, or keeps its length."""
+    old, file, tokens = trail.passage, spot.file, whole.tokens
+    head = next((first for first, _ in old.clauses if first >= trail.span[0]), 0)
+    if old.statement_ends(head)[-1] >= trail.span[1]:
+        start = tokens.span(spot.start, spot.end)[0]
+        first = next((first for first, _ in whole.clauses if first >= start), start)
+        end = tokens.ends[whole.statement_ends(first)[-1] - 1]
+    else:
+        line = min(
+            file.line_of(spot.start) + trail.anchor.end_line - trail.anchor.start_line, file.line_count
+        )
+        end = min(file.range_of(line, line)[1], tokens.ends[-1])
+    return replace(spot, end=max(end, spot.start + 1))
+
+
+def _stored_part(trail: Trail, file: File, whole: Passage) -> Spot | None:
     old, span = trail.setting
     copies = occurrences(trail.tokens.words[slice(*trail.tokens.trimmed(0, len(trail.tokens)))], whole.words)
     nth, count = trail.context.copy
@@ -84,7 +107,7 @@ def _regions(old: Passage, new: Passage) -> list[Span]:
     votes: Counter[int] = Counter()
     for position, key in enumerate(before.keys):
         if 0 < len(places[key]) <= _COMMON:
-            weight = 1000 * min(len(before.terms(position)), 8) // len(places[key])
+            weight = 1000 * min(len(before.terms[position]), 8) // len(places[key])
             votes.update({place - position: weight for place in places[key]})
     if not votes:
         return [(0, len(new.words))] if len(old.clauses) * len(new.clauses) < 20_000 else []

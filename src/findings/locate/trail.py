@@ -84,6 +84,10 @@ class Trail:
         """Whether the finding is about all of its symbol or statement."""
         return self.code.whole if self.code.partial else self.span == self.tokens.trimmed(0, len(self.tokens))
 
+    @property
+    def comments(self) -> list[str]:
+        return [self.code.text[start:end] for start, end in self._lexed.comments]
+
     @cached_property
     def phrases(self) -> Phrases:
         return phrases_of(self.code.text, [] if self.code.comments else self._lexed.comments)

@@ -36,8 +36,13 @@ def phrases_of(text: str, comments: Iterable[tuple[int, int]]) -> Phrases:
 
 
 def _far(phrases: Phrases) -> int:
-    """A file that lacks this many is no look-alike."""
+    """A file that lacks this many is no look-alike, and is not listed."""
     return (len(phrases) + 1) // 2
+
+
+def _ordinary(phrases: Phrases) -> int:
+    """Some file is likely to have one phrase of any code, so that goes without saying."""
+    return max(len(phrases) - 1, 1)
 
 
 class TwinFinder:
@@ -79,12 +84,12 @@ class TwinFinder:
     def _held(self, phrases: set[int], path: str) -> set[int]:
         return phrases.intersection(map(hash, pairwise(self._files.words(path))))
 
-    def has_gained(self, path: str, phrases: Phrases, then: Twins, origin: str) -> bool:
-        """Whether a file has more of the code's phrases than it can have had when the twins were noted."""
+    def has_gained(self, path: str, code: str, phrases: Phrases, then: Twins, origin: str) -> bool:
+        """Whether some code has more of the phrases than its whole file had when the twins were noted."""
         if path not in self.scope(origin):
             return False
-        lacked = then.files.get(path_key(path), _far(phrases) if then.others is None else then.others)
-        return len(phrases) - len(self._held(set(phrases), path)) < lacked
+        lacked = then.files.get(path_key(path), _ordinary(phrases) if then.others is None else then.others)
+        return len(set(phrases).difference(map(hash, pairwise(words_of(code))))) < lacked
 
 
 class Survey:
@@ -101,14 +106,14 @@ class Survey:
         if among not in self._masks:
             self._masks[among] = sum(self._bits[path] for path in among)
         # The files that lack at most none, one, two… of the phrases.
-        lacking = [self._masks[among] & ~self._bits.get(origin, 0)] * _far(phrases)
+        lacking = [self._masks[among] & ~self._bits.get(origin, 0)] * _ordinary(phrases)
         for phrase in phrases:
             held = self._holders.get(phrase, 0)
             lacking = [now & held | fewer for now, fewer in zip(lacking, [0, *lacking], strict=False)]
         files, others, listed = dict(known.files), known.others, 0
         for lacked, bits in enumerate(lacking):
             bits, listed = bits & ~listed, bits
-            if len(files) + bits.bit_count() > _LISTED:
+            if bits and (lacked >= _far(phrases) or len(files) + bits.bit_count() > _LISTED):
                 others = lacked if others is None else min(others, lacked)
                 break
             while bits:

@@ -7,9 +7,10 @@ from findings.syntax.naming import Kind
 from findings.syntax.tokens import Tokens, lex
 from findings.text.secrets import mask
 
-MAX_STORED = 16_000
+MAX_STORED = 24_000
 """Characters. Of a longer symbol or statement, a window around the flagged range is stored."""
 _WINDOW_MARGIN = 600
+_LONG_RANGE_HEAD = 3000
 _NEIGHBOURS = 240
 _FILE_HEAD = 1200
 _MASK_REACH = 400
@@ -68,7 +69,9 @@ def _window(file: File, unit: Unit, tokens: Tokens, first: int, last: int) -> tu
     if unit.end - unit.start <= MAX_STORED:
         return unit.start, unit.end
     start = _line_start(file.text, first - _WINDOW_MARGIN, first)
-    end = _line_end(file.text, min(last + _WINDOW_MARGIN, start + MAX_STORED))
+    end = _line_end(
+        file.text, last + _WINDOW_MARGIN if last - first < MAX_STORED else first + _LONG_RANGE_HEAD
+    )
     low, high = tokens.span(start, end)
     # A window that began inside a long string would be read with its quotes the wrong way round.
     while tokens.starts[low] < first and tokens.words[low].startswith('"'):

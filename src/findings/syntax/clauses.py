@@ -95,6 +95,16 @@ class Passage:
                 closers[stack.pop()] = index
         return closers | dict.fromkeys(stack, len(self.words) - 1)
 
+    def opens_block(self, first: int) -> bool:
+        """Whether the clause that starts here is a header. The `else` of `else if` leaves that to the `if`."""
+        end = self._following[first]
+        following = self.words[end] if end < len(self.words) else END
+        if following in ("{", INDENT):
+            return True
+        if self.words[first] == "else":
+            return end in self._following and following != "if" and end == first + 1
+        return end in self._following and self.words[first] in _CONDITIONS and self.words[end - 1] == ")"
+
     def statement_ends(self, first: int, depth: int = 0) -> list[int]:
         """Where the statement that starts with a clause may end: after its block, then after each `else`."""
         ends = [self._part_end(first, depth)]
