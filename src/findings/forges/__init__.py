@@ -1,0 +1,1 @@
+"""The services that host pull requests: one file a forge, and a row in `table`."""

@@ -1,0 +1,54 @@
+"""A pull request's code, read from git's objects. It is never checked out, so none of it can run."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from findings.model.errors import FindingsError
+from findings.model.events import Event
+from findings.repo import ci
+from findings.repo.checkout import Checkout
+from findings.repo.git import Repo
+from findings.tracker.workspace import Workspace
+
+_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+
+
+def remote_url(repo: Repo) -> str:
+    return repo.settings.get("remote.origin.url", "")
+
+
+def number_of(given: int | None) -> int:
+    if number := given or ci.discussed_pull_request():
+        return number
+    raise FindingsError("The environment names no pull request.", "Give its number with --pr.")
+
+
+def obtain(repo: Repo, commit: str | None, ref: str | None = None) -> bool:
+    """Whether the clone has the commit, after fetching it if need be. No ref is moved."""
+    if not commit or not _COMMIT.fullmatch(commit):
+        return False
+    for wanted in filter(None, (ref, commit) if remote_url(repo) else ()):
+        if not repo.commit(commit):
+            repo.ask("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "origin", wanted)
+    return repo.commit(commit) is not None
+
+
+@contextmanager
+def looking_at(
+    ws: Workspace, commit: str | None, number: int | None, *, actor: str | None = None
+) -> Iterator[Workspace]:
+    """The same store, config and batch, on a commit of that pull request; for None, on the work tree."""
+    with Workspace(
+        ws.repo.root, db=ws.db_path, actor=actor or ws.stamp.actor, warn=ws.warn, now=ws.now
+    ) as other:
+        other.config, other.batch = ws.config, ws.batch
+        checkout = Checkout(other.repo, other.objects, commit)
+        checkout.pull_request = number
+        other.view = other.view_of(checkout)
+        yield other
+
+
+def by_source(ws: Workspace, *kinds: str) -> dict[str, Event]:
+    """The events that something outside caused. Retracted ones count, or `undo` would not last."""
+    return {event.source: event for event in ws.store.log.of_kinds(*kinds) if event.source}
