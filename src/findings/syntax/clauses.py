@@ -133,10 +133,10 @@ class Passage:
                     continue
                 governs = words[first] == "else" or (words[first] in _CONDITIONS and words[index - 1] == ")")
                 if governs and index in self._following and depth < 50:
-                    ends = self.statement_ends(index, depth + 1)
-                    return (
-                        ends[0] if words[first] == "else" else ends[-1] if words[index] == "if" else ends[0]
-                    )
+                    # An `else` belongs to the nearest `if`, unless that is itself a link of our chain.
+                    if words[first] != "else" and words[index] in ("if", "try", "do"):
+                        return self.statement_ends(index, depth + 1)[-1]
+                    return self._part_end(index, depth + 1)
                 if self.starts_line(index) or word in CLOSERS or word == DEDENT:
                     return index
             index = self._closers.get(index, index) + 1
