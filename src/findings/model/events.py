@@ -230,8 +230,10 @@ class Retracted(Event, frozen=True, kw_only=True, tag="retracted"):
 
 
 class Redacted(Event, frozen=True, kw_only=True, tag="redacted"):
-    erased: tuple[str, ...]
-    """The ids of the bodies, without `@`, that no clone may keep or pass on."""
+    """No clone may keep or pass on its subject's text and code, now or later."""
+
+    marks: tuple[str, ...] = ()
+    """Hashes of the flagged lines, by which copies of them are blanked in other bodies."""
 
 
 class Noted(Event, frozen=True, kw_only=True, tag="noted"):

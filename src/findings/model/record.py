@@ -19,6 +19,7 @@ from findings.model.events import (
     Observed,
     Proposed,
     Recorded,
+    Redacted,
     Reopened,
     Retracted,
     Reviewed,
@@ -57,6 +58,7 @@ class Record(Struct, kw_only=True, gc=False):
     proposal: Proposed | None = None
     pin: Anchor | None = None
     """The place given by the last `edit --at`."""
+    redacted: bool = False
 
     @property
     def reporters(self) -> tuple[str, ...]:
@@ -112,7 +114,7 @@ def fold(events: Sequence[Event]) -> dict[str, Record]:
     structural = [event for event in events if type(event) in (Merged, Retracted)]
     retracted = retracted_batches(structural)
     if retracted:
-        events = [event for event in events if event.batch not in retracted or _is_first_sighting(event)]
+        events = [event for event in events if event.batch not in retracted or _outlives_undo(event)]
         structural = surviving_merges(events, retracted)
     merges = resolve_merges(structural, retracted)
     groups: defaultdict[str, list[Event]] = defaultdict(list)
@@ -122,9 +124,9 @@ def fold(events: Sequence[Event]) -> dict[str, Record]:
     return {record.id: record for record in records if record}
 
 
-def _is_first_sighting(event: Event) -> bool:
-    """It outlives its batch: another reporter may keep the finding alive, which then needs its place."""
-    return isinstance(event, Observed) and event.after is None
+def _outlives_undo(event: Event) -> bool:
+    """A first sighting does, as another reporter may keep the finding alive, which then needs its place."""
+    return isinstance(event, Redacted) or (isinstance(event, Observed) and event.after is None)
 
 
 def fold_events(finding: str, events: Sequence[Event], pooled: frozenset[str] = frozenset()) -> Record | None:
@@ -177,12 +179,16 @@ def _apply(record: Record, event: Event) -> None:
             record.addresses += (event,)
         case Failed():
             record.failures |= {event.test}
+        case Redacted() if event.subject == record.id:
+            record.redacted = True
         case Edited():
             for field in _EDITABLE:
                 if (value := getattr(event, field)) is not None:
                     setattr(record, field, value)
             record.pin = event.anchor or record.pin
             record.affirmations += (event,) if event.version else ()
+    if record.redacted:
+        record.wording = ""  # The body may live on, for other findings with the same words.
 
 
 def edited(record: Record, event: Edited) -> Record:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from findings.model.bodies import MemoryBodies, Ref, refs_in
 from findings.store.database import Database
+from findings.store.scrubbing import Scrubber, unwrapped
 
 
 class StoredBodies(MemoryBodies):
@@ -26,13 +27,17 @@ class StoredBodies(MemoryBodies):
         rows = self._database.query_among(
             "SELECT ref, CAST(raw AS BLOB) FROM bodies WHERE ref IN ({})", missing
         )
-        self._read |= missing | dict(rows)
+        self._read |= missing | {ref: unwrapped(raw) for ref, raw in rows}
 
-    def write_reachable(self, connection: sqlite3.Connection, refs: set[Ref], erased: frozenset[Ref]) -> None:
-        """Stores the pending bodies that `refs` lead to. A redacted one never comes back."""
+    def forget(self) -> None:
+        """After the stored ones have changed, by a sync or a redaction."""
+        self._read.clear()
+
+    def write_reachable(self, connection: sqlite3.Connection, refs: set[Ref], scrubber: Scrubber) -> None:
+        """Stores the pending bodies that `refs` lead to. Redacted code is not stored again."""
         reached: set[Ref] = set()
-        while refs := (refs & self.pending.keys()) - reached - erased:
+        while refs := (refs & self.pending.keys()) - reached:
             reached |= refs
             refs = {named for ref in refs for named in refs_in(self.pending[ref])}
-        rows = ((ref, self.pending[ref]) for ref in sorted(reached))
+        rows = ((ref, scrubber.scrub(self.pending[ref])) for ref in sorted(reached))
         connection.executemany("INSERT OR IGNORE INTO bodies VALUES (?, CAST(? AS TEXT))", rows)

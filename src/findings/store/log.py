@@ -1,18 +1,18 @@
 """The append-only log of events."""
 
-import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import msgspec
 from msgspec import Struct
 
 from findings.model import events as codec
-from findings.model.bodies import Ref, refs_in
-from findings.model.events import FORMAT, Event, Observed, Redacted
+from findings.model.bodies import Ref
+from findings.model.events import FORMAT, Event, Observed
 from findings.model.ids import content_id
 from findings.model.record import Merges, Record, fold, resolve_merges, retracted_batches, surviving_merges
 from findings.store.bodies import StoredBodies
 from findings.store.database import DamagedStoreError, Database
+from findings.store.redactions import Redactions
 
 KINDS = frozenset(kind.__struct_config__.tag for kind in codec.AnyEvent.__args__)
 
@@ -47,8 +47,9 @@ class Log:
             clock = self.clock() + 1
             sealed = [self.seal(draft, stamp, clock) for draft in drafts]
             refs: set[Ref] = set()
-            connection.executemany(INSERT_EVENT, self._rows(sealed, refs))
-            self.write_bodies(connection, refs)
+            redactions = Redactions.read(self._database)
+            connection.executemany(INSERT_EVENT, self._rows(sealed, refs, redactions))
+            self._bodies.write_reachable(connection, refs, redactions.scrubber)
         return sealed
 
     @staticmethod
@@ -58,24 +59,18 @@ class Log:
             draft, id="", v=FORMAT, clock=clock, at=stamp.at, actor=actor, batch=stamp.batch
         )
 
-    @staticmethod
-    def _rows(sealed: list[Event], refs: set[Ref]) -> Iterator[tuple[object, ...]]:
+    def _rows(
+        self, sealed: list[Event], refs: set[Ref], redactions: Redactions
+    ) -> Iterator[tuple[object, ...]]:
         for event in sealed:
             raw = codec.encode(event)
             msgspec.structs.force_setattr(event, "id", content_id(raw))
-            refs.update(refs_in(raw))
+            refs.update(redactions.kept_refs(event.subject, raw, self._bodies.raw))
             yield event.id, event.v, event.kind, event.subject, event.clock, event.batch, raw
-
-    def write_bodies(self, connection: sqlite3.Connection, refs: set[Ref]) -> None:
-        self._bodies.write_reachable(connection, refs, self.erased())
 
     def clock(self) -> int:
         """The highest logical time that this clone has seen."""
         return int(self._database.query("SELECT coalesce(max(clock), 0) FROM events")[0][0])
-
-    def erased(self) -> frozenset[Ref]:
-        redactions = (event for event in self.of_kinds("redacted") if isinstance(event, Redacted))
-        return frozenset(f"@{body}" for event in redactions for body in event.erased)
 
     def all(self) -> list[Event]:
         """Every event that this release can read, retracted ones too, in no particular order."""
@@ -142,5 +137,7 @@ class Log:
                 ((work_tree, finding) for finding in dropped),
             )
             connection.executemany("INSERT OR REPLACE INTO provisional VALUES (?, ?, CAST(? AS TEXT))", rows)
-            self.write_bodies(connection, {ref for *_, raw in rows for ref in refs_in(raw)})
+            redactions, read = Redactions.read(self._database), self._bodies.raw
+            refs = {ref for _, finding, raw in rows for ref in redactions.kept_refs(finding, raw, read)}
+            self._bodies.write_reachable(connection, refs, redactions.scrubber)
         return sealed

@@ -59,6 +59,11 @@ def edit(
     """What is not given stays. `tags` and `watch` replace the old ones, and an empty value clears a field."""
     [standing] = anywhere(ws, [finding])
     record = standing.record
+    texts = (condition, title, evidence, pattern, test, expect, manual)
+    if record.redacted and any(text is not None for text in texts):
+        raise FindingsError(
+            f"{record.id} was redacted, and stores no text any more.", "Record a new finding."
+        )
     anchor = _new_anchor(ws, standing, at, quote)
     if expect is not None and test is None and isinstance(old := ws.view.proof(record.proof), TestProof):
         test = old.command
