@@ -12,9 +12,9 @@ from findings.cli.options import Database, Folders
 
 COMMANDS = {
     "Track": ("add", "revalidate", "list", "show", "demo"),
-    "Decide": ("address", "review", "dismiss", "reopen", "edit", "merge", "trust"),
+    "Decide": ("address", "review", "dismiss", "propose", "reopen", "edit", "merge", "trust"),
     "Bring in and take out": ("scan", "import", "export", "rules", "undo"),
-    "Share": ("sync", "summary", "replies", "redact"),
+    "Share": ("sync", "summary", "replies", "handover", "redact"),
     "Remember": ("note", "fact", "recall", "brief", "mcp"),
     "Measure and maintain": ("metrics", "report", "init", "doctor"),
 }

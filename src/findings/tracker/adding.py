@@ -8,6 +8,7 @@ from findings.model.finding import Reported
 from findings.model.proof import TestProof
 from findings.model.vocabulary import Severity
 from findings.tracker.places import parse_place
+from findings.tracker.recall_metrics import count_repeat
 from findings.tracker.recording import record
 from findings.tracker.validation import choose_proof, watch_patterns
 from findings.tracker.workspace import Workspace
@@ -56,6 +57,7 @@ def add(
     if isinstance(finding, FindingsError):
         raise finding
     if not finding.created:
+        count_repeat(ws, finding, agent)
         if isinstance(proof, TestProof) and proof == finding.proof and not ws.by_agent:
             ws.store.trust([proof.command])
         ws.warn(
