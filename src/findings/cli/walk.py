@@ -13,6 +13,7 @@ from findings.text.printable import counted
 from findings.tracker import decisions, reviewing
 
 _ANSWERS = ("holds", "gone", "dismiss", "skip", "quit")
+_AUDIT_ANSWERS = ("holds", "gone", "skip", "quit")
 _PROPOSAL_ANSWERS = ("confirm", "reject", "skip", "quit")
 
 
@@ -26,7 +27,8 @@ def walk(
     settled = 0
     for number, finding in enumerate(findings, 1):
         cli.say([styled(f"\n--- {number} of {len(findings)} ---", dim=True), render_question(finding)])
-        answer = _choose("Your answer", _PROPOSAL_ANSWERS if finding.proposal else _ANSWERS)
+        answers = _AUDIT_ANSWERS if audit else _PROPOSAL_ANSWERS if finding.proposal else _ANSWERS
+        answer = _choose("Your answer", answers)
         if answer == "quit":
             break
         for result in _apply(cli, finding, answer, dry_run=dry_run, audit=audit):

@@ -8,7 +8,8 @@ from findings.cli.invocation import Invocation, command
 from findings.cli.lines import decided_lines
 from findings.model.errors import FindingsError
 from findings.model.vocabulary import Verdict
-from findings.tracker import reviewing, showing
+from findings.text.printable import counted
+from findings.tracker import auditing, reviewing, showing
 from findings.tracker.selection import Selection
 
 app = typer.Typer()
@@ -24,11 +25,21 @@ def review(
         typer.Option("--verdict", metavar="VERDICT", help="`holds` or `gone`, on the code as it stands."),
     ] = None,
     note: options.Note = None,
+    audit: Annotated[
+        int | None,
+        typer.Option("--audit", metavar="N", help="Check N closures that proofs made, drawn at random."),
+    ] = None,
     dry_run: options.DryRun = False,
 ) -> None:
     """Give a person's verdict. Without one, walk through what is pending."""
     target = replace(selection, ids=ids or ())
-    if verdict is not None:
+    if audit is not None:
+        if verdict is not None or note is not None:
+            raise FindingsError(
+                "An audit asks about each closure by itself.", "Leave out --verdict and --note."
+            )
+        _audit(cli, audit, target, dry_run=dry_run)
+    elif verdict is not None:
         findings = reviewing.review(
             cli.ws, target, verdict=Verdict.parse(verdict), note=note, dry_run=dry_run
         )
@@ -42,3 +53,17 @@ def review(
         from findings.cli.walk import walk
 
         walk(cli, showing.awaiting_review(cli.ws, target), dry_run=dry_run)
+
+
+def _audit(cli: Invocation, size: int, target: Selection, *, dry_run: bool) -> None:
+    sample = auditing.audit_sample(cli.ws, size, target)
+    if cli.format == "json":
+        cli.emit_findings(sample, lambda: ())
+    elif not sample:
+        cli.say("No closure by a proof is left to check.")
+    else:
+        from findings.cli.walk import walk
+
+        closures = counted(len(sample), "closure")
+        cli.say(f"{closures} drawn at random. `gone` confirms a closure, and `holds` reopens its finding.")
+        walk(cli, sample, dry_run=dry_run, audit=True)

@@ -1,0 +1,1 @@
+"""Figures on the lives of findings, as pure functions of their records."""

@@ -1,0 +1,153 @@
+"""The changes of state in a finding's record, each counted once however many branches saw it.
+
+Every observation names the one that it continues, so a record is a tree with a limb for each line of
+work. Two changes of one kind are the same change when they follow the same closure, or none. That
+holds after a merge, a squash and a rebase, and for clones that never saw each other's runs.
+"""
+
+from msgspec import Struct
+
+from findings.model.events import Dismissed, Observed, Reopened, Reviewed
+from findings.model.record import Record
+from findings.model.state import in_force
+from findings.model.time import parse_stamp
+from findings.model.vocabulary import State, Verdict
+
+WITHHELD = "withheld"
+"""The cause of an `unknown` that stands for a `gone` which waits for a review."""
+
+
+class Change(Struct, kw_only=True, eq=False):
+    """A closure, a withheld closure, or a proof's return to `holds`. Only `changes_of` writes to it."""
+
+    observed: Observed
+    """Its first sighting."""
+    while_dismissed: bool
+    review: Reviewed | None = None
+    """The last check of it by a person."""
+    overturned: bool = False
+    audited: bool = False
+    recurred: bool = False
+    """Of a closure: the finding reappeared after it."""
+    lasts: bool = False
+    """Of a closure: the finding was still resolved when its line of work was last seen."""
+
+    @property
+    def is_closure(self) -> bool:
+        return self.observed.verdict is Verdict.GONE
+
+    @property
+    def is_withheld(self) -> bool:
+        return self.observed.verdict is Verdict.UNKNOWN
+
+    @property
+    def is_automatic(self) -> bool:
+        return self.observed.by == "proof"
+
+    @property
+    def is_deletion(self) -> bool:
+        """A rule tells a fix from a removal. For other proofs, code that left no trace was removed."""
+        observed = self.observed
+        if observed.cause in ("fixed", "deleted"):
+            return observed.cause == "deleted"
+        return observed.held is not None and observed.seen is None
+
+
+class _Position(Struct, frozen=True, gc=False):
+    """Where one line of work stands after an observation."""
+
+    closure: Change | None = None
+    """The last one so far."""
+    closed: bool = False
+    change: Change | None = None
+    """The one that led to the present state, and that a review would therefore check."""
+
+
+_START = _Position()
+
+
+def changes_of(record: Record) -> list[Change]:
+    """In the order of the logical clock."""
+    if not any(each.after or each.verdict is Verdict.GONE for each in record.observations):
+        return []
+    return _Tracer(record).trace()
+
+
+class _Tracer:
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self._citing = {each.review: each for each in reversed(record.observations) if each.review}
+        self._changes: list[Change] = []
+        self._known: dict[tuple[Change | None, Verdict], Change] = {}
+        self._positions: dict[str | None, _Position] = {}
+        self._latest = _START
+        self._dismissal: Dismissed | None = None
+
+    def trace(self) -> list[Change]:
+        record = self._record
+        # A duplicate that was merged in by hand brings its events along, but not its life.
+        own = {record.id, *(each.subject for each in record.observations)}
+        for event in record.events:
+            if event.subject not in own:
+                continue
+            if type(event) is Observed:
+                self._latest = self._positions[event.id] = self._advance(event)
+                if closure := self._latest.closure:
+                    closure.lasts = event.state is State.RESOLVED
+            elif type(event) is Reviewed and not event.by_agent:
+                self._check(event)
+            elif type(event) is Dismissed:
+                self._dismissal = event
+            elif type(event) is Reopened:
+                self._dismissal = None
+        return self._changes
+
+    def _advance(self, observed: Observed) -> _Position:
+        before = self._positions.get(observed.after, _START)
+        if observed.verdict is Verdict.GONE:
+            closure = before.closure if before.closed else self._once(before.closure, observed)
+            return _Position(closure, True, closure)
+        if observed.verdict is Verdict.HOLDS:
+            return self._held(before, observed)
+        if observed.cause == WITHHELD:
+            return _Position(before.closure, before.closed, self._once(before.closure, observed))
+        same_state = observed.state is observed.was
+        return _Position(before.closure, before.closed, before.change if same_state else None)
+
+    def _held(self, before: _Position, observed: Observed) -> _Position:
+        closure = before.closure
+        if observed.state is State.REAPPEARED:
+            # A merge that drops a branch's fix can continue the line that never had it.
+            closure = closure or next((each for each in reversed(self._changes) if each.is_closure), None)
+            if closure:
+                closure.recurred = True
+        if observed.was in (None, observed.state):
+            return _Position(closure, False, before.change)
+        return _Position(closure, False, self._once(closure, observed) if observed.by == "proof" else None)
+
+    def _once(self, closure: Change | None, observed: Observed) -> Change:
+        """The change that this observation shows. After one was overturned, other code makes a new one."""
+        change = self._known.get((closure, observed.verdict))
+        if change is None or (change.overturned and _code(change.observed) != _code(observed)):
+            dismissed = self._dismissal and in_force(self._dismissal, parse_stamp(observed.at).date())
+            change = Change(observed=observed, while_dismissed=bool(dismissed))
+            self._known[closure, observed.verdict] = change
+            self._changes.append(change)
+        return change
+
+    def _check(self, review: Reviewed) -> None:
+        # A review of uncommitted code has no observation in the log to tell its line of work.
+        citing = self._citing.get(review.id)
+        change = (self._positions.get(citing.after, self._latest) if citing else self._latest).change
+        if change is None or review.was is not change.observed.state:
+            return
+        said = Verdict.HOLDS if change.observed.verdict is Verdict.HOLDS else Verdict.GONE
+        if said is Verdict.HOLDS and not (citing and _code(citing) == _code(change.observed)):
+            return  # `gone` on code that has changed since is a fix, and no correction.
+        change.review = review
+        change.overturned |= review.verdict is not said
+        change.audited |= review.audit
+
+
+def _code(observed: Observed) -> str | None:
+    return observed.seen.fingerprint if observed.seen else None

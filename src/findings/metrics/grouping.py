@@ -1,0 +1,67 @@
+"""The names under which findings are counted together."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+
+from msgspec import Struct
+
+from findings.metrics.life import Life
+from findings.model.bodies import Ref
+from findings.model.proof import Proof, rule_name
+from findings.model.vocabulary import Severity, Word
+
+NONE = "(none)"
+"""The group of the findings that have no rule, or no category."""
+
+
+class Grouping(Word):
+    AGENT = "agent"
+    RULE = "rule"
+    CATEGORY = "category"
+    PROOF = "proof"
+    SEVERITY = "severity"
+
+
+class Names(Struct, frozen=True):
+    """Records only refer to their proofs, and may know a rule by an old id."""
+
+    proof: Callable[[Ref], Proof]
+    aliases: Mapping[str, str]
+
+    def current(self, name: str) -> str:
+        return self.aliases.get(name, name)
+
+    def rule(self, proof: Ref) -> str | None:
+        name = rule_name(self.proof(proof))
+        return self.current(name) if name else None
+
+    def class_of(self, proof: Ref, category: str | None) -> str:
+        """What earns or loses the right to close: a rule, or else such as `test:validation`."""
+        kind = self.proof(proof).kind
+        return self.rule(proof) or (f"{kind}:{category}" if category else kind)
+
+
+def grouped(lives: Iterable[Life], by: Grouping, names: Names) -> dict[str, list[Life]]:
+    """The largest group first, or the worst severity. A finding counts for each of its reporters."""
+    groups: defaultdict[str, list[Life]] = defaultdict(list)
+    for life in lives:
+        for name in _groups_of(life, by, names):
+            groups[name].append(life)
+    if by is Grouping.SEVERITY:
+        return {name: groups[name] for name in map(str, reversed(Severity)) if name in groups}
+    return dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])))
+
+
+def _groups_of(life: Life, by: Grouping, names: Names) -> Iterable[str]:
+    record = life.record
+    match by:
+        case Grouping.AGENT:
+            return life.reporters
+        case Grouping.RULE:
+            return [names.rule(record.proof) or NONE]
+        case Grouping.CATEGORY:
+            return [record.category or NONE]
+        case Grouping.PROOF:
+            return [names.proof(record.proof).kind]
+        case Grouping.SEVERITY:
+            return [str(record.severity)]

@@ -1,0 +1,74 @@
+"""What became of one finding, on all branches together."""
+
+from datetime import date
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from findings.metrics.changes import Change, changes_of
+from findings.model.events import Dismissed
+from findings.model.record import Record
+from findings.model.state import in_force
+from findings.model.vocabulary import Reason, Verdict
+
+
+class Triage(Enum):
+    """Whether the reporter turned out to be right."""
+
+    CONFIRMED = auto()
+    REFUTED = auto()
+    DELETED = auto()
+    UNTRIAGED = auto()
+
+
+class Life(Struct, frozen=True, kw_only=True):
+    record: Record
+    changes: list[Change]
+    closures: list[Change]
+    """Those of the changes that resolved it."""
+    dismissed_as: Reason | None
+    silenced: bool
+    is_open: bool
+    triage: Triage
+
+    @property
+    def reporters(self) -> tuple[str, ...]:
+        """`edit --agent` corrects the first of them."""
+        record = self.record
+        others = (each.agent for each in record.reports if each is not record.birth)
+        return tuple(dict.fromkeys((record.agent, *others)))
+
+
+def life_of(record: Record, today: date) -> Life:
+    reason = record.dismissal.reason if record.dismissal and in_force(record.dismissal, today) else None
+    # A dismissed finding still gets verdicts, but they don't change its state.
+    changes = [each for each in changes_of(record) if not (reason and each.while_dismissed)]
+    closures = [each for each in changes if each.is_closure]
+    resolved = bool(closures) and closures[-1].lasts and not closures[-1].overturned
+    silenced = reason is None and bool(record.observations) and record.observations[-1].silenced
+    return Life(
+        record=record,
+        changes=changes,
+        closures=closures,
+        dismissed_as=reason,
+        silenced=silenced,
+        is_open=not (resolved or reason or silenced),
+        triage=_triage(record, closures, reason, resolved),
+    )
+
+
+def _triage(record: Record, closures: list[Change], reason: Reason | None, resolved: bool) -> Triage:
+    """A dismissal in force is a person's last word, so it outranks whatever happened to the code."""
+    if reason:
+        return Triage.CONFIRMED if reason is Reason.ACCEPTED_RISK else Triage.REFUTED
+    fixed = any(not each.is_deletion for each in closures)
+    upheld = any(each.verdict is Verdict.HOLDS and not each.by_agent for each in record.reviews)
+    if fixed or upheld or _was_accepted(record):
+        return Triage.CONFIRMED
+    return Triage.DELETED if resolved else Triage.UNTRIAGED
+
+
+def _was_accepted(record: Record) -> bool:
+    """A risk that is no longer accepted was still judged to be real."""
+    last = next((each for each in reversed(record.events) if type(each) is Dismissed), None)
+    return last is not None and last.reason is Reason.ACCEPTED_RISK

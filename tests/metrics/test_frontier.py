@@ -1,0 +1,112 @@
+import pytest
+
+from findings.config.autonomy import AutonomyConfig
+from findings.metrics.frontier import Trial, judge
+from findings.metrics.grouping import Names
+from findings.store.log import Log
+
+RULE = ("--rule", "python-eval")
+PENDING = "pending-revalidation"
+
+
+def in_turn(outcomes):
+    """`+` stood and `-` did not; each in a run of its own."""
+    return [Trial(clock, outcome == "+") for clock, outcome in enumerate(outcomes)]
+
+
+@pytest.mark.parametrize(
+    ("trials", "status"),
+    [
+        ([], "probation"),
+        (in_turn("-" * 9), "probation"),
+        (in_turn("-" + "+" * 9), "earned"),
+        (in_turn("--" + "+" * 8), "withheld"),
+        (in_turn("--" + "+" * 17), "withheld"),
+        (in_turn("--" + "+" * 18), "earned"),
+        (in_turn("-" * 50 + "+" * 18), "earned"),
+        (in_turn("+" * 500 + "---"), "withheld"),
+        ([Trial(1, True)] * 44 + [Trial(1, False)] * 6, "withheld"),
+        ([Trial(1, True)] * 47 + [Trial(1, False)] * 3, "earned"),
+    ],
+)
+def test_the_default_thresholds(trials, status):
+    assert judge("rule", trials, Names(None, {}), AutonomyConfig()).status == status
+
+
+def record_of(team, name):
+    return next(each for each in team.metrics()["frontier"] if each["class"] == name)
+
+
+def test_by_default_a_class_with_two_of_ten_reopened_must_ask(team):
+    ids = team.plant("abcdefghijk", *RULE) | team.plant("z")
+    team.fix(*"abcdefghij")
+    team.run("reopen", ids["a"], ids["b"])
+    after = team.fix("k", "z")
+
+    assert after[ids["k"]]["state"] == PENDING
+    assert "8 of its last 10 closures stood (80%)" in after[ids["k"]]["why"]
+    assert [after[ids[name]]["state"] for name in "cdefghijz"] == ["resolved"] * 9
+    assert not record_of(team, "python-eval")["may_close"]
+
+    team.commit({"c.py": "import os\n\n\n" + team.read("c.py")})
+    again = team.revalidate()
+    assert (again[ids["k"]]["state"], again[ids["c"]]["state"]) == (PENDING, "resolved")
+
+
+def test_confirmations_earn_the_right_back_and_rejections_count_against_it(team):
+    team.configure(min_closures=2, min_stood=0.6, window=3)
+    ids = team.plant("abcdef", *RULE)
+    team.fix("a", "b")
+    team.run("reopen", ids["a"])
+
+    for name, verdict, state in (
+        ("c", "holds", "open"),
+        ("d", "gone", "resolved"),
+        ("e", "gone", "resolved"),
+    ):
+        assert team.fix(name)[ids[name]]["state"] == PENDING
+        assert team.findings("review", ids[name], "--verdict", verdict)[0]["state"] == state
+
+    record = record_of(team, "python-eval")
+    assert (record["status"], record["closures"], record["overturned"]) == ("earned", 5, 2)
+    assert team.fix("f")[ids["f"]]["state"] == "resolved"
+
+
+def test_a_class_without_a_rule_is_its_kind_and_category(team):
+    team.configure(review_classes=["rule:security"])
+    pinned = team.plant("a", "--pattern", "eval($X)", "--category", "security")["a"]
+    free = team.plant("b", "--pattern", "eval($X)", "--category", "style")["b"]
+    after = team.fix("a", "b")
+    assert (after[pinned]["state"], after[free]["state"]) == (PENDING, "resolved")
+    assert "The config requires a review" in after[pinned]["why"]
+
+
+def test_a_trusted_class_closes_whatever_its_record_but_not_at_a_reviewed_severity(team):
+    team.configure(min_closures=1, trusted_classes=["python-eval"], review_severities=["critical"])
+    ids = team.plant("ab", *RULE) | team.plant("c", *RULE, "--severity", "critical")
+    team.fix("a")
+    team.run("reopen", ids["a"])
+    after = team.fix("b", "c")
+    assert (after[ids["b"]]["state"], after[ids["c"]]["state"]) == ("resolved", PENDING)
+
+
+def test_a_class_that_was_never_overturned_costs_no_second_reading_of_the_log(team, monkeypatch):
+    team.plant("a")
+    readings = []
+    read_all = Log.all
+    monkeypatch.setattr(Log, "all", lambda log: readings.append(1) or read_all(log))
+    team.fix("a")
+    assert len(readings) <= 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "named"),
+    [
+        ({"min_stood": 90}, "autonomy.min_stood"),
+        ({"window": 0}, "autonomy.window"),
+        ({"review_classes": ["test"], "trusted_classes": ["test"]}, "both name test"),
+    ],
+)
+def test_senseless_thresholds_are_refused(team, keys, named):
+    team.configure(**keys)
+    assert named in team.run("metrics", code=2).err
