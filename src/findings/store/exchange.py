@@ -6,8 +6,13 @@ from msgspec import Struct
 
 from findings.model.bodies import Ref, ref_of, refs_in
 from findings.model.events import FORMAT, Merged
+from findings.model.ids import content_id
+from findings.store import erasure
 from findings.store.admission import FlawError, Row, admit, check_line, clock_limit, is_readable
+from findings.store.database import DamagedStoreError
 from findings.store.log import INSERT_EVENT
+from findings.store.redactions import Redactions
+from findings.store.scrubbing import Scrubber, is_stand_in, text_body
 from findings.store.store import Store
 
 
@@ -33,6 +38,8 @@ class Ingested(Struct, frozen=True, kw_only=True):
     """How many were new to this store."""
     newer: int
     """How many of those only a later release can read."""
+    redactions: int
+    """How many of those erased something. `tracker.redacting.finish` completes that."""
     set_aside: list[Flaw]
 
 
@@ -58,12 +65,22 @@ def shareable(
     rows = sorted(database.query_among(sql, wanted))
     home = _staying_home(store, {row[1] for row in rows})
     events = {row[2]: row[4] for row in rows if row[3] == "redacted" or home.isdisjoint(row[1:3])}
-    refs = {ref for raw in events.values() for ref in refs_in(raw)}
+    kept_refs, read = Redactions.read(database).kept_refs, store.bodies.raw
+    refs = {ref for _, subject, key, _, raw in rows if key in events for ref in kept_refs(subject, raw, read)}
     bodies = reached(store, refs, () if thorough else known)
-    return Bundle(
+    bundle = Bundle(
         {key: raw for key, raw in events.items() if key not in known},
         {ref: raw for ref, raw in bodies.items() if ref not in known},
     )
+    for key, raw in (*bundle.events.items(), *bundle.bodies.items()):
+        if is_altered(key, raw):
+            raise DamagedStoreError(database.path, f"{key} is not the hash of its bytes")
+    return bundle
+
+
+def is_altered(key: str, raw: bytes) -> bool:
+    """For a stored event or body."""
+    return content_id(raw) != key.removeprefix("@") and not is_stand_in(raw)
 
 
 def reached(store: Store, refs: set[Ref], known: Container[str] = ()) -> dict[Ref, bytes]:
@@ -77,10 +94,13 @@ def reached(store: Store, refs: set[Ref], known: Container[str] = ()) -> dict[Re
     return bodies
 
 
+def provisional_findings(store: Store) -> set[str]:
+    return {finding for (finding,) in store.database.query("SELECT DISTINCT finding FROM provisional")}
+
+
 def unsettled(store: Store) -> set[str]:
     """The findings that were born on uncommitted code, and have no observation in the log yet."""
-    provisional = store.database.query("SELECT DISTINCT finding FROM provisional")
-    return _unobserved(store, {finding for (finding,) in provisional})
+    return _unobserved(store, provisional_findings(store))
 
 
 def _unobserved(store: Store, subjects: set[str]) -> set[str]:
@@ -108,13 +128,31 @@ def ingest(store: Store, events: Mapping[str, bytes], bodies: Mapping[Ref, bytes
     flaws: list[Flaw] = []
     rows = _admitted(events, flaws)
     with store.database.writing() as connection:
+        earlier = Redactions.read(store.database)
         rows = _within_the_clock(rows, store.log.clock(), flaws)
         newer = connection.executemany(INSERT_EVENT, [row for row in rows if not is_readable(row)]).rowcount
         added = connection.executemany(INSERT_EVENT, filter(is_readable, rows)).rowcount
+        redactions = Redactions.read(store.database)
+        learned = redactions.without(earlier.events)
+        intact = _intact(bodies, flaws, stand_ins=bool(redactions.scrubber))
+        # The sender has applied the redactions that it sends, and may not know of the others.
+        _take_bodies(store, intact, redactions, learned, earlier.without(events).scrubber)
+    return Ingested(events=added + newer, newer=newer, redactions=len(learned.events), set_aside=flaws)
+
+
+def _take_bodies(
+    store: Store, bodies: Mapping[Ref, bytes], redactions: Redactions, learned: Redactions, scrubber: Scrubber
+) -> None:
+    with store.database.writing() as connection:
+        must_sweep = bool(learned.events and store.database.query("SELECT 1 FROM bodies LIMIT 1"))
+        erasure.scrub_stored(connection, learned.scrubber)
         connection.executemany(
-            "INSERT OR IGNORE INTO bodies VALUES (?, CAST(? AS TEXT))", sorted(_intact(bodies, flaws).items())
+            "INSERT OR IGNORE INTO bodies VALUES (?, CAST(? AS TEXT))",
+            ((ref, scrubber.scrub(bodies[ref])) for ref in sorted(bodies)),
         )
-    return Ingested(events=added + newer, newer=newer, set_aside=flaws)
+        store.bodies.forget()
+        if must_sweep or (bodies and not erasure.dropped_refs(store, redactions).isdisjoint(bodies)):
+            erasure.sweep(store, redactions)
 
 
 def _admitted(events: Mapping[str, bytes], flaws: list[Flaw]) -> list[Row]:
@@ -141,14 +179,18 @@ def _within_the_clock(rows: list[Row], clock: int, flaws: list[Flaw]) -> list[Ro
     return kept
 
 
-def _intact(bodies: Mapping[Ref, bytes], flaws: list[Flaw]) -> dict[Ref, bytes]:
+def _intact(bodies: Mapping[Ref, bytes], flaws: list[Flaw], *, stand_ins: bool) -> dict[Ref, bytes]:
     intact = {}
     for ref, raw in bodies.items():
         try:
-            if ref_of(raw) != ref:
+            if ref_of(raw) != ref and not (stand_ins and _is_scrubbed_text(ref, raw)):
                 raise FlawError("was altered: its id is not the hash of its bytes")
             check_line(raw)
             intact[ref] = raw
         except FlawError as flaw:
             flaws.append(Flaw(ref, str(flaw)))
     return intact
+
+
+def _is_scrubbed_text(ref: Ref, raw: bytes) -> bool:
+    return refs_in(f'"{ref}"'.encode(errors="replace")) == [ref] and is_stand_in(raw) and bool(text_body(raw))

@@ -11,7 +11,7 @@ import msgspec
 
 from findings.model import events as codec
 from findings.model.bodies import Ref, refs_in
-from findings.model.events import FORMAT, Dismissed, Edited, Observed, Recorded, Redacted
+from findings.model.events import FORMAT, Dismissed, Edited, Noted, Observed, Recorded, Redacted
 from findings.model.proof import Proof, RuleProof, ScannerProof
 from findings.store.database import Database
 from findings.store.scrubbing import Scrubber
@@ -40,7 +40,12 @@ class Redactions:
         """The bodies that an event keeps alive."""
         if subject not in self.subjects:
             return refs_in(raw)
-        return [ref for ref in _harmless(_decoded("", raw), read) if ref]
+        event = _decoded("", raw)
+        if isinstance(event, Noted):
+            # A fact's key is its subject, and must be able to take a new value.
+            latest = max(each.clock for each in self.events.values() if each.subject == subject)
+            return [event.record] if event.clock > latest else []
+        return [ref for ref in _harmless(event, read) if ref]
 
 
 def _decoded(event_id: str, raw: bytes) -> codec.Event | None:

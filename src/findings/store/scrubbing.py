@@ -37,6 +37,11 @@ def values(line: str) -> Iterator[str]:
     yield from (word for word in _LONG_WORD.findall(line) if any(map(str.isdigit, word)))
 
 
+def is_distinctive(value: str) -> bool:
+    """Whether it may be a secret, and is not just a word that code has everywhere."""
+    return " " not in value and (len(value) >= 16 or (len(value) >= 8 and any(map(str.isdigit, value))))
+
+
 def mark_of(fragment: str) -> str | None:
     """What a redaction keeps of a fragment: its length and its hash, blind to white space."""
     squeezed = "".join(fragment.split())

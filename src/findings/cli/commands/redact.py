@@ -1,0 +1,46 @@
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from msgspec.structs import asdict
+
+from findings.cli import options
+from findings.cli.invocation import Invocation, command
+from findings.cli.terminal import styled
+from findings.model.errors import FindingsError
+
+if TYPE_CHECKING:
+    from findings.tracker.redacting import Redaction
+
+app = typer.Typer()
+
+
+@command(app, "redact", example="findings redact F-7k3m")
+def redact(
+    cli: Invocation,
+    ids: options.Ids,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Don't ask, even on a terminal.")] = False,
+    no_sync: Annotated[bool, typer.Option("--no-sync", help="Leave the remote to the next sync.")] = False,
+) -> None:
+    """Erase the text and the code of a finding, a note or a fact, for good.
+
+    It leaves this clone and the remote's history now, and other clones at their next sync.
+    """
+    from findings.tracker import redacting
+
+    subjects = redacting.resolve(cli.ws, ids)
+    question = f"Erase {', '.join(subjects)}? That cannot be undone."
+    if sys.stdin.isatty() and not yes and not typer.confirm(question, err=True):
+        raise FindingsError("Nothing was redacted.")
+    redaction = redacting.redact(cli.ws, subjects, sync=not no_sync)
+    cli.emit(lambda: map(styled, _lines(redaction)), **asdict(redaction))
+
+
+def _lines(redaction: "Redaction") -> Iterator[str]:
+    yield f"Redacted {', '.join(redaction.redacted)} in this clone."
+    for remote in redaction.erased_from:
+        yield f"It has left the history on {remote}, and leaves other clones at their next sync."
+    for remote in redaction.still_on:
+        yield f"It is STILL on {remote}; `findings sync --remote {remote}` erases it there."
+    yield "If it was a secret, replace that too: redacting changes no file and no commit of yours."
