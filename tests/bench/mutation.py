@@ -3,8 +3,9 @@
     python -m tests.bench.mutation python=DIR javascript=DIR go=DIR java=DIR [--rounds N] [--seed N]
 
 Each case is a git repository with three real files, and a finding on a real call in one of them. One
-seeded change is committed and `revalidate` runs, in every third case in a depth-1 clone. A fix is
-then reverted, and the finding must come back. Exits 1 on a false closure, or below 95% of the fixes.
+seeded change is committed, half the time with an unrelated edit beside it, and `revalidate` runs, in
+every third case in a depth-1 clone. A fix is then reverted, and the finding must come back.
+Exits 1 on a false closure, or below 95% of the fixes.
 """
 
 import argparse
@@ -86,7 +87,7 @@ def draw(seed, language, files, change, number):
             continue
         site = rng.choice(sites)
         pair = with_twin(site, rng) if change in NEED_A_TWIN else (site, None)
-        scene = pair and Scene(pair[0], rng.choice(SHAPES), pair[1])
+        scene = pair and Scene(pair[0], rng.choice(SHAPES), pair[1], noisy=rng.random() < 0.5)
         after = scene and change(scene)
         if not after:
             continue

@@ -17,6 +17,8 @@ class Scene:
     shape: str
     twin: Site | None = None
     """An identical statement in the same function, with a finding of its own."""
+    noisy: bool = False
+    """The same commit adds an unrelated statement to the function."""
 
     @property
     def dialect(self):
@@ -32,9 +34,16 @@ class Scene:
     def edited(self, *edits):
         """The main file with each range replaced."""
         text = self.site.text
+        if self.noisy and all(extent != self.site.function for extent, _ in edits):
+            edits = (*edits, self._noise)
         for (start, end), new in sorted(edits, reverse=True):
             text = text[:start] + new + text[end:]
         return text
+
+    @property
+    def _noise(self):
+        site = self.site
+        return (site.statement[1],) * 2, f"{site.indent}record_progress(step_count){self.dialect.end}\n"
 
     def main(self, *edits):
         return {self.path: self.edited(*edits)}

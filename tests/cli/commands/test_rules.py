@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from findings.model.errors import FindingsError
 from findings.proofs.rule.definition import read_rule
 from findings.proofs.rule.validation import fault
+from tests.support.project import ROOT
 from tests.support.rules import RULE, RULE_FILE
 
 
@@ -164,3 +166,12 @@ def test_editing_a_rule_shows_what_was_gained_and_lost(judged):
     code, out = judged("  not: {regex: request}\n")
     assert code == 1
     assert "FIXED  shop.py:3  lost" in out
+
+
+def test_the_manual_has_working_rules_and_names_the_whole_pack(project):
+    page = (ROOT / "docs" / "rules.md").read_text()
+    assert all(f"`{name.partition('-')[2]}`" in page for name in listed(project))
+    rules = re.findall(r"```yaml\n(id: .*?)```", page, re.S)
+    project.write({RULE_FILE: "---\n".join(rules)})
+    tests = project.run("rules", "test", *(rule.split()[1] for rule in rules), "--json").json["rules"]
+    assert [test["examples"] > 1 for test in tests] == [True] * 3

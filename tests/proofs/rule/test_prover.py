@@ -101,7 +101,7 @@ def test_a_new_match_elsewhere_does_not_bring_a_resolved_finding_back(project):
         pytest.param(app("run(text)", top="from builtins import eval as run\n"), "`run`", id="import as"),
         pytest.param(app("b.eval(text)", top="import builtins as b\n"), "through `b`", id="module alias"),
         pytest.param(app("getattr(builtins, 'eval')(text)"), "another spelling", id="getattr"),
-        pytest.param(app("(eval)(text)"), "another spelling", id="brackets"),
+        pytest.param(app("(eval)(text)"), "Only the layout", id="brackets"),
         pytest.param(app("list(map(eval, [text]))[0]"), "as a value", id="passed on"),
         pytest.param(app("HOOKS['x'](text)", top="HOOKS = {'x': eval}\n"), "as a value", id="table"),
         pytest.param(
@@ -141,6 +141,12 @@ def test_a_new_match_elsewhere_does_not_bring_a_resolved_finding_back(project):
             | {"web.py": "class Request:\n    def strip(self, raw):\n        return eval(raw)\n"},
             "`Request.strip` in web.py",
             id="pushed down into a function that it called before",
+        ),
+        pytest.param(
+            app("dict(DEFAULTS)", top="from site_config import DEFAULTS\n")
+            | {"site_config.py": "DEFAULTS = {\n    'items': eval(environ['ITEMS']),\n}\n"},
+            "site_config.py",
+            id="hoisted into another module's constant",
         ),
         pytest.param({RULE_FILE: None}, "no rule no-eval", id="rule deleted"),
         pytest.param({RULE_FILE: RULE.replace("($$$)", "(($$$")}, "brackets", id="pattern malformed"),

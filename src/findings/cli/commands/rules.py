@@ -10,7 +10,12 @@ from findings.text.printable import counted, one_line
 from findings.tracker import rule_checks
 from findings.tracker.rule_checks import Correction, RuleSummary, RuleTest
 
-app = typer.Typer(name="rules", help="List the rules, or test them.", no_args_is_help=True)
+app = typer.Typer(
+    name="rules",
+    help="List the rules, or test them.",
+    epilog="Example: `findings rules test`",
+    no_args_is_help=True,
+)
 
 _SHOWN_CORRECTIONS = 20
 

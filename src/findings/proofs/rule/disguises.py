@@ -9,9 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from findings.proofs.rule.bindings import EVERY_NAME, Binding
+from findings.proofs.rule.change import Change
 from findings.proofs.rule.definition import Rule
+from findings.proofs.rule.languages import module_name
+from findings.proofs.rule.links import Links
 from findings.proofs.rule.literals import needs
 from findings.proofs.rule.matching import Searchable
+from findings.proofs.rule.surroundings import words
+from findings.syntax.symbols import Symbol
 
 _Rewrite = Callable[[str], str]
 
@@ -19,6 +24,8 @@ _MAX_BINDINGS = 24
 _ALIAS_DEPTH = 3
 _FREE = r"(?<![\w$.])"
 _DOTTED = r"[\w$]+(?:\.[\w$]+)*"
+_GLOBALS = ("builtins", "__builtins__", "window", "globalThis", "global")
+_TWO_QUOTES = ("python", "javascript", "typescript", "tsx", "php", "ruby")
 _QUOTE = re.compile("['\"]")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//).*|/\*.*?\*/")
 _RESPELLINGS = tuple(
@@ -38,24 +45,62 @@ _RESPELLINGS = tuple(
         (rf"\b(?:functools\.)?partial\(\s*({_DOTTED})\s*,\s*", r"\1("),
         (r"""\*\*\{\s*["'](\w+)["']\s*:\s*([^{}]*)\}""", r"\1=\2"),
         (r"\*\*dict\(([^()]*)\)", r"\1"),
-        (rf"{_FREE}(?:builtins|__builtins__|window|globalThis|global|javax?(?:\.[a-z]+)+)\.", ""),
+        (rf"{_FREE}(?:{'|'.join(_GLOBALS)}|javax?(?:\.[a-z]+)+)\.", ""),
     )
 )
 
 
-def disguise(rule: Rule, source: Searchable, lines: set[int], names: Sequence[Binding]) -> str | None:
-    """How the rule comes to match those lines after all, as a phrase, or None if it does not."""
-    hits = source.read(rule).hits
-    plain = [name for name in names if name.imported or not _has_match(rule, source.language, name.value)]
-    for how, rewrite, where in _rewritings(rule, source, lines, plain):
-        rewritten = [
-            rewrite(text) if number in where else text for number, text in enumerate(source.lines, 1)
-        ]
-        if rewritten != source.lines:
-            variant = Searchable("\n".join(rewritten), source.language)
-            if len(variant.read(rule).hits) > len(hits):
+def find_disguise(rule: Rule, change: Change, links: Links) -> str | None:
+    """How the rule still matches the new code, as a phrase, or None if it does not."""
+    code = change.code
+    for path, lines in links.new_code():
+        if lines and (language := rule.query.language_for(path)):
+            names = code.visible(path, lines) + list(_foreign_aliases(rule, language, change, path, lines))
+            if how := _disguise(rule, code.searchable(path, language), set(lines), names, code.symbols(path)):
                 return how
     return None
+
+
+def _foreign_aliases(
+    rule: Rule, language: str, change: Change, path: str, lines: list[int]
+) -> Iterator[Binding]:
+    """Names for what the rule looks for, given in another file that changed."""
+    code, sought = change.code, _words(rule, language)
+    used = change.new_words.intersection(words(code.lines(path, min(lines), max(lines))))
+    for other in change.changed_code:
+        if other != path and used & code.assigned(other) and sought & code.words(other):
+            for binding in code.visible(other, []):
+                if (name := binding.name.rpartition(".")[2]) in used:
+                    yield from (
+                        Binding(one, binding.value, 0, 0) for one in (name, f"{module_name(other)}.{name}")
+                    )
+
+
+def _disguise(
+    rule: Rule, source: Searchable, lines: set[int], names: Sequence[Binding], symbols: Sequence[Symbol]
+) -> str | None:
+    for how, rewrite, where in _rewritings(rule, source, lines, names):
+        rewritten = {
+            number: rewrite(source.lines[number - 1]) for number in where if 0 < number <= len(source.lines)
+        }
+        if any(text != source.lines[number - 1] for number, text in rewritten.items()):
+            base = _without_others(source, where, symbols)
+            text = "\n".join(rewritten.get(number, line) for number, line in enumerate(base.lines, 1))
+            hits = Searchable(text, source.language).read(rule).hits
+            if hits and len(hits) > len(base.read(rule).hits):
+                return how
+    return None
+
+
+def _without_others(source: Searchable, lines: set[int], symbols: Sequence[Symbol]) -> Searchable:
+    """The file with the symbols blanked that hold none of the lines: it is parsed for each rewriting."""
+    kept = source.lines.copy()
+    for symbol in symbols:
+        first, last = symbol.start_line, symbol.end_line
+        if not any(first <= line <= last for line in lines):
+            kept[first - 1 : last] = [""] * (last - first + 1)
+    smaller = Searchable("\n".join(kept), source.language)
+    return source if smaller.trouble else smaller
 
 
 def _has_match(rule: Rule, language: str, value: str) -> bool:
@@ -70,28 +115,38 @@ def _rewritings(
     lines = lines.difference(*(name.lines for name in names if name.imported))
     changed = "\n".join(text for number, text in enumerate(source.lines, 1) if number in lines)
     yield "in another spelling", _respell, lines
-    for quote in "'\"":
-        yield "with other quotes", partial(_QUOTE.sub, quote), lines
+    for quote, in_json in (("'", "'"), ('"', '\\"')):
+        if in_json in rule.query.config and source.language in _TWO_QUOTES:
+            yield "with other quotes", partial(_QUOTE.sub, quote), lines
     if "comment" not in rule.query.config:
         yield "once its comments are left out", partial(_COMMENT.sub, ""), lines
-    used = [name for name in names if name.name == EVERY_NAME or _use(name.name).search(changed)]
+    used = [name for name in names if _matters(name, changed, rule)]
     for name in used[:_MAX_BINDINGS]:
         if name.name == EVERY_NAME:
             yield f"through the names of `{name.value}`", partial(_qualify, rule, source, name), lines
         else:
             for value in _spelt_out(name, names):
+                if _has_match(rule, source.language, value):
+                    break
                 yield (
                     f"through `{name.name}`",
                     partial(_substitute, name.name, value),
                     lines - set(name.lines),
                 )
     with_values = lines.union(*(name.lines for name in used if not name.imported))
-    for word in sorted(_words(rule, source)):
+    for word in sorted(_words(rule, source.language)):
         yield f"with `{word}` passed on as a value", partial(_call, word), with_values
 
 
-def _words(rule: Rule, source: Searchable) -> set[str]:
-    return {word for choice in needs(rule.query.config, source.language) for word in choice}
+def _matters(name: Binding, changed: str, rule: Rule) -> bool:
+    if name.name != EVERY_NAME and not (name.name in changed and _use(name.name).search(changed)):
+        return False
+    parts = name.value.split(".")[-2:]
+    return not name.imported or any(part in rule.query.config or part in _GLOBALS for part in parts)
+
+
+def _words(rule: Rule, language: str) -> set[str]:
+    return {word for choice in needs(rule.query.config, language) for text in choice for word in words(text)}
 
 
 def _spelt_out(name: Binding, names: Sequence[Binding]) -> Iterator[str]:
@@ -123,7 +178,7 @@ def _substitute(name: str, value: str, line: str) -> str:
 
 
 def _qualify(rule: Rule, source: Searchable, module: Binding, line: str) -> str:
-    for word in _words(rule, source) - set(module.value.split(".")):
+    for word in _words(rule, source.language) - set(module.value.split(".")):
         line = _use(word).sub(f"{module.value}.{word}", line)
     return line
 

@@ -52,6 +52,11 @@ class Match(Struct, frozen=True, gc=False):
         return Place(self.path, hit.start_line, hit.end_line, None, hit.start_column, hit.end_column)
 
     @property
+    def where(self) -> str:
+        """For a sentence. It has no line, so that the sentence stays true when lines shift."""
+        return f"`{'.'.join(self.hit.scope)}` in {self.path}" if self.hit.scope else self.path
+
+    @property
     def silenced(self) -> bool:
         return self.hit.silenced
 

@@ -1,5 +1,6 @@
 """The languages that ast-grep parses. They are its own, and more than those that have symbols."""
 
+from functools import cache
 from pathlib import PurePosixPath
 
 from findings.model.errors import FindingsError
@@ -60,6 +61,7 @@ def relatives(language: str) -> tuple[str, ...]:
     return next((family for family in _FAMILIES if language in family), (language,))
 
 
+@cache
 def module_name(path: str) -> str:
     """The word by which other code refers to the file."""
     file = PurePosixPath(path)

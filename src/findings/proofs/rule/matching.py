@@ -195,6 +195,8 @@ class Searchable:
                 if not names:
                     body = self._body(outer, name)
                 names.append(name)
+                if receiver := outer.field("receiver"):
+                    names += _NAME.findall(receiver.text().partition("[")[0])[-1:]
         return tuple(reversed(names)), body
 
     def _body(self, definition: "SgNode", name: str) -> str:

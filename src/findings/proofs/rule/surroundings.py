@@ -1,6 +1,7 @@
 """A tree's files as the prover looks into them."""
 
 import re
+from functools import lru_cache
 
 from findings.locate.locator import Locator
 from findings.model.tree import History, Tree
@@ -14,6 +15,7 @@ from findings.syntax.naming import Kind
 from findings.syntax.symbols import Symbol
 
 _WORD = re.compile(r"[^\W\d][\w$]*")
+_ASSIGNED = re.compile(r"\b(\w+)(?::[^=\n]{0,80})?[ \t]*:?=(?!=)|\bas[ \t]+(\w+)")
 
 
 def words(text: str) -> list[str]:
@@ -25,8 +27,10 @@ class Surroundings:
         self.tree = tree
         self.locator = locator
         self.history = history
+        self.excerpt = lru_cache(maxsize=16)(locator.excerpt)
         self.flagging = Flagging(tree)
         self._words: dict[str, frozenset[str]] = {}
+        self._assigned: dict[str, frozenset[str]] = {}
         self._squeezed: dict[str, str] = {}
         self._matches: dict[tuple[Query, str, str], list[Match]] = {}
         self._bindings: dict[str, list[Binding]] = {}
@@ -42,6 +46,12 @@ class Surroundings:
         if path not in self._words:
             self._words[path] = frozenset(words(self.text(path)))
         return self._words[path]
+
+    def assigned(self, path: str) -> frozenset[str]:
+        """The names that the file seems to bind, found without parsing it."""
+        if path not in self._assigned:
+            self._assigned[path] = frozenset(map("".join, _ASSIGNED.findall(self.text(path))))
+        return self._assigned[path]
 
     def squeezed(self, path: str) -> str:
         if path not in self._squeezed:
@@ -72,15 +82,9 @@ class Surroundings:
 
     def visible(self, path: str, lines: list[int]) -> list[Binding]:
         """The file's bindings, without the local variables of functions that lie elsewhere."""
-        elsewhere = [
-            symbol
-            for symbol in self.symbols(path)
-            if symbol.kind is Kind.FUNCTION
-            and not any(symbol.start_line <= line <= symbol.end_line for line in lines)
-        ]
-        return [
-            binding
-            for binding in self.bindings(path)
-            if "." in binding.name
-            or not any(one.start_line <= binding.start_line <= one.end_line for one in elsewhere)
-        ]
+        hidden: set[int] = set()
+        for symbol in self.symbols(path):
+            own = range(symbol.start_line, symbol.end_line + 1)
+            if symbol.kind is Kind.FUNCTION and not any(line in own for line in lines):
+                hidden.update(own)
+        return [one for one in self.bindings(path) if "." in one.name or one.start_line not in hidden]

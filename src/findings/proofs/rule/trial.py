@@ -13,9 +13,12 @@ from findings.model.proof import RuleProof
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim, Outcome
 from findings.proofs.rule.census import Census, Mark, Memo, Pairing, load_census, store_census
+from findings.proofs.rule.change import Change
 from findings.proofs.rule.definition import Rule
+from findings.proofs.rule.doubts import first_doubt
 from findings.proofs.rule.engine import Match, Search
-from findings.proofs.rule.inquiry import Case, Inquiry, Rivals
+from findings.proofs.rule.following import describe, successor, survivor
+from findings.proofs.rule.missing import Missing, Rivals
 from findings.proofs.rule.surroundings import Surroundings
 
 
@@ -47,8 +50,8 @@ class Trial:
             if memo and memo.tight and len(here) == 1:
                 self._take(here[0], memo)
         first = list(map(self._at_its_place, claims, memos, found))
-        rest = iter(self._inquire([one for one in first if isinstance(one, Case)]))
-        return [next(rest) if isinstance(one, Case) else one for one in first]
+        rest = iter(self._inquire([one for one in first if isinstance(one, Missing)]))
+        return [next(rest) if isinstance(one, Missing) else one for one in first]
 
     def _located(self, claim: Claim[RuleProof], memo: Memo | None) -> list[Match]:
         anchor = claim.sighting.anchor if claim.sighting else None
@@ -62,7 +65,9 @@ class Trial:
         if match not in self._rivals.taken or memo.has_exactly(match):
             self._rivals.taken[match] = memo
 
-    def _at_its_place(self, claim: Claim[RuleProof], memo: Memo | None, here: list[Match]) -> Ruling | Case:
+    def _at_its_place(
+        self, claim: Claim[RuleProof], memo: Memo | None, here: list[Match]
+    ) -> Ruling | Missing:
         sighting, held = claim.sighting, claim.held
         if sighting is None:
             why = f"The {self._name} needs a place in the code; give one with `edit --at`."
@@ -76,7 +81,15 @@ class Trial:
         if not (memo and census and held):
             why = f"The {self._name} does not match here, but what it matched before is not on record."
             return _unknown("no-record", why)
-        return Case(self._rule, claim, sighting, held, memo, census, self._pairing(memo, census))
+        return Missing(
+            rule=self._rule,
+            search=self._search,
+            rivals=self._rivals,
+            memo=memo,
+            census=census,
+            pairing=self._pairing(memo, census),
+            change=Change(self._code, held, claim.held_commit, sighting),
+        )
 
     def _is_anothers(self, match: Match, memo: Memo) -> bool:
         owner = self._rivals.taken.get(match, memo)
@@ -135,24 +148,24 @@ class Trial:
             )
         return _unknown("no-match", f"{why}.")
 
-    def _inquire(self, cases: list[Case]) -> list[Ruling]:
+    def _inquire(self, cases: list[Missing]) -> list[Ruling]:
         self._rivals.missing.update(key for case in cases for key in case.twin_keys)
-        inquiries = [Inquiry(case, self._search, self._code, self._rivals) for case in cases]
-        followed: dict[Inquiry, Match] = {}
+        followed: dict[Missing, Match] = {}
         # Every finding whose very match is still there takes it, before any other may guess.
-        for look in (Inquiry.survivor, Inquiry.successor):
-            for inquiry in inquiries:
-                if inquiry not in followed and (match := look(inquiry)):
-                    followed[inquiry] = match
-                    self._rivals.taken[match] = inquiry.case.memo
-        return [self._conclude(inquiry, followed.get(inquiry)) for inquiry in inquiries]
+        for look in (survivor, successor):
+            for case in cases:
+                if case not in followed and (match := look(case)):
+                    followed[case] = match
+                    self._rivals.taken[match] = case.memo
+        return [self._conclude(case, followed.get(case)) for case in cases]
 
-    def _conclude(self, inquiry: Inquiry, match: Match | None) -> Ruling:
+    def _conclude(self, missing: Missing, match: Match | None) -> Ruling:
         if match:
-            return Ruling(self._holds([match], "moved", inquiry.describe(match), tight=True), match.place)
-        if doubt := inquiry.doubt():
+            return Ruling(self._holds([match], "moved", describe(missing, match), tight=True), match.place)
+        if doubt := first_doubt(missing):
             return _unknown(doubt.cause, doubt.why)
-        cause, last = inquiry.cause, inquiry.case.memo
+        last = missing.memo
+        cause = last.gone or ("deleted" if missing.change.is_deletion else "fixed")
         why = f"The {self._name} no longer matches the code."
         if cause == "deleted":
             why = f"The code was deleted, and no match of the {self._name} has taken its place."
