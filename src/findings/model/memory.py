@@ -17,7 +17,6 @@ class Kind(Word):
     DISMISSAL = "dismissal"
 
 
-OF_FINDINGS = frozenset({Kind.FINDING, Kind.DISMISSAL})
 NOISE = frozenset({Kind.PROMPT, Kind.HOOK_EVENT})
 """These stay in the clone that captured them."""
 

@@ -89,11 +89,11 @@ class Index:
         if self._progress() == self._ends():
             return
         if not self._is_private():
-            with suppress(FindingsError), self._database.writing(wait=False) as connection:
-                # The lock is ours; only readers can delay the commit, and they are soon done.
-                connection.execute(f"PRAGMA busy_timeout = {_COMMIT_WAIT_MS}")
-                self._take_in(connection, derive)
-            if self._progress() == self._ends():
+            with suppress(FindingsError):
+                with self._database.writing(wait=False) as connection:
+                    # The lock is ours; only readers can delay the commit, and they are soon done.
+                    connection.execute(f"PRAGMA busy_timeout = {_COMMIT_WAIT_MS}")
+                    self._take_in(connection, derive)
                 return
         with self._database.explaining(), self._database.connection as connection:
             connection.execute("PRAGMA temp_store = MEMORY")
@@ -141,12 +141,13 @@ class Index:
                 "INSERT INTO memory_words (memory_words, rowid, words) VALUES ('delete', ?, ?)",
                 (number, row[-1]),
             )
-        last = self.size()
+        last = self.last_number()
         connection.executemany(
             "INSERT INTO memory_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", fresh.values()
         )
         connection.execute(
-            "INSERT INTO memory_words (rowid, words) SELECT number, words FROM memory_entries WHERE number > ?",
+            "INSERT INTO memory_words (rowid, words)"
+            " SELECT number, words FROM memory_entries WHERE number > ?",
             (last,),
         )
         connection.executemany("INSERT OR REPLACE INTO memory_progress VALUES (?, ?)", self._ends().items())
@@ -163,13 +164,16 @@ class Index:
         )
         return frozenset(subjects.union(*(pair for pair in merges if not subjects.isdisjoint(pair))))
 
-    def size(self) -> int:
-        """At least the number of entries; an entry that was replaced is counted again."""
-        return int(self._database.query("SELECT coalesce(max(number), 0) FROM memory_entries")[0][0])
+    def uncommitted_places(self) -> dict[str, str]:
+        """The path and the symbol of the findings that some work tree has observed provisionally."""
+        rows = self._database.query(
+            "SELECT finding, json_extract(raw, '$.anchor.path'), json_extract(raw, '$.anchor.symbol')"
+            " FROM provisional"
+        )
+        return {finding: f"{path or ''} {symbol or ''}" for finding, path, symbol in rows}
 
-    def count_warm(self, most: int) -> int:
-        sql = "SELECT count(*) FROM (SELECT 1 FROM memory_entries WHERE tier != 'cold' LIMIT ?)"
-        return int(self._database.query(sql, (most,))[0][0])
+    def last_number(self) -> int:
+        return int(self._database.query("SELECT coalesce(max(number), 0) FROM memory_entries")[0][0])
 
     def count(self, expression: str, most: int) -> int:
         """How many entries fit an FTS5 expression, up to `most`."""

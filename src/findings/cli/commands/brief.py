@@ -1,0 +1,24 @@
+from typing import Annotated
+
+import typer
+from msgspec.structs import asdict
+
+from findings.cli.invocation import Invocation, command
+from findings.tracker import briefing
+
+app = typer.Typer()
+
+
+@command(app, "brief", example="findings brief shop/cart.py")
+def brief(
+    cli: Invocation,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="PATH...", help="Files, folders or globs.")
+    ] = None,
+    budget: Annotated[
+        int | None, typer.Option(metavar="N", help="The most characters to print; by default the config's.")
+    ] = None,
+) -> None:
+    """Print what a reviewer should know at the start: findings, dismissals, notes and facts."""
+    made = briefing.brief(cli.ws, paths or (), budget=budget, as_json=cli.format == "json")
+    cli.emit(lambda: briefing.brief_text(made), **asdict(made))

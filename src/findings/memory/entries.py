@@ -1,0 +1,103 @@
+"""Derives the search index from the log and the local notes."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from findings.memory.words import index_words
+from findings.model.events import Noted, Redacted, Wording
+from findings.model.memory import Entry, Kind, Note, Tier
+from findings.model.proof import RuleProof, ScannerProof
+from findings.model.record import Record, by_clock, retracted_batches
+from findings.store.memory import Backlog, Index
+from findings.store.store import Store
+
+_CONTEXT_TAGS = ("project:", "branch:")
+"""Nearly every record has them, so as words they would match everything. The filters still see them."""
+
+_Timed = tuple[int, Entry]
+"""With its logical time."""
+
+
+def fresh_index(store: Store) -> Index:
+    index = Index(store.database)
+    index.catch_up(lambda backlog: _entries(store, backlog, index.uncommitted_places()))
+    return index
+
+
+def live_notes(store: Store, subjects: Collection[str]) -> list[tuple[Noted, Note]]:
+    """Those that were neither retracted nor redacted, oldest first."""
+    retracted = retracted_batches(store.log.of_kinds("retracted"))
+    about = sorted(store.log.about(subjects), key=by_clock)
+    redacted = {event.subject: event.clock for event in about if isinstance(event, Redacted)}
+    events = [
+        event
+        for event in about
+        if isinstance(event, Noted)
+        and event.batch not in retracted
+        and event.clock > redacted.get(event.subject, -1)
+    ]
+    store.bodies.prefetch(event.record for event in events)
+    return [(event, note) for event in events if (note := store.bodies.get(event.record, Note))]
+
+
+def note_entry(note_id: str, at: str, note: Note) -> Entry:
+    text = note.text if note.key is None else f"{note.key} = {note.text}"
+    searched = [text, *(path for path, _ in note.files), *_own_tags(note.tags)]
+    return Entry(
+        id=note_id,
+        kind=note.kind,
+        tier=note.tier,
+        agent=note.agent,
+        at=at,
+        tags=note.tags,
+        text=text,
+        files=note.files,
+        words=index_words(" ".join([note_id[2:], *searched]), cold=note.tier is Tier.COLD),
+    )
+
+
+def _entries(store: Store, backlog: Backlog, places: Mapping[str, str]) -> list[Entry]:
+    findings = {subject for subject in backlog.subjects if subject.startswith("F-")}
+    latest = {event.subject: (event, note) for event, note in live_notes(store, backlog.subjects - findings)}
+    timed = [
+        *_finding_entries(store, store.log.records(findings).values(), places),
+        *((event.clock, note_entry(event.subject, event.at, note)) for event, note in latest.values()),
+        *((local.clock, note_entry(local.id, local.at, local.note)) for local in backlog.local_notes),
+    ]
+    return [entry for _, entry in sorted(timed, key=lambda each: (each[1].at, each[0]))]
+
+
+def _finding_entries(
+    store: Store, records: Collection[Record], places: Mapping[str, str]
+) -> Iterator[_Timed]:
+    bodies = store.bodies
+    bodies.prefetch(ref for record in records for ref in (record.wording, record.proof))
+    for record in records:
+        wording = bodies.get(record.wording, Wording)
+        if wording is None:
+            continue
+        dismissal = record.dismissal
+        said = [wording.title, wording.condition, wording.evidence]
+        said += [bodies.get(dismissal.note, str) or ""] if dismissal else []
+        proof = bodies.get(record.proof, RuleProof) or bodies.get(record.proof, ScannerProof)
+        names = [record.id[2:], record.category, proof.rule if proof else None]
+        names += [dismissal.reason] if dismissal else []
+        names += [places.get(record.id), *_own_tags(record.tags)]
+        for anchor in filter(None, (each.seen for each in record.observations)):
+            names += [anchor.path, anchor.symbol]
+        text, last = "\n".join(filter(None, said)), dismissal or record.birth
+        entry = Entry(
+            id=record.id,
+            kind=Kind.FINDING,
+            tier=Tier.DURABLE,
+            agent=record.agent,
+            at=last.at,
+            tags=record.tags,
+            text=text,
+            dismissible=dismissal is not None or any(each.silenced for each in record.observations),
+            words=index_words(" ".join([text, *filter(None, dict.fromkeys(names))]), cold=False),
+        )
+        yield last.clock, entry
+
+
+def _own_tags(tags: tuple[str, ...]) -> list[str]:
+    return [tag.removeprefix("track:") for tag in tags if not tag.startswith(_CONTEXT_TAGS)]
