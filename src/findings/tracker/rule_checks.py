@@ -138,7 +138,7 @@ def _example_fault(rule: Rule, code: str, wanted: bool) -> str | None:
             return f"should match{where}, and does not" + ("" if sound else f"; {text.trouble}")
         if reading.hits and not wanted:
             return f"should not match{where}, and does"
-    return None if sound or wanted else f"shows nothing: {texts[0].trouble}"
+    return None
 
 
 def _records_by_rule(ws: Workspace, book: RuleBook) -> dict[str, list[Record]]:

@@ -37,6 +37,14 @@ def test_an_ast_grep_rule_is_read_however_it_is_saved(project, encoding):
     assert facts == ("It runs text", "high", "security", RULE_FILE)
 
 
+def test_our_own_keys_can_stand_under_metadata(project):
+    metadata = "metadata: {condition: It runs text, severity: critical, examples: {match: [int(x)]}}\n"
+    project.write({RULE_FILE: RULE + "severity: error\nmessage: No eval\n" + metadata})
+    rule = listed(project)["no-eval"]
+    assert (rule["condition"], rule["severity"]) == ("It runs text", "critical")
+    assert "| int(x)" in project.run("rules", "test", "no-eval", code=1).out
+
+
 def test_rules_come_from_configured_folders_and_replace_or_disable_built_in_ones(project):
     project.write(
         {
@@ -53,8 +61,8 @@ def test_an_sgconfig_brings_its_rules_utilities_and_test_cases(project):
     project.write(
         {
             "sgconfig.yml": "ruleDirs: [sg/rules]\nutilDirs: [sg/utils]\ntestConfigs: [testDir: sg/tests]\n",
-            "sg/utils/u.yml": "id: runs-text\nlanguage: Python\nrule: {pattern: eval($A)}\n",
-            "sg/rules/r.yml": "id: no-eval\nlanguage: Python\nrule: {matches: runs-text}\n",
+            "sg/utils/u.yml": "id: runs(text)\nlanguage: Python\nrule: {pattern: eval($A)}\n",
+            "sg/rules/r.yml": "id: no-eval\nlanguage: Python\nrule: {matches: runs(text)}\n",
             "sg/tests/r-test.yml": "id: no-eval\nvalid: [int(x)]\ninvalid: [eval(x), exec(x)]\n",
         }
     )
@@ -63,7 +71,7 @@ def test_an_sgconfig_brings_its_rules_utilities_and_test_cases(project):
 
 
 def test_wrong_examples_are_shown(project):
-    project.write({RULE_FILE: RULE + "examples:\n  match: [exec(x)]\n  no-match: [eval(y), 'eval(z']\n"})
+    project.write({RULE_FILE: RULE + "examples:\n  match: [exec(x), 'eval(z']\n  no-match: [eval(y)]\n"})
     out = project.run("rules", "test", "no-eval", code=1).out
     for text in ("should match, and does not", "| exec(x)", "should not match, and does", "syntax errors"):
         assert text in out

@@ -3,7 +3,7 @@
 import difflib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from typing import Any
 
@@ -126,19 +126,31 @@ def read_rule(
 ) -> Rule:
     """`shared_utils` holds the utility rules of an `sgconfig.yml`, by language and id."""
     document = _document(raw)
-    metadata = {key: value for key, value in (document.metadata or {}).items() if isinstance(value, str)}
+    metadata = document.metadata or {}
+    said = {key: value for key, value in metadata.items() if isinstance(value, str)}
+    condition = document.condition or said.get("condition") or document.message or f"{document.id} matches"
     severity = (document.severity or "medium").strip().lower()
+    # Other tools keep words of their own in `metadata`, which are no mistake.
+    if severity != "off" and said.get("severity", "").lower() in tuple(Severity):
+        severity = said["severity"].lower()
     return Rule(
         id=document.id,
         query=_query(document, shared_utils, language_globs),
-        condition=" ".join((document.condition or document.message or f"{document.id} matches").split()),
+        condition=" ".join(condition.split()),
         note=(document.note or "").strip(),
         severity=_AST_GREP_SEVERITIES.get(severity) or Severity.parse(severity),
-        category=document.category or metadata.get("category"),
+        category=document.category or said.get("category"),
         origin=origin,
-        examples=document.examples or Examples(),
+        examples=document.examples or _examples(metadata.get("examples")),
         off=severity == "off",
     )
+
+
+def _examples(given: object) -> Examples:
+    try:
+        return msgspec.convert(given, Examples)
+    except msgspec.ValidationError:
+        return Examples()
 
 
 def pattern_rule(pattern: str, language: str) -> Rule:
@@ -167,7 +179,7 @@ def _document(raw: object) -> _Document:
 
 
 def _refuse_slip(key: str) -> None:
-    """ast-grep passes over a key that it doesn't know, and the rule then silently means something else."""
+    """ast-grep-py passes over a key that it doesn't know, and the rule then silently means something else."""
     known = (*_Document.__struct_fields__, *_AST_GREP_ONLY_KEYS)
     if key in _RULE_KEYS:
         raise FindingsError(f"`{key}` stands outside `rule`.", "Indent it under `rule:`.")
@@ -217,8 +229,22 @@ def _config(document: _Document, shared: Mapping[str, Any]) -> str:
         # Only the shared utilities that it uses, so that editing another one doesn't change this rule.
         used = [name for name in shared if name not in utils and f'"matches": {json.dumps(name)}' in text]
         if not used:
-            return text
+            return _with_plain_names(text, utils)
         parts["utils"] = utils | {name: shared[name] for name in used}
+
+
+def _with_plain_names(config: str, utils: Iterable[str]) -> str:
+    """Rules for earlier releases of ast-grep name their utilities with characters that are now reserved."""
+    for name in map(str, utils):
+        if not re.fullmatch(r"[\w-]+", name):
+            old, new = (
+                json.dumps(name),
+                json.dumps(f"{re.sub(r'[^A-Za-z0-9]', '_', name)}_{digest(name)[:4]}"),
+            )
+            config = config.replace(f'"matches": {old}', f'"matches": {new}').replace(
+                f"{old}: {{", f"{new}: {{"
+            )
+    return config
 
 
 def _read_globs(given: str | list[str | _Glob] | None) -> tuple[str, ...]:
