@@ -26,7 +26,15 @@ W = dict(
 
 _KINDS = {
     **dict.fromkeys(("for", "foreach", "while", "do", "loop"), "loop"),
-    **dict.fromkeys(("if", "elif", "elseif", "switch", "match", "when"), "branch"),
+    **dict.fromkeys(
+        (
+            "if",
+            "elif",
+            "elseif",
+        ),
+        "branch",
+    ),
+    **dict.fromkeys(("switch", "match", "when"), "switch"),
     **dict.fromkeys(("catch", "except"), "handler"),
     **{word: word for word in ("else", "try", "finally", "with", "synchronized")},
 }
@@ -93,9 +101,11 @@ class BlockPairs:
         if old.header or new.header:
             header = ratio(old.header, new.header)
             if 0.3 < header < 1:
-                header = max(header, 0.9 * overlap(old.header, new.header))
+                header = max(header, 0.95 * overlap(old.header, new.header))
             telling = min(0.5 + len(shorter) / (2 * _TELLING_BODY), 1)
-            score = W["header"] * header + W["body"] * body * telling + W["same"] * (header == 1)
+            # Two long headers are seldom alike by chance; `x == null` is like many.
+            weight = W["header"] * min(0.85 + min(len(old.header), len(new.header)) / 30, 1.25)
+            score = weight * header + W["body"] * body * telling + W["same"] * (header == 1)
         else:
             score = W["bare"] * body
         score -= W["kind"] * (old.kind != new.kind)

@@ -106,7 +106,8 @@ class Changes:
     def successor(self) -> File | None:
         """The anchor's file as it is now, wherever that is."""
         if self.path in self._files.tree.blobs:
-            return self._files.get(self.path)
+            file = self._files.get(self.path)
+            return (file and self._displaced(file)) or file
         ranked = self.candidates
         if (
             not ranked
@@ -115,6 +116,22 @@ class Changes:
         ):
             return None
         return self._files.get(ranked[0][1])
+
+    def _displaced(self, file: File) -> File | None:
+        """Where the anchor's file went, if another file was renamed onto its path."""
+        outline, ref = self.outline, self._trail.context.inventory
+        noted = self._inventory.since(ref) if ref else None
+        if not (outline and noted and noted.removed and noted.added) or outline.likeness(file.outline) >= 0.4:
+            return None
+        names = {entry[:2] for entry in outline.entries if entry.name}
+        # What is left after a split is still all ours; a stranger is not.
+        if 2 * sum(entry[:2] in names for entry in file.outline.entries) >= len(file.symbols):
+            return None
+        return (
+            self._files.get(self.candidates[0][1])
+            if self.candidates and self.candidates[0][0] >= 0.8
+            else None
+        )
 
     @cached_property
     def candidates(self) -> list[tuple[float, str]]:

@@ -1,5 +1,7 @@
 """Follows a flagged range out of its symbol or statement: into a helper, a caller or another file."""
 
+from functools import cached_property
+
 from msgspec import Struct
 
 from findings.locate.changes import Changes
@@ -13,9 +15,10 @@ from findings.locate.ranges import Comparison
 from findings.locate.trail import Trail
 from findings.locate.units import Unit, unit_at
 from findings.model.anchor import Location
+from findings.syntax.clauses import Span
 from findings.syntax.naming import Kind
 
-_CALLED = 0.6
+_CALLED = 0.65
 """The least likeness in a new function that the old symbol has begun to call."""
 _UNRELATED = 0.9
 _DISTINCTIVE = 8
@@ -56,7 +59,7 @@ class Departures:
             if symbol and symbol.own_name in called and self._has_room(arrival, called=True):
                 if arrival.likeness >= max(_CALLED, here[1] + 0.05 if here else 0):
                     accepted.append(self._explained(arrival, f"extracted into {symbol.name}", 0.1))
-            elif not here and self._is_convincing(arrival) and self._has_room(arrival):
+            elif not here and self._is_convincing(arrival, self._is_new(arrival)) and self._has_room(arrival):
                 accepted.append(self._explained(arrival, f"moved to {arrival.unit.name or 'the top level'}"))
         return _clear_best(accepted)
 
@@ -66,19 +69,25 @@ class Departures:
             return None
         accepted = []
         for arrival in self._arrivals(None, None):
-            if self._is_convincing(arrival) and self._has_room(arrival):
+            if self._is_convincing(arrival, True) and self._has_room(arrival):
                 accepted.append(
                     self._explained(arrival, f"inlined into {arrival.unit.name or 'the top level'}")
                 )
         return _clear_best(accepted)
 
     def from_statement(self, here: Spot | None) -> Spot | None:
+        """Top-level code that left its neighbours."""
         accepted = []
         for arrival in self._arrivals(None, None):
-            convincing = arrival.likeness == 1 or (not here and self._is_convincing(arrival))
-            if convincing and len(terms(self._wanted)) >= 3 and self._has_room(arrival):
+            whole = self._came_along(arrival) if len(self._body) >= 3 else 0
+            convincing = (arrival.likeness == 1 and whole > 0.9) or (
+                not here and self._is_convincing(arrival, False)
+            )
+            if convincing and self._has_room(arrival):
                 elsewhere = arrival.spot.file.path != self._trail.anchor.path
-                accepted.append(self._explained(arrival, "moved to another file" if elsewhere else "moved"))
+                accepted.append(
+                    self._explained(arrival, "moved to another file" if elsewhere else "moved", whole)
+                )
         return _clear_best(accepted)
 
     def was_already_there(self, spot: Spot) -> bool:
@@ -100,19 +109,26 @@ class Departures:
             return False
         return 0 < file.outline.identities[entry.identity] <= trail.outline.identities[entry.identity]
 
+    @cached_property
+    def _body_span(self) -> Span:
+        """All of the old code but a function's header, which cannot be inlined."""
+        trail, words = self._trail, self._trail.tokens.words
+        first, last = trail.tokens.trimmed(0, len(words))
+        clauses = trail.passage.clauses if trail.code.kind is Kind.FUNCTION else []
+        header = next((n for n, (a, b) in enumerate(clauses) if trail.own_name in words[a:b]), 0)
+        return (
+            (clauses[header + 1][0], last - (words[last - 1] == "}"))
+            if header + 1 < len(clauses)
+            else (first, last)
+        )
+
+    @cached_property
+    def _body(self) -> Terms:
+        return terms(self._trail.tokens.words[slice(*self._body_span)])
+
     @property
-    def _span(self) -> tuple[int, int]:
-        """Of a whole function only the body can be inlined."""
-        trail = self._trail
-        first, last = trail.span
-        if trail.is_whole and trail.code.kind is Kind.FUNCTION:
-            clauses = trail.passage.clauses
-            header = next(
-                (n for n, (a, b) in enumerate(clauses) if trail.own_name in trail.tokens.words[a:b]), 0
-            )
-            if header + 1 < len(clauses):
-                return clauses[header + 1][0], last - (trail.tokens.words[last - 1] == "}")
-        return first, last
+    def _span(self) -> Span:
+        return self._body_span if self._trail.is_whole else self._trail.span
 
     @property
     def _wanted(self) -> list[str]:
@@ -177,55 +193,76 @@ class Departures:
             return None
         return Arrival(spot, likeness, holder)
 
-    def _is_convincing(self, arrival: Arrival) -> bool:
-        """Whether the tokens alone make the case, or more of the old symbol came along."""
-        trail, likeness = self._trail, arrival.likeness
-        if likeness >= _UNRELATED and len(terms(self._wanted)) >= _DISTINCTIVE * (1 if likeness == 1 else 2):
+    def _is_new(self, arrival: Arrival) -> bool:
+        file, symbol = arrival.spot.file, arrival.unit.symbol
+        return symbol is not None and self._novelty.is_new_symbol(file, file.symbols.index(symbol))
+
+    def _terms_at(self, arrival: Arrival) -> Terms:
+        unit = arrival.unit
+        return terms(arrival.spot.file.tokens(unit.start, unit.end, self._trail.code.comments).words)
+
+    def _came_along(self, arrival: Arrival) -> float:
+        """The share of the old symbol's body, or of the old statement, that is around the arrival."""
+        return 1.0 if self._trail.is_whole else coverage(self._body, self._terms_at(arrival))
+
+    def _is_convincing(self, arrival: Arrival, restructured: bool) -> bool:
+        """Whether the tokens alone make the case; less will do where a function came or went."""
+        trail, likeness, size = self._trail, arrival.likeness, len(terms(self._wanted))
+        if likeness >= _UNRELATED and size >= _DISTINCTIVE * (1 if likeness == 1 else 2):
             return True
-        if likeness < _CALLED or trail.code.kind is None or (trail.is_whole and likeness < _UNRELATED):
+        if likeness < (_CALLED if restructured and not trail.is_whole else _UNRELATED) or not trail.code.kind:
             return False
-        old = terms(trail.tokens.words)
-        new = terms(arrival.spot.file.tokens(arrival.unit.start, arrival.unit.end, trail.code.comments).words)
-        shared = coverage(old, new) * len(old)
-        return shared >= max(0.6 * len(old), _DISTINCTIVE) or shared >= max(
-            0.6 * len(new), 3 * len(terms(self._wanted))
+        if likeness >= 0.7 and size >= 2 * _DISTINCTIVE:
+            return True
+        share = self._came_along(arrival)
+        if likeness == share == 1 and restructured and size >= 2:
+            return True
+        shared = share * len(self._body)
+        return shared >= max(0.6 * len(self._body), _DISTINCTIVE) or shared >= max(
+            0.6 * len(self._terms_at(arrival)), 3 * size
         )
 
     def _has_room(self, arrival: Arrival, called: bool = False) -> bool:
-        """Whether the code can have arrived there: the place is new, or has grown by about as much."""
+        """Whether the code can have arrived there, and is not a twin that was there before."""
         file, unit, novelty = arrival.spot.file, arrival.unit, self._novelty
         past = novelty.past(file)
         if past is None:
             return called or novelty.has_gained(file, unit.start, unit.end)
+        if arrival.likeness == 1 and self._was_absent(arrival):
+            return True
         if unit.symbol is None:
             entry = statement_entry(unit.name, file.text[unit.start : unit.end])
-            if entry.identity in file.outline.identities:
-                renamed = sum(e.content == entry.content for e in past.entries if not e.name)
-                own = novelty.is_successor(file) and self._trail.context.echoed
-                return not own and past.identities[entry.identity] < file.outline.identities[entry.identity]
-            if novelty.is_successor(file):
-                return (
-                    not self._trail.context.echoed
-                    and self._trail.context.copy[1] == 1
-                    and arrival.likeness == 1
-                )
-            earlier = self._changes.earlier(file.path)
-            return (
-                earlier is None
-                or squeeze(file.text[arrival.spot.start : arrival.spot.end]) not in earlier.squeezed
-            )
+            if entry.identity not in file.outline.identities:
+                return not past.entries and not novelty.is_successor(file)
+            if novelty.is_successor(file) and self._trail.context.echoed:
+                return False
+            return past.identities[entry.identity] < file.outline.identities[entry.identity]
+        if self._is_new(arrival):
+            return called or not novelty.was_renamed(file, file.symbols.index(unit.symbol))
         entry = symbol_entry(file, unit.symbol)
-        position = file.symbols.index(unit.symbol)
-        if novelty.is_new_symbol(file, position):
-            return called or not novelty.was_renamed(file, position)
-        namesakes = [past.entries[p] for p in past.by_name.get(entry[:2], [])]
-        before = next((old for old in namesakes if old.signature == entry.signature), None) or min(
-            namesakes, key=lambda old: abs(old.size - entry.size), default=entry
+        namesakes = [past.entries[position] for position in past.by_name.get(entry[:2], [])]
+        before = min(
+            namesakes,
+            key=lambda old: (old.signature != entry.signature, abs(old.size - entry.size)),
+            default=entry,
         )
-        size = len(squeeze(file.text[arrival.spot.start : arrival.spot.end]))
-        if novelty.is_successor(file) and self._trail.context.echoed and entry.size - before.size < size:
-            return False
-        return entry.size - before.size >= 0.4 * size
+        needed = 1 if arrival.likeness == 1 else 0.4
+        return entry.size - before.size >= needed * len(
+            squeeze(file.text[arrival.spot.start : arrival.spot.end])
+        )
+
+    def _was_absent(self, arrival: Arrival) -> bool:
+        """Whether the file is known not to have had this very text, outside the flagged code."""
+        file, context = arrival.spot.file, self._trail.context
+        if self._novelty.is_successor(file):
+            # Of a whole symbol it was noted whether its header was echoed too, which says nothing here.
+            noted = not (self._trail.is_whole and self._trail.code.kind)
+            return noted and not context.echoed and (bool(self._trail.code.kind) or context.copy[1] == 1)
+        earlier = self._changes.earlier(file.path)
+        return (
+            earlier is not None
+            and squeeze(file.text[arrival.spot.start : arrival.spot.end]) not in earlier.squeezed
+        )
 
     def _explained(self, arrival: Arrival, what: str, bonus: float = 0) -> tuple[float, Spot]:
         spot, likeness = arrival.spot, arrival.likeness

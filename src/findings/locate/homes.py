@@ -61,21 +61,35 @@ class HomeSearch:
         if namesake:
             return self._swapped(namesake) or self._explained(self._heir(namesake) or namesake)
         ranked = self._ranked()
-        new = [candidate for candidate in ranked if self._is_free(candidate)]
         shown = tuple(c.spot().location for c in ranked[:_SHOWN] if c.score >= _WORTH_SHOWING)
-        gone = f"{self._trail.anchor.symbol} is gone"
-        if not new or new[0].score < _ACCEPTED:
-            taken = ranked and ranked[0].score >= _ACCEPTED
-            return Lost(
-                f"{gone}, and {'what is like it may be other code' if taken else 'nothing new is like it'}",
-                shown,
-            )
-        # The weaker the best candidate is, the further ahead it must be.
-        lead = _CLEAR_LEAD + 0.4 * (1 - new[0].likeness)
-        chosen = self._among_equals([candidate for candidate in new if new[0].score - candidate.score < lead])
-        return (
-            self._explained(chosen) if chosen else Lost(f"{gone}, and several places are as like it", shown)
+        free = [candidate for candidate in ranked if self._is_free(candidate)]
+        gone = f"{self._trail.anchor.symbol} is gone, and"
+        if not free or not self._is_strong(free[0]):
+            if ranked and ranked[0].score >= _ACCEPTED and ranked[:1] != free[:1]:
+                return Lost(f"{gone} what is like it may have been there before", shown)
+            return Lost(f"{gone} nothing new is enough like it", shown)
+        chosen = None if self._is_outshone(free[0], ranked[0]) else self._among_equals(self._tied(free))
+        return self._explained(chosen) if chosen else Lost(f"{gone} several places are as like it", shown)
+
+    def _is_strong(self, candidate: Candidate) -> bool:
+        """With neither its name nor its file to go by, more of the tokens must agree."""
+        known = candidate.symbol.own_name == self._trail.own_name or self._novelty.is_successor(
+            candidate.file
         )
+        return candidate.score >= _ACCEPTED and (known or candidate.likeness >= 0.72)
+
+    def _is_outshone(self, free: Candidate, best: Candidate) -> bool:
+        """A much better candidate was set aside only because nothing is known of its file's past."""
+        return (
+            free.likeness < 0.95 and best.score > free.score + 0.1 and self._novelty.past(best.file) is None
+        )
+
+    def _tied(self, free: list[Candidate]) -> list[Candidate]:
+        # The weaker the best candidate is, the further ahead it must be.
+        best = free[0]
+        lead = _CLEAR_LEAD + 0.4 * (1 - best.likeness)
+        tied = [other for other in free if best.score - other.score < lead]
+        return [c for c in tied if self._novelty.is_new_symbol(c.file, c.position)] or tied
 
     def _heir(self, namesake: Candidate) -> Candidate | None:
         """The symbol that has the code, when the old name has been given to something else."""
@@ -198,9 +212,9 @@ class HomeSearch:
         # Any two short functions are much alike, so their likeness says less.
         doubt = 2.5 / (len(self._terms) + 4) if trail.has_code else 0.1
         score = candidate.likeness * (1 - doubt * (1 if candidate.likeness == 1 else 1.5)) - 0.1
-        score += 0.25 * name + 0.15 * family + 0.05 * self._is_in_place(candidate)
+        score += 0.25 * name + 0.15 * family + 0.08 * self._is_in_place(candidate)
         if score > _WORTH_SHOWING - 0.15:
-            score += 0.15 * self._same_comments(candidate)
+            score += 0.25 * self._same_comments(candidate)
         return Candidate(candidate.file, candidate.position, candidate.likeness, score)
 
     def _same_comments(self, candidate: Candidate) -> float:
@@ -208,7 +222,7 @@ class HomeSearch:
         file, symbol = candidate.file, candidate.symbol
         then = terms(self._trail.comments)
         now = terms([file.text[start:end] for start, end in file.lexed(symbol.start, symbol.end).comments])
-        return ratio(then, now) if len(then) >= 4 else 0.0
+        return max(2 * ratio(then, now) - 1, 0) if len(then) >= 4 else 0.0
 
     def _family(self, candidate: Candidate) -> float:
         """From 0 to 1: whether the candidate stands among the old symbol's siblings."""

@@ -24,7 +24,7 @@ class Novelty:
 
     def past(self, file: File) -> Outline | None:
         """What the file held before, where that is known."""
-        if self.is_successor(file):
+        if self.is_successor(file) or file.path == self._changes.path:
             original = None if self._trail.outline else self._changes.original
             return original.outline if original else self._trail.outline
         earlier = self._changes.earlier(file.path)

@@ -1,8 +1,10 @@
 """Carries a flagged range from one version of some code into another."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from findings.locate.alignment import Alignment, Side, pair_tokens
 from findings.locate.blocks import BlockPairs
@@ -23,16 +25,18 @@ class Image(Struct, frozen=True):
     likeness: float
     """Of the new tokens to the flagged ones; 1 when they are the same."""
     in_place: bool = False
-    """The range is a block whose header stayed, whatever became of its body."""
+    """The range is a block that kept its header or its body, whatever became of the other."""
 
 
 class Comparison:
     """Two versions of a symbol, or of a stretch of a file. It serves every finding in them."""
 
-    def __init__(self, old: Passage, new: Passage) -> None:
+    def __init__(self, old: Passage, new: Passage, renamed: Mapping[str, str] | None = None) -> None:
         self.old = old
         self.new = new
-        self.words = with_new_names(old.words, new.words)
+        self.words = with_new_names(
+            [renamed.get(word, word) for word in old.words] if renamed else old.words, new.words
+        )
         self.clauses = Alignment(Side(self.words, old.clauses), Side(new.words, new.clauses))
 
     @cached_property
@@ -95,7 +99,16 @@ class Comparison:
             first -= len(before)
         if after and self.new.words[last : last + len(after)] == after:
             last += len(after)
-        return self._judged(span, (first, last), self.clauses.likeness(head, partner) >= 0.7)
+        old, new = self.blocks.old[head], self.blocks.new[partner]
+        image = self._judged(
+            span, (first, last), self.clauses.likeness(head, partner) >= 0.7 or old.body == new.body
+        )
+        own_part = 0.95 * ratio(old.header + old.body, new.header + new.body)
+        return (
+            replace(image, likeness=max(image.likeness, own_part))
+            if len(ends) > 1 and end == self.old.statement_ends(start)[0]
+            else image
+        )
 
     def _partner(self, clause: int) -> int | None:
         """A header goes where its block went, since its body tells twins apart."""

@@ -75,7 +75,11 @@ class Search:
         new = file.passage(home.start, home.end, trail.code.comments)
         key = trail.anchor.code, file.path, home.start, home.end
         if key not in self._comparisons:
-            self._comparisons[key] = Comparison(trail.passage, new)
+            symbol = file.symbol_around(home.start, home.end)
+            renamed = (
+                {trail.own_name: symbol.own_name} if symbol and trail.own_name not in new.words else None
+            )
+            self._comparisons[key] = Comparison(trail.passage, new, renamed)
         image = self._comparisons[key].image(trail.span)
         if image is None:
             return None
@@ -83,7 +87,7 @@ class Search:
         edited = "" if image.likeness == 1 else f"; the flagged code is {image.likeness:.0%} like what it was"
         confidence = home.confidence * (0.6 + 0.4 * image.likeness)
         return Spot(file, start, end, home.how + edited, confidence), max(
-            image.likeness, 0.9 * image.in_place
+            image.likeness, 0.89 * image.in_place
         )
 
     def _stretch(self, trail: Trail, departures: Departures) -> Spot | None:

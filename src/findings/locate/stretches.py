@@ -6,12 +6,11 @@ from msgspec.structs import replace
 
 from findings.locate.alignment import Side
 from findings.locate.files import File
-from findings.locate.likeness import occurrences
+from findings.locate.likeness import Terms, occurrences, terms
 from findings.locate.match import Spot
 from findings.locate.ranges import Comparison
 from findings.locate.trail import Trail
 from findings.syntax.clauses import Passage, Span
-from findings.syntax.tokens import Tokens
 
 _COMMON = 200
 """A clause that a file has more often than this says nothing about a place."""
@@ -43,45 +42,37 @@ def _with_the_rest(trail: Trail, spot: Spot, whole: Passage) -> Spot:
 
 def _stored_part(trail: Trail, file: File, whole: Passage) -> Spot | None:
     old, span = trail.setting
-    copies = occurrences(trail.tokens.words[slice(*trail.tokens.trimmed(0, len(trail.tokens)))], whole.words)
-    nth, count = trail.context.copy
-    lead = trail.span[0] - trail.tokens.trimmed(0, len(trail.tokens))[0]
+    first, last = trail.tokens.trimmed(0, len(trail.tokens))
+    lead, length = trail.span[0] - first, span[1] - span[0]
+    copies = occurrences(trail.tokens.words[first:last], whole.words)
+    nth, count = (0, 1) if trail.code.kind else trail.context.copy
     if len(copies) == count == 1 and not trail.context.echoed:
-        return _spot(file, whole, (copies[0] + lead, copies[0] + lead + span[1] - span[0]), 1.0)
+        return _spot(file, whole, (copies[0] + lead, copies[0] + lead + length), 1.0)
     regions = _regions(old, whole)
-    if len(regions) > 1 and len(copies) == count > nth and not trail.code.kind:
-        return _spot(file, whole, (copies[nth] + lead, copies[nth] + lead + span[1] - span[0]), 1.0)
+    if len(regions) > 1 and len(copies) == count > nth:
+        return _spot(file, whole, (copies[nth] + lead, copies[nth] + lead + length), 1.0)
     if len(regions) != 1:
         return None
-    first, last = regions[0]
-    tokens = whole.tokens
-    part = Passage(
-        file.text,
-        Tokens(tokens.words[first:last], tokens.starts[first:last], tokens.ends[first:last]),
-        file.lexicon,
-    )
+    part = whole.part(*regions[0])
     image = Comparison(old, part).image(span)
-    if (
-        image
-        and image.likeness == 1
-        and len(copies) < count
-        and not trail.code.kind
-        and not _has_same_neighbours(old, span, part, image.span)
-    ):
+    if image is None:
         return None
-    return _spot(file, part, image.span, image.likeness) if image else None
+    start = image.span[0] - lead
+    if regions[0][0] + start in copies and len(copies) < count:
+        was = span[0] - lead
+        if not _has_same_neighbours(old, (was, was + last - first), part, (start, start + last - first)):
+            return None
+    return _spot(file, part, image.span, image.likeness)
 
 
 def _has_same_neighbours(old: Passage, before: Span, new: Passage, after: Span) -> bool:
     """Of equal copies, one fewer is left. The one at hand is ours only if what is beside it says so."""
+    return any(then == now for then, now in zip(_sides(old, before), _sides(new, after), strict=True))
 
-    def sides(passage: Passage, span: Span) -> tuple[list[str], list[str]]:
-        words = passage.words
-        return [w for w in words[max(span[0] - 12, 0) : span[0]] if w[0] != "\n"][-4:], [
-            w for w in words[span[1] : span[1] + 12] if w[0] != "\n"
-        ][:4]
 
-    return any(then == now for then, now in zip(sides(old, before), sides(new, after), strict=True))
+def _sides(passage: Passage, span: Span) -> tuple[Terms, Terms]:
+    words = passage.words
+    return terms(words[max(span[0] - 30, 0) : span[0]])[-6:], terms(words[span[1] : span[1] + 30])[:6]
 
 
 def _spot(file: File, passage: Passage, span: Span, likeness: float) -> Spot:

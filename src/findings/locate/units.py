@@ -9,7 +9,7 @@ from findings.locate.files import File
 from findings.model.ids import digest
 from findings.syntax.naming import Kind
 from findings.syntax.symbols import Symbol
-from findings.syntax.tokens import Tokens
+from findings.syntax.tokens import JOINED, Tokens
 
 _OWN_NAME = "\n="
 _SELF = ("self", "this", "cls", "Self")
@@ -100,7 +100,7 @@ def nameless_words(file: File, unit: Unit) -> list[str]:
 
 
 def fingerprint_of(words: list[str]) -> str:
-    return digest("\x1f".join(words))
+    return digest("\x1f".join(words).replace(f"\x1f{JOINED}", ""))
 
 
 def flagged_range(file: File, unit: Unit, tokens: Tokens, span: tuple[int, int]) -> tuple[int, int]:

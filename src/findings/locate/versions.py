@@ -50,8 +50,11 @@ def _is_unchanged(trail: Trail, file: File, unit: Unit) -> bool:
 def _spot(trail: Trail, file: File, unit: Unit, first: int) -> Spot | None:
     tokens = file.tokens(unit.start, unit.end, trail.code.comments)
     last = first + trail.anchor.span[1] - trail.anchor.span[0]
-    if not 0 <= first < last <= len(tokens):
+    words = tokens.words if trail.code.comments else nameless_words(file, unit)
+    # Joining two strings keeps the fingerprint, but moves the tokens after them.
+    if not 0 <= first < last <= len(tokens) or fingerprint_of(words[first:last]) != trail.anchor.flagged:
         return None
+
     return Spot(
         file,
         tokens.starts[first],

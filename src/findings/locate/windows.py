@@ -4,7 +4,7 @@ from findings.locate.files import File
 from findings.locate.stored import Code
 from findings.locate.units import Unit
 from findings.syntax.naming import Kind
-from findings.syntax.tokens import Tokens, lex
+from findings.syntax.tokens import JOINED, Tokens, lex
 from findings.text.secrets import mask
 
 MAX_STORED = 24_000
@@ -74,7 +74,7 @@ def _window(file: File, unit: Unit, tokens: Tokens, first: int, last: int) -> tu
     )
     low, high = tokens.span(start, end)
     # A window that began inside a long string would be read with its quotes the wrong way round.
-    while tokens.starts[low] < first and tokens.words[low].startswith('"'):
+    while tokens.starts[low] < first and tokens.words[low].startswith(('"', JOINED)):
         low += 1
     return min(tokens.starts[low], first), min(tokens.ends[high - 1], end)
 

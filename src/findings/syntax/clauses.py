@@ -34,6 +34,10 @@ class Passage:
         self.words = tokens.words
         self.lexicon = lexicon
 
+    def part(self, first: int, last: int) -> "Passage":
+        tokens = Tokens(self.words[first:last], self.tokens.starts[first:last], self.tokens.ends[first:last])
+        return Passage(self.text, tokens, self.lexicon)
+
     def starts_line(self, index: int) -> bool:
         earlier = self.tokens.ends[index - 1] if index else 0
         return index == 0 or self.text.find("\n", earlier, self.tokens.starts[index]) >= 0

@@ -55,10 +55,14 @@ _JS_BINDING = {
 
 @dataclass(frozen=True, kw_only=True)
 class Lexicon:
+    word: str = r"[^\W\d]\w*+(?![\"'#])"
+    """The common case, tried first. A word before a quote may be the prefix of a string."""
     comment: str = _NEVER
     string: str = _NEVER
     indented: bool = False
     """Indentation is block structure."""
+    commands: bool = False
+    """A line end closes a command, as a semicolon does."""
     python: bool = False
     """Docstrings, bare tuples, blocks on their header's line, and adjacent strings that join."""
     optional_semicolons: bool = False
@@ -73,11 +77,15 @@ class Lexicon:
     binding: Mapping[str, int] = field(default_factory=dict)
     """How tightly operators bind, where formatters add and drop parentheses inside an expression."""
 
+    @property
+    def has_lines(self) -> bool:
+        return self.indented or self.commands
+
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        gap, line_end = (r"(?:[^\S\n]|\\\n)*+", r"\n") if self.indented else (r"(?:\s|\\\n)*+", _NEVER)
+        gap, line_end = (r"(?:[^\S\n]|\\\n)*+", r"\n") if self.has_lines else (r"(?:\s|\\\n)*+", _NEVER)
         return re.compile(
-            rf"{gap}(?:(?P<word>[^\W\d]\w*+(?![\"'#]))|(?P<bracket>[()\[\]{{}},;])|(?P<line>{line_end})"
+            rf"{gap}(?:(?P<word>{self.word})|(?P<bracket>[()\[\]{{}},;])|(?P<line>{line_end})"
             rf"|(?P<comment>{self.comment})|(?P<string>{self.string})|(?P<number>{_NUMBER})"
             rf"|(?P<other>\w+|{_OPERATOR})|\Z)"
         )
@@ -125,9 +133,10 @@ PHP = Lexicon(
     either_quote=True,
 )
 BASH = Lexicon(
+    word=r"""[^\s#;|&()<>{}"'\\][^\s;|&()<>{}"'\\]*+""",
     comment=_SPACED_HASH,
     string=rf"{_HEREDOC}|\\.|{_LONG_DOUBLE}|'[^']*'",
-    optional_semicolons=True,
+    commands=True,
     verbatim=True,
 )
 YAML = Lexicon(

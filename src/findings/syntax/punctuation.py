@@ -17,6 +17,7 @@ _ASSIGNING = _words("= += -= *= /= %= &= |= ^= := => return yield throw")
 _OPENS = _ASSIGNING | OPENERS | MARKS | _words(", ; : ?")
 _CLOSES = CLOSERS | MARKS | _words(", ; :")
 _PYTHON_OPENS = _OPENS | _words("if elif else while for in assert del import with except raise ->")
+_PYTHON_OPERATORS = _words("and or not is await from")
 _PYTHON_CLOSES = _CLOSES | _words("= as for")
 _OPENS_BARE_TUPLE = MARKS | _words("= return yield for del import with in")
 _LOOSEST = _words("= := => ? yield lambda for if function class")
@@ -32,7 +33,9 @@ def optional_punctuation(
     Tokens with two spellings, such as a quoted key, get their plain one in `words`.
     """
     if lexicon.verbatim:
-        return {i for i in punctuation if lexicon.optional_semicolons and words[i] == ";"}, []
+        for index in punctuation if lexicon.commands else ():
+            words[index] = words[index].replace(";", END)
+        return set(), []
     optional: set[int] = set()
     pairs: list[tuple[int, int]] = []
     # For each open bracket: where it is, and how many separators stand directly in it.
@@ -83,12 +86,20 @@ def _unquote_key(words: list[str], index: int) -> None:
 
 def _makes_tuple(words: list[str], opener: int, separators: int, lexicon: Lexicon) -> bool:
     """Whether a trailing comma is all that tells `(x,)` from `(x)`."""
+    before = _at(words, opener - 1)
+    if separators == 1 and words[opener] == "[" and lexicon.python:
+        return (
+            before not in _PYTHON_OPENS
+            and (before.isidentifier() or before in CLOSERS)
+            and before not in _PYTHON_OPERATORS
+        )
     if separators != 1 or words[opener] != "(" or not (lexicon.python or lexicon.expression_braces):
         return False
-    before = _at(words, opener - 1)
     if before in ("import", "with"):
         return False
-    return before in _PYTHON_OPENS or not (before.isidentifier() or before in (")", "]", ">", "!"))
+    return before in _PYTHON_OPENS | _PYTHON_OPERATORS or not (
+        before.isidentifier() or before in (")", "]", ">", "!")
+    )
 
 
 def _is_optional_pair(words: list[str], opener: int, closer: int, separators: int, lexicon: Lexicon) -> bool:

@@ -9,7 +9,11 @@ from findings.syntax.lexicon import Lexicon
 from findings.syntax.literals import plain_number, plain_string
 from findings.syntax.punctuation import CLOSERS, DEDENT, END, INDENT, MARKS, OPENERS, optional_punctuation
 
+JOINED = "\x01"
+"""Starts a string that only continues the one before it: a formatter may make the two one."""
+
 _COMPOUND = frozenset("if elif else for while try except finally with def class async".split())  # noqa: SIM905
+_UNFINISHED = frozenset({";", "{", "(", "|", "&&", "||", "then", "else", "do"})
 _PROSE = re.compile(r"\w+|[^\w\s#/*\"']")
 _LINE = re.compile(r"\S[^\n]*")
 _PYTHON_STRING = re.compile(r'[bfrt]{0,2}"')
@@ -113,7 +117,7 @@ class _Reader:
             words.append(word)
             starts.append(match.start(kind))
             ends.append(match.end())
-        if self.lexicon.indented:
+        if self.lexicon.has_lines:
             self._end_line()
 
     def _add_string(self, literal: str, start: int) -> None:
@@ -122,19 +126,21 @@ class _Reader:
         if "\n" in plain:
             self._add_lines(plain, start, end)
         elif self.lexicon.python and self.string_end == before > self.statement:
-            self._join_string(plain, end)
+            self._continue_string(plain, start, end)
         else:
             self._insert(before, plain, start, end)
         self.string_end = len(self.words)
         self.strings += len(self.words) - before
 
-    def _join_string(self, plain: str, end: int) -> None:
+    def _continue_string(self, plain: str, start: int, end: int) -> None:
         prefix, _, content = plain.partition('"')
-        earlier = _PYTHON_STRING.match(self.words[-1])
+        first = len(self.words) - 1
+        while self.words[first][0] == JOINED:
+            first -= 1
+        earlier = _PYTHON_STRING.match(self.words[first])
         if "f" in prefix and earlier and "f" not in earlier[0]:
-            self.words[-1] = f"f{self.words[-1]}"
-        self.words[-1] += content
-        self.ends[-1] = end
+            self.words[first] = f"f{self.words[first]}"
+        self._insert(len(self.words), JOINED + content, start, end)
 
     def _add_lines(self, plain: str, start: int, end: int) -> None:
         """A token for each line of a long string, so that one of its lines can be flagged."""
@@ -161,7 +167,10 @@ class _Reader:
         first, words = self.statement, self.words
         if first == len(words):
             return
-        if self.lexicon.python and self.strings == len(words) - first:
+        if not self.lexicon.indented:
+            if words[-1] not in _UNFINISHED:
+                self._mark(len(words), END)
+        elif self.lexicon.python and self.strings == len(words) - first:
             self.comments.append((self.starts[first], self.ends[-1]))
             del words[first:], self.starts[first:], self.ends[first:]
         else:
