@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from findings.cli.recall_lines import recall_lines
 from findings.cli.terminal import styled
 from findings.metrics.estimates import Durations, Share
 from findings.metrics.figures import Figures, Reporter
@@ -27,6 +28,8 @@ def metric_lines(metrics: Metrics) -> Iterator[str]:
     if metrics.frontier:
         yield _heading("Autonomy frontier")
         yield from _frontier(metrics)
+    yield ""
+    yield from recall_lines(metrics.recall)
 
 
 def _heading(text: str) -> str:

@@ -76,7 +76,7 @@ def _precision(precision: Precision) -> tuple[str, ...]:
 def _resolution(time: Resolution) -> tuple[str, ...]:
     age = time.open_age
     resolved = f"Median of {time.n:,}; 90% within {duration(time.p90)}."
-    still_open = f"{age.n:,} still open: median age {duration(age.value)}."
+    still_open = f"{age.n:,} open, median age {duration(age.value)}."
     return resolved if time.n else "No finding was resolved yet.", still_open if age.n else "None is open."
 
 
@@ -84,8 +84,8 @@ def _accuracy(accuracy: Accuracy) -> tuple[str, ...]:
     if not accuracy.n:
         return ("No proof has changed a state yet.",)
     audited = accuracy.audited
-    audits = f"; {audited.count:,} of {audited.n:,} audited stood" if audited.n else ""
     return (
         f"{accuracy.count:,} of {accuracy.n:,} changes stood.",
-        f"A person checked {percent(accuracy.checked.value)}{audits}.",
+        f"A person checked {percent(accuracy.checked.value)}.",
+        *([f"{audited.count:,} of {audited.n:,} audited stood."] if audited.n else []),
     )

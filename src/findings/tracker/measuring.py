@@ -12,10 +12,13 @@ from findings.metrics.life import life_of
 from findings.model.record import Record
 from findings.model.time import parse_moment, stamp
 from findings.model.vocabulary import Severity
+from findings.tracker.recall_metrics import RecallMetrics, recall_metrics
 from findings.tracker.workspace import Workspace
 
 
 class Metrics(Struct, frozen=True, kw_only=True):
+    """These fields are the keys of the JSON output."""
+
     since: str | None
     overall: Figures
     by: Grouping | None
@@ -24,6 +27,7 @@ class Metrics(Struct, frozen=True, kw_only=True):
     frontier: list[ClassRecord]
     review_severities: tuple[Severity, ...]
     """Findings of these severities wait for a review, whatever their class may do."""
+    recall: RecallMetrics
 
 
 def metrics(ws: Workspace, *, by: Grouping | str | None = None, since: str | None = None) -> Metrics:
@@ -43,6 +47,7 @@ class Cohort:
     def __init__(self, ws: Workspace, records: Iterable[Record], since: datetime | None) -> None:
         self._ws = ws
         self._names = Names(ws.view.proof, ws.config.rules.aliases)
+        self._start = since
         self._since = stamp(since) if since else None
         self._all = [life_of(record, ws.view.today) for record in records]
         self._lives = [life for life in self._all if self.has(life.record)]
@@ -60,6 +65,7 @@ class Cohort:
             reporters=reporters_of(self._lives),
             frontier=frontier_of(self._all, self._names, config),
             review_severities=config.review_severities,
+            recall=recall_metrics(self._ws, self._start),
         )
 
     def groups(self, by: Grouping) -> dict[str, Figures]:
