@@ -161,7 +161,7 @@ def _history(finding: Detailed) -> Table:
     for entry in finding.history:
         label = _text(entry.state, STATE_COLOURS[entry.state]) if entry.state else _text(entry.kind)
         commit = "local" if entry.provisional else (entry.commit or "")[:7]
-        who = "" if entry.state else f" ({entry.actor}, {entry.batch})"
+        who = f" ({entry.batch})" if entry.state else f" ({entry.actor}, {entry.batch})"
         when = entry.at[:16].replace("T", " ")
         table.add_row(_text(when, "dim"), _text(commit, "dim"), label, _text(entry.text) + _text(who, "dim"))
     return table

@@ -36,6 +36,7 @@ def prove(
     outcomes: dict[str, Outcome] = {}
     rules: list[Claim[RuleProof]] = []
     tests: list[Claim[TestProof]] = []
+    sources = scanner.Sources(view.tree, view.checkout.history)
     for case in cases:
         review, proof, standing = review_in_force(case), case.proof, case.standing
         if isinstance(proof, ManualProof):
@@ -52,7 +53,7 @@ def prove(
         elif isinstance(proof, ScannerProof):
             everywhere = [*standing.record.observations, *filter(None, [standing.provisional])]
             outcomes[case.id] = scanner.carry_on(
-                proof, case.sighting, case.file(view), standing.past, everywhere
+                proof, case.sighting, case.file(view), standing.past, everywhere, sources
             )
         elif isinstance(proof, RuleProof):
             # Until a rule has matched the code once, its silence proves nothing.
