@@ -81,6 +81,12 @@ def test_a_fix_resolves_beside_an_identical_match_that_arrived_while_its_file_sl
     assert after(project, own, FIXED)["state"] == "resolved"
 
 
+def test_deleted_code_resolves_beside_another_match_that_arrived_while_its_file_slept(project):
+    own = flag(project)
+    after(project, own, {"util.py": PARSE})
+    assert after(project, own, {"app.py": None, "util.py": "import os" + PARSE})["state"] == "resolved"
+
+
 def test_the_match_can_return_in_another_form(project):
     own = flag(project)
     after(project, own, FIXED)

@@ -10,7 +10,7 @@ from findings.model.tree import Tree
 from findings.proofs.rule.definition import Rule
 from findings.proofs.rule.engine import Match
 from findings.proofs.rule.languages import language_of, relatives
-from findings.proofs.rule.matching import squeezed
+from findings.proofs.rule.matching import Searchable, squeezed
 from findings.proofs.rule.surroundings import Surroundings, words
 from findings.text.decoding import decode
 
@@ -49,10 +49,25 @@ class Change:
         earlier = self._last_held_tree
         return earlier is not None and earlier.blobs.get(path) == self.code.tree.blobs[path]
 
+    def came_earlier(self, match: Match, rule: Rule) -> bool:
+        """Whether history shows the match beside the code that held, in a version that no proof saw."""
+        if self.left_alone(match.path):
+            return True
+        data = self._last_held_tree.read(match.path) if self._last_held_tree else None
+        language = rule.query.language_by_name(match.path)
+        if data is None or language is None:
+            return False
+        then = Searchable(decode(data), language).read(rule).hits
+        now = [one.hit for one in self.code.matches(rule, match.path, language)]
+        counts = [
+            sum((hit.scope, hit.text) == (match.hit.scope, match.hit.text) for hit in hits)
+            for hits in (then, now)
+        ]
+        return counts[0] >= counts[1]
+
     @cached_property
     def _last_held_tree(self) -> Tree | None:
-        # A symbol that is lost may have been copied first, and deleted later.
-        return self.code.history.last_with(self.held.path, self.held.blob) if self.seen else None
+        return self.code.history.last_with(self.held.path, self.held.blob)
 
     @cached_property
     def held_file(self) -> str | None:

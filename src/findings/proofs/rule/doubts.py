@@ -133,7 +133,11 @@ def _may_be_it(missing: Missing, match: Match) -> bool:
     if missing.links.reaches(match) or missing.links.is_related(match):
         return True
     alike = match.hit.text in missing.texts or change.resembles(match, missing.rule)
-    return (alike or not change.is_rewrite) and not change.left_alone(match.path)
+    if change.is_rewrite and not alike:
+        return False
+    # A symbol that is lost may have been copied first, and deleted later.
+    copied = change.seen is None and (match.hit.text in missing.texts or missing.has_its_scope(match))
+    return copied or not change.came_earlier(match, missing.rule)
 
 
 def _older_match(missing: Missing) -> Doubt | None:
@@ -170,7 +174,8 @@ def _has_moved_to(missing: Missing, path: str) -> bool:
     change, links = missing.change, missing.links
     for match in _beyond_the_globs(missing, path):
         called = links.names(match) or (links.is_near(path) and links.reaches(match))
-        pasted = match.hit.text in missing.texts and not change.is_rewrite and not change.left_alone(path)
+        pasted = match.hit.text in missing.texts and not change.is_rewrite
+        pasted = pasted and not (change.seen and change.left_alone(path))
         if called or pasted or (change.seen is None and missing.has_its_scope(match)):
             return True
     flagged = squeezed(change.held_lines)
