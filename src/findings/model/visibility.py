@@ -46,7 +46,15 @@ class Ancestry(Protocol):
         ...
 
     def was_on_branch(self, commit: str | None) -> bool:
-        """Whether the current branch pointed there since its name was last taken."""
+        """Whether the current branch pointed there since its name was last taken, and was not reset."""
+        ...
+
+    def may_be_cut_off(self, commit_time: int) -> bool:
+        """Whether a commit of that age can lie behind the point where a shallow clone's history ends."""
+        ...
+
+    def took_over(self, path: str, blob: str, commit_time: int, after: tuple[str, ...]) -> bool:
+        """Whether exactly that file came into HEAD's history since that time, and after those commits."""
         ...
 
     def has_left_behind(self, branch: str) -> bool:
@@ -60,10 +68,6 @@ class CodeHere(Protocol):
     def has_flagged(self, anchor: Anchor) -> bool: ...
 
     def has_file(self, path: str, blob: str) -> bool: ...
-
-    def had_file(self, path: str, blob: str) -> bool:
-        """Whether some ancestor of HEAD had exactly that file."""
-        ...
 
 
 class Viewpoint(Struct, frozen=True, kw_only=True):
@@ -89,7 +93,7 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
         if provisional and not self._is_own(provisional):
             provisional = None
         own = [each for each in observations if self._is_own(each)]
-        borrowed = [each for each in observations if self._is_borrowed(each)] if self.shallow_defaults else []
+        borrowed = self._borrowed(observations) if self.shallow_defaults else []
         seeds = own + borrowed
         if not seeds:
             joined_at = provisional.after if provisional else None
@@ -97,13 +101,18 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
         if not seeds:
             return None
         counted, lineage = self._order(self._with_history(seeds, observations))
+        if len(counted) < len(observations) and (fix := self._squashed_fix(counted, observations)):
+            counted = lineage = [
+                *counted,
+                *(e for e in self._with_history([fix], observations) if e not in counted),
+            ]
         latest = counted[-1]
         return Standing(
             record=record,
             counted=counted,
             lineage=lineage,
             provisional=provisional if provisional and provisional.after == latest.id else None,
-            settled=self.ancestry.is_ancestor(latest.commit) or self._is_borrowed(latest),
+            settled=self.ancestry.is_ancestor(latest.commit) or latest in borrowed,
             doubtful=bool(borrowed) and self._is_doubtful(counted, self._with_history(own, observations)),
             reviews=self._reviews(record, counted) if record.reviews else (),
             address=self._address(record) if record.addresses else None,
@@ -124,14 +133,20 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
         same_branch = self.branch is not None and (event.clone, event.branch) == (self.clone, self.branch)
         return same_branch and self.ancestry.was_on_branch(event.commit)
 
-    def _is_borrowed(self, observation: Observed) -> bool:
-        """Rule 3. A commit that is younger than HEAD is no ancestor, though this clone cannot see it."""
-        return (
-            observation.branch in self.shallow_defaults
-            and observation.pull_request is None
-            and observation.commit_time <= self.head_time
-            and not self.ancestry.is_descendant(observation.commit)
-        )
+    def _borrowed(self, observations: Sequence[Observed]) -> list[Observed]:
+        """Rule 3. What is younger than the cut in the history, or continues from above it, is no ancestor."""
+        ancestry, ahead, borrowed = self.ancestry, set(), []
+        for each in observations:
+            if each.branch not in self.shallow_defaults or each.pull_request is not None:
+                continue
+            if ancestry.is_ancestor(each.commit):
+                ahead.add(each.id)
+                borrowed.append(each)
+            elif each.after in ahead or ancestry.is_descendant(each.commit):
+                ahead.add(each.id)
+            elif each.commit_time <= self.head_time and ancestry.may_be_cut_off(each.commit_time):
+                borrowed.append(each)
+        return borrowed
 
     @property
     def _trusts_default(self) -> bool:
@@ -153,9 +168,8 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
         # A fix counts by its whole file first: its symbol may be unchanged, with the fix beside it.
         others = [each for each in observations if each.verdict is not Verdict.GONE and each.seen]
         unfixed_files = {each.file for each in others}
-        fixed_files = [(each, each.file) for each in fixes if each.file not in unfixed_files]
-        for each, file in fixed_files:
-            if file and self.code.has_file(*file):
+        for each in fixes:
+            if each.file and each.file not in unfixed_files and self.code.has_file(*each.file):
                 return [each]
         found = next((each for each in others if each.anchor and self.code.has_version(each.anchor)), None)
         if found is None:
@@ -168,8 +182,25 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
         if found is None:
             held = [each for each in observations if each.held and self.code.has_version(each.held)]
             return [each for each in held if not self.ancestry.is_descendant(each.commit)][:1]
-        # The fix arrived here and was undone again before any run saw it.
-        return [next((each for each, file in fixed_files if file and self.code.had_file(*file)), found)]
+        return [found]
+
+    def _squashed_fix(self, counted: Sequence[Observed], observations: Sequence[Observed]) -> Observed | None:
+        """Rule 4 for a finding that is here already: a fix whose file arrived since the last run.
+
+        It counts even if it was undone again before any run saw it.
+        """
+        if _any_gone(counted):
+            return None
+        last = counted[-1].commit
+        for each in reversed(observations):
+            if each.verdict is Verdict.GONE and each.commit and each.file:
+                unfixed = any(
+                    other.file == each.file for other in observations if other.verdict is not Verdict.GONE
+                )
+                after = (each.commit, last) if last else (each.commit,)
+                if not unfixed and self.ancestry.took_over(*each.file, each.commit_time, after):
+                    return each
+        return None
 
     def _keeps_newborn(self, provisional: Observed) -> bool:
         """Rule 5: it stays with its work tree, unless its code went off on another branch."""

@@ -1,9 +1,14 @@
 """How the commits that the log names relate to HEAD, in a fixed number of git calls."""
 
+import os
 from collections.abc import Iterable
 from functools import cache, cached_property
 
 from findings.repo.git import Repo
+from findings.repo.reflog import LineOfWork
+
+_RECENT_COMMITS = 200
+"""How far back a squashed fix is looked for that no run has seen on this branch."""
 
 
 class GitAncestry:
@@ -15,6 +20,7 @@ class GitAncestry:
         self._ancestors: dict[str, int] = {}
         self._descendants: set[str] = set()
         self.has_left_behind = cache(self._has_left_behind)
+        self._is_beyond = cache(self._find_beyond)
         if head:
             present = self._present([commit for commit in commits if commit != head])
             elsewhere = self._walk([*present, f"^{head}"]) if present else {}
@@ -36,7 +42,18 @@ class GitAncestry:
         return bool(self._reach[later] & self._ancestors[earlier])
 
     def was_on_branch(self, commit: str | None) -> bool:
-        return self._branch_commits is None or commit in self._branch_commits
+        return commit in self._line_of_work
+
+    def may_be_cut_off(self, commit_time: int) -> bool:
+        return commit_time <= self._horizon
+
+    def took_over(self, path: str, blob: str, commit_time: int, after: tuple[str, ...]) -> bool:
+        arrival, time = self._arrivals.get((path, blob), ("", 0))
+        return bool(arrival) and time >= commit_time and self._is_beyond(arrival, after)
+
+    def _find_beyond(self, commit: str, others: tuple[str, ...]) -> bool:
+        unreached = ("rev-list", "-1", "--ignore-missing", commit, *(f"^{each}" for each in others), "--")
+        return bool(self._repo.ask(*unreached))
 
     def _has_left_behind(self, branch: str) -> bool:
         unmerged = ("rev-list", "-1", f"refs/heads/{branch}", f"^{self._head}", "--")
@@ -74,15 +91,31 @@ class GitAncestry:
         return {commit: reach.get(commit, 0) for commit in self._ancestors}
 
     @cached_property
-    def _branch_commits(self) -> frozenset[str] | None:
-        """Where the branch has pointed since it was created. None if its reflog doesn't go back that far."""
-        commits = set()
-        reflog = self._repo.ask(
-            "log", "--walk-reflogs", "--format=%H %gs", f"refs/heads/{self._branch}", "--"
+    def _line_of_work(self) -> LineOfWork:
+        return LineOfWork(self._repo, self._branch or "")
+
+    @cached_property
+    def _horizon(self) -> int:
+        """When the youngest commit was made whose parents a shallow clone hides."""
+        roots = self._repo.ask("rev-list", "--max-parents=0", "--timestamp", str(self._head), "--") or ""
+        return max((int(line.split()[0]) for line in roots.splitlines()), default=0)
+
+    @cached_property
+    def _arrivals(self) -> dict[tuple[str, str], tuple[str, int]]:
+        """For each path and blob, the last of the recent commits that brought it, and that commit's time."""
+        options = ("--first-parent", "--parents", "--timestamp", f"--max-count={_RECENT_COMMITS}")
+        lines = (self._repo.ask("rev-list", *options, str(self._head), "--") or "").splitlines()
+        rows = [row for row in map(str.split, lines) if len(row) > 2]
+        times = {row[1]: int(row[0]) for row in rows}
+        pairs = "".join(f"{row[1]} {row[2]}\n" for row in rows).encode()
+        fields = iter(
+            os.fsdecode(self._repo.run("diff-tree", "--stdin", "-r", "-z", stdin=pairs)).split("\0")
         )
-        for line in (reflog or "").splitlines():
-            commit, _, action = line.partition(" ")
-            commits.add(commit)
-            if action.startswith(("branch: Created", "branch: Reset")):
-                return frozenset(commits)
-        return None
+        arrivals: dict[tuple[str, str], tuple[str, int]] = {}
+        commit = ""
+        for field in fields:
+            if field.startswith(":"):
+                arrivals.setdefault((next(fields), field.split()[3]), (commit, times[commit]))
+            else:
+                commit = field
+        return arrivals

@@ -28,6 +28,7 @@ _TRANSPORT_SETTING = re.compile(
     r"(http|url|credential|ssh|protocol)\.|core\.(sshcommand|askpass|gitproxy)\n"
     r"|remote\.[^\n]+\.(url|pushurl|proxy|proxyauthmethod|uploadpack|receivepack|vcs)\n"
 ).match
+_DAMAGE = re.compile(r"mirror\.git|corrupt|bad object|necessary objects|unresolved delta").search
 _OWN_SETTINGS = (
     ("core.hooksPath", os.devnull),
     ("core.bigFileThreshold", "1m"),  # Looking for deltas between the log's files is slow and gains little.
@@ -90,7 +91,12 @@ class Mirror:
         refspec = f"+{self._remote.ref}*:{_FETCHED}*"
         options = ["--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]
         options += ["--keep"] if self.is_new else []
-        self._git("fetch", *options, "--refmap=", "--", self._remote.target, refspec)
+        try:
+            self._git("fetch", *options, "--refmap=", "--", self._remote.target, refspec)
+        except GitError as error:
+            if not self.is_new and _DAMAGE(error.message):
+                raise MirrorError(f"The mirror {self._folder} is damaged: {error.message}.") from None
+            raise
         listing = self._local("for-each-ref", "--format=%(refname) %(objectname)").decode(errors="replace")
         return dict(line.rpartition(" ")[::2] for line in listing.splitlines()).get(_FETCHED)
 
@@ -149,9 +155,10 @@ class Mirror:
         from git.cmd import Git
 
         # In the user's work tree, so that a relative URL means what it does to them.
-        running = Git(self._repo.root).execute(  # type: ignore[call-overload]
+        running = Git(self._repo.root).execute(
             ["git", *arguments], istream=subprocess.PIPE, as_process=True, env=environment
         )
+        assert running.proc
         output, complaint = running.proc.communicate(stdin)
         if running.proc.returncode:
             lines = complaint.decode(errors="replace").splitlines()

@@ -131,7 +131,7 @@ def ingest(store: Store, events: Mapping[str, bytes], bodies: Mapping[Ref, bytes
         earlier = Redactions.read(store.database)
         rows = _within_the_clock(rows, store.log.clock(), flaws)
         newer = connection.executemany(INSERT_EVENT, [row for row in rows if not is_readable(row)]).rowcount
-        added = connection.executemany(INSERT_EVENT, filter(is_readable, rows)).rowcount
+        added = connection.executemany(INSERT_EVENT, [row for row in rows if is_readable(row)]).rowcount
         redactions = Redactions.read(store.database)
         learned = redactions.without(earlier.events)
         intact = _intact(bodies, flaws, stand_ins=bool(redactions.scrubber))

@@ -71,7 +71,7 @@ def _harmless(event: codec.Event | None, read: ReadBody) -> Iterator[Ref | None]
 
 def _names_a_rule(raw: bytes | str | None) -> bool:
     try:
-        proof = msgspec.json.decode(raw or b"", type=Proof)  # type: ignore[call-overload]
+        proof = msgspec.json.decode(raw or b"", type=Proof)
     except (msgspec.DecodeError, RecursionError):
         return False
     return isinstance(proof, ScannerProof) or (isinstance(proof, RuleProof) and proof.pattern is None)

@@ -146,7 +146,7 @@ def _texts(ws: Workspace, events: Collection[Event]) -> Iterator[Ref]:
     for event in events:
         for field in ("wording", "note", "record", "output", "proof"):
             ref = getattr(event, field, None)
-            if ref and not (field == "proof" and ws.store.bodies.get(ref, ManualProof)):
+            if ref and (field != "proof" or not isinstance(ws.view.proof(ref), ManualProof)):
                 yield ref
 
 
