@@ -31,6 +31,8 @@ class Change(Struct, kw_only=True, eq=False):
     """Of a closure: the finding reappeared after it."""
     lasts: bool = False
     """Of a closure: the finding was still resolved when its line of work was last seen."""
+    confirms: "Change | None" = None
+    """Of a person's closure: the withheld one that it agreed with, which falls if this one does."""
 
     @property
     def is_closure(self) -> bool:
@@ -105,14 +107,24 @@ class _Tracer:
     def _advance(self, observed: Observed) -> _Position:
         before = self._positions.get(observed.after, _START)
         if observed.verdict is Verdict.GONE:
-            closure = before.closure if before.closed else self._once(before.closure, observed)
-            return _Position(closure, True, closure)
+            return self._gone(before, observed)
         if observed.verdict is Verdict.HOLDS:
             return self._held(before, observed)
         if observed.cause == WITHHELD:
             return _Position(before.closure, before.closed, self._once(before.closure, observed))
-        same_state = observed.state is observed.was
-        return _Position(before.closure, before.closed, before.change if same_state else None)
+        # A closure outlasts its proof going blind. A withheld one is about one version of the code.
+        change = before.change
+        same_code = change and change.is_withheld and _code(change.observed) == _code(observed)
+        stands = observed.state is State.RESOLVED or same_code
+        return _Position(before.closure, before.closed, change if stands else None)
+
+    def _gone(self, before: _Position, observed: Observed) -> _Position:
+        if before.closed:
+            return _Position(before.closure, True, before.closure)
+        closure = self._once(before.closure, observed)
+        if before.change and before.change.is_withheld and not closure.is_automatic:
+            closure.confirms = before.change
+        return _Position(closure, True, closure)
 
     def _held(self, before: _Position, observed: Observed) -> _Position:
         closure = before.closure
@@ -147,6 +159,8 @@ class _Tracer:
         change.review = review
         change.overturned |= review.verdict is not said
         change.audited |= review.audit
+        if change.confirms:
+            change.confirms.overturned |= change.overturned
 
 
 def _code(observed: Observed) -> str | None:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from statistics import NormalDist
 from typing import Any, Self
 
 from msgspec import Struct
 
-_Z = NormalDist().inv_cdf(0.975)
+_Z = 1.959963984540054
+"""95% of a normal distribution lies within this many standard deviations."""
 
 
 class Share(Struct, frozen=True, kw_only=True):

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from findings.metrics.grouping import Names
 from findings.metrics.page.content import Moment, Row
 from findings.model.anchor import Anchor, Excerpt
 from findings.model.finding import Entry, Finding, urgency
-from findings.model.proof import describe, rule_name
+from findings.model.proof import describe
 from findings.model.standing import Standing
 from findings.tracker.history import history_of
 from findings.tracker.presenting import Presenter
@@ -44,7 +45,7 @@ def _row(view: View, finding: Finding, standing: Standing, history: Sequence[Ent
         timeline=[_moment(entry) for entry in history],
         condition="" if finding.condition == finding.title else finding.condition,
         evidence=finding.evidence,
-        rule=rule_name(finding.proof),
+        rule=Names(view.proof, view.config.rules.aliases).rule(standing.record.proof),
         category=finding.category,
         tags=finding.tags,
         place=str(finding.location) if finding.location else None,
