@@ -46,9 +46,3 @@ class Checkout:
             return name
         ref = self.repo.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
         return ref.removeprefix("refs/remotes/origin/") if ref else None
-
-    def had_file(self, path: str, blob: str) -> bool:
-        """Whether an ancestor of HEAD had exactly this file."""
-        if not self.head or not blob.isalnum() or self.history.read_blob(blob) is None:
-            return False
-        return bool(self.repo.ask("log", "-1", "--format=%H", f"--find-object={blob}", self.head, "--", path))

@@ -118,6 +118,3 @@ class _CodeHere:
 
     def has_file(self, path: str, blob: str) -> bool:
         return self._view.tree.blobs.get(path) == blob
-
-    def had_file(self, path: str, blob: str) -> bool:
-        return self._view.checkout.had_file(path, blob)
