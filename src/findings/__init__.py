@@ -1,1 +1,60 @@
-"""Track code-review findings as hypotheses."""
+"""Track code-review findings as hypotheses.
+
+The names in `__all__` are the public API. The modules beneath are not, and may change in any release.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from findings.model.anchor import Location
+    from findings.model.errors import FindingsError
+    from findings.model.finding import Detailed, Finding, Reported
+    from findings.model.memory import Kind, Tier
+    from findings.model.proof import ManualProof, RuleProof, ScannerProof, TestProof
+    from findings.model.vocabulary import Reason, Severity, State, Verdict
+    from findings.tracker.api import Tracker
+    from findings.tracker.revalidation import Revalidation
+    from findings.tracker.selection import Selection
+
+__all__ = [
+    "Detailed",
+    "Finding",
+    "FindingsError",
+    "Kind",
+    "Location",
+    "ManualProof",
+    "Reason",
+    "Reported",
+    "Revalidation",
+    "RuleProof",
+    "ScannerProof",
+    "Selection",
+    "Severity",
+    "State",
+    "TestProof",
+    "Tier",
+    "Tracker",
+    "Verdict",
+]
+
+# Imported on first use, since the command loads this package too, even for `--help`.
+_MODULES = {
+    "model.anchor": ("Location",),
+    "model.errors": ("FindingsError",),
+    "model.finding": ("Detailed", "Finding", "Reported"),
+    "model.memory": ("Kind", "Tier"),
+    "model.proof": ("ManualProof", "RuleProof", "ScannerProof", "TestProof"),
+    "model.vocabulary": ("Reason", "Severity", "State", "Verdict"),
+    "tracker.api": ("Tracker",),
+    "tracker.revalidation": ("Revalidation",),
+    "tracker.selection": ("Selection",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"findings.{module}"), name)
+        raise AttributeError(f"module 'findings' has no attribute {name!r}")

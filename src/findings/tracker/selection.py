@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import fields, force_setattr
 
 from findings.model import globs
 from findings.model.errors import FindingsError
@@ -29,6 +30,11 @@ class Selection(Struct, frozen=True, kw_only=True):
     older_than: str | None = None
     """A period such as `30d`, or a date."""
     newer_than: str | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if field.default == () and isinstance(value := getattr(self, field.name), str):
+                force_setattr(self, field.name, (value,))
 
     @property
     def is_empty(self) -> bool:
