@@ -129,6 +129,15 @@ def test_a_silencing_comment_is_neither_a_fix_nor_a_refutation(team):
     assert (overall["dismissals"]["silenced"], overall["precision"]["n"], tally(team)) == (1, 0, (0, 0, 0))
 
 
+def test_what_undo_retracts_counts_in_nothing(team):
+    finding = team.plant("a")["a"]
+    team.fix("a")
+    batch = team.run("review", finding, "--verdict", "holds", "--json").json["batch"]
+    assert team.metrics()["overall"]["premature_closures"]["value"] == 1
+    team.run("undo", batch)
+    assert team.metrics()["overall"]["premature_closures"]["value"] == 0
+
+
 def test_merged_duplicates_are_one_finding_with_two_reporters(team):
     kept = team.plant("a", "--agent", "one")["a"]
     duplicate = team.add("a.py:2", "--agent", "two", condition="Input is not checked")

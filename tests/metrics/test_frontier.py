@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from findings.config.autonomy import AutonomyConfig
@@ -72,6 +74,17 @@ def test_confirmations_earn_the_right_back_and_rejections_count_against_it(team)
     assert team.fix("f")[ids["f"]]["state"] == "resolved"
 
 
+def test_a_confirmed_closure_that_is_reopened_later_did_not_stand(team):
+    team.configure(review_classes=["python-eval"])
+    finding = team.plant("a", *RULE)["a"]
+    team.fix("a")
+    assert record_of(team, "python-eval")["closures"] == 0
+    team.run("review", finding, "--verdict", "gone")
+    assert record_of(team, "python-eval")["stood"]["value"] == 1
+    team.run("reopen", finding)
+    assert record_of(team, "python-eval")["stood"]["value"] == 0
+
+
 def test_a_class_without_a_rule_is_its_kind_and_category(team):
     team.configure(review_classes=["rule:security"])
     pinned = team.plant("a", "--pattern", "eval($X)", "--category", "security")["a"]
@@ -110,3 +123,24 @@ def test_a_class_that_was_never_overturned_costs_no_second_reading_of_the_log(te
 def test_senseless_thresholds_are_refused(team, keys, named):
     team.configure(**keys)
     assert named in team.run("metrics", code=2).err
+
+
+def test_a_scanners_withheld_closure_keeps_its_reason_until_it_is_reviewed(team):
+    def sarif(*results):
+        return json.dumps(
+            {"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": results}]}
+        )
+
+    team.configure(review_classes=["S307"])
+    team.commit({"a.py": "def read(text):\n    return eval(text)\n"})
+    place = {"physicalLocation": {"artifactLocation": {"uri": "a.py"}, "region": {"startLine": 2}}}
+    result = {"ruleId": "S307", "message": {"text": "Use of eval"}, "locations": [place]}
+    finding = team.findings("import", "-", stdin=sarif(result))[0]["id"]
+    team.commit({"a.py": "def read(text):\n    return float(text)\n"})
+    team.run("import", "-", "--scope", ".", stdin=sarif())
+
+    waiting = team.revalidate()[finding]
+    assert waiting["state"] == PENDING
+    assert "The config requires a review" in waiting["why"]
+    team.run("review", finding, "--verdict", "gone")
+    assert record_of(team, "S307")["closures"] == 1

@@ -27,7 +27,7 @@ _BY_SOURCE = (
         Kind.DISPATCH_SUMMARY,
         r".*dispatch.*|(?:hook)?subagent(?:stop|summary)?|handoff|task(?:completed|summary)",
     ),
-    (Kind.HOOK_EVENT, rf".*(?:{_HOOKS}|hook).*|stop|notification"),
+    (Kind.HOOK_EVENT, rf".*(?:{_HOOKS}|(?<!web)hook).*|stop|notification"),
     (Kind.FACT, r"(?:runtime)?facts?|runtime"),
 )
 _BY_CONTENT = (

@@ -11,7 +11,7 @@ from findings.model.memory import Filters
 from findings.store.memory import Index
 
 # The cosines that count as no likeness and as full likeness. tests/bench/recall_quality.py measures them.
-_UNRELATED, _SAME = 0.2, 0.8
+_UNRELATED, _SAME = 0.3, 0.9
 _WORDS_SHARE = 0.7
 _CHUNK = 256
 

@@ -14,16 +14,15 @@ ANY = "_"
 COLD = "_c_"
 """Starts each term of a cold entry. So a default search never meets one, and noise changes no weight."""
 
+_LONGEST = 64
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 """Scripts that put no spaces between words."""
 _COMPOUND = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:-[^\W{_UNSPACED}]+)*")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _JOINT = re.compile(r"[_-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PLURAL = re.compile(r"(?<=...)(?<![su])s$")
-_ENDING = re.compile(
-    r"(?:(?<=....)(?:ation|ating|ated?|acione?|amiento|ando|iendo|ad[ao]|id[ao]|mente|ment|ion|ar|er|ir|ly)"
-    r"|(?<=...)(?:ing|ed))$"
-)
+_TENSE = re.compile(r"(?<=...)(?:ing|ed)$")
+_ENDING = re.compile(r"(?<=....)(?:ation|ate?|acione?|amiento|ando|iendo|[ai]d[ao]|mente?|ione?|[aei]r|ly)$")
 _TAIL = re.compile(r"(?<=...)(?:[aeoiy]+|(?<=([b-df-hj-np-tv-z]))\1e?)$")
 
 # English and Spanish. They are indexed, but count in a query only when it has nothing else.
@@ -90,6 +89,7 @@ def _parts(compound: str) -> list[str]:
 
 def _stem(word: str) -> str:
     """Crude, but the same for English and Spanish: `validates`, `validation` and `validar` meet."""
-    if not word.isalpha():
-        return word[:64]
-    return _TAIL.sub("", _ENDING.sub("", _PLURAL.sub("", word[:64])))
+    stem = word[:_LONGEST]
+    for ending in (_PLURAL, _TENSE, _ENDING, _TAIL) if stem.isalpha() else ():
+        stem = ending.sub("", stem)
+    return stem

@@ -1,0 +1,71 @@
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from findings.model.errors import FindingsError
+from tests.support.memory import note, recall, rows, texts
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+LEAK = "Email addresses and phone numbers of customers are written to the log"
+
+
+@pytest.fixture(scope="module")
+def model():
+    embedding = pytest.importorskip("findings.memory.embedding", reason="the extra `semantic` is missing")
+    try:
+        embedding.load(MODEL, Path("no-such-folder"))
+    except FindingsError as error:
+        pytest.skip(str(error))
+    return MODEL
+
+
+def configure(project, model):
+    project.write({".findings/config.yaml": f"recall: {{semantic: true, model: '{model}'}}"})
+
+
+def test_a_paraphrase_is_found_by_meaning_and_an_unrelated_query_is_not(project, model):
+    configure(project, model)
+    for text in (LEAK, "Prices are whole cents", "Backups run at night"):
+        note(project, text)
+    note(project, "private contact details leak", "--kind", "prompt")
+    assert texts(project, "private contact details leak", "--no-semantic") == []
+    answer = recall(project, "private contact details leak")
+    assert (answer["mode"], [each["text"] for each in answer["results"]]) == ("semantic", [LEAK])
+    assert recall(project, "cents")["above_threshold"] == 1
+    assert texts(project, "kubernetes autoscaling") == []
+
+
+def test_a_folder_serves_as_the_model_and_redaction_takes_the_vectors(project, model):
+    from huggingface_hub import try_to_load_from_cache
+
+    folder = project.path.parent / "model"
+    shutil.copytree(Path(try_to_load_from_cache(model, "tokenizer.json")).parent, folder, symlinks=False)
+    configure(project, "../model")
+    kept = note(project, LEAK)
+    assert texts(project, "private contact details leak", "--semantic") == [LEAK]
+    assert len(rows(project, "SELECT * FROM memory_vectors")) == 1
+    project.run("redact", kept["id"])
+    assert rows(project, "SELECT * FROM memory_vectors") == []
+
+
+def test_a_broken_model_is_named(project):
+    pytest.importorskip("findings.memory.embedding", reason="the extra `semantic` is missing")
+    configure(project, "model")
+    assert "neither a folder nor" in project.run("recall", "x", "--semantic", code=2).err
+    project.write({"model/tokenizer.json": "{", "model/model.onnx": "junk"})
+    assert "no usable embedding model" in project.run("recall", "x", "--semantic", code=2).err
+
+
+def test_without_the_extra_the_flag_fails_and_the_config_falls_back_on_words(project, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    for name in ("embedding", "semantic"):
+        monkeypatch.delitem(sys.modules, f"findings.memory.{name}", raising=False)
+        monkeypatch.delattr(f"findings.memory.{name}", raising=False)
+    configure(project, MODEL)
+    note(project, LEAK)
+    assert "review-findings[semantic]" in project.run("recall", "log", "--semantic", code=2).err
+    answer = project.run("recall", "log")
+    assert LEAK in answer.out
+    assert "review-findings[semantic]" in answer.err
