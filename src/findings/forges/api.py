@@ -32,9 +32,11 @@ _HINTS = {
 
 
 class RefusedError(FindingsError):
-    def __init__(self, status: int, message: str) -> None:
+    def __init__(self, status: int, message: str, method: str = "GET") -> None:
         super().__init__(message, _HINTS.get(status))
         self.status = status
+        # A read-only token may get a 404 for a write. For a read, that is a wrong number or repository.
+        self.is_for_want_of_rights = status == 403 or (status == 404 and method != "GET")
 
 
 class UnansweredError(FindingsError):
@@ -112,7 +114,7 @@ class Api:
         message = self._without_token(f"{said}{_reason(response)}.")
         if response.is_server_error:
             raise UnansweredError(message, "Run this again later.")
-        raise RefusedError(response.status_code, message)
+        raise RefusedError(response.status_code, message, method)
 
     def _follow(self, method: str, url: str, body: object) -> "httpx.Response":
         """A renamed repository redirects. The method is kept, or a write would turn into a read."""

@@ -1,116 +1,197 @@
 """The base of a branch: what it has of the findings, so that the branch is blamed only for what it did."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from findings.config.config import Config
 from findings.config.loading import load_config
 from findings.model import globs
 from findings.model.errors import FindingsError
 from findings.model.events import Event, Observed
+from findings.model.finding import Finding
 from findings.model.ids import digest
 from findings.model.standing import Standing
 from findings.model.vocabulary import State
 from findings.repo.checkout import Checkout
-from findings.repo.git import Repo
+from findings.repo.fork_point import find_fork
 from findings.repo.trees import CommitTree
-from findings.tracker.deciding import Step
-from findings.tracker.evaluation import evaluate, has_test
+from findings.tracker.deciding import Step, keep
+from findings.tracker.evaluation import has_test
+from findings.tracker.gate import Gate
+from findings.tracker.view import View
 from findings.tracker.workspace import Workspace
+
+Evaluate = Callable[[View, Iterable[Standing]], list[Step]]
+
+
+class Comparison(Struct, frozen=True, kw_only=True):
+    """How the checkout differs from its base."""
+
+    ref: str
+    commit: str
+    touched: tuple[str, ...]
+    """The paths that the branch changed."""
+    differing: dict[str, State | None]
+    """The state on the base, or None, of each finding that is in another state here."""
+    new: tuple[str, ...]
+    """The findings that are open on code that the base doesn't have."""
+
+
+def failing(gate: Gate, findings: Iterable[Finding], comparison: Comparison | None) -> list[str]:
+    """The ids that fail the gate. With a base, only what differs from it counts."""
+    new = set(comparison.new if comparison else ())
+    return [
+        each.id
+        for each in findings
+        if (comparison is None or each.id in new or each.id in comparison.differing)
+        and gate.fits(each.state, each.severity, is_new=each.id in new)
+    ]
 
 
 class Base:
-    """Make it before anything reads the workspace's config, which it replaces with the base's."""
+    """Make it before anything reads the workspace's config or view: it puts the base's config there."""
 
-    def __init__(self, ws: Workspace, ref: str) -> None:
+    def __init__(self, ws: Workspace, ref: str, checkout: Checkout | None = None) -> None:
         self._ws = ws
         self.ref = ref
-        tip = _find_tip(ws.repo, ref)
-        self.commit = _fork_point(ws.repo, ref, tip)
-        ws.config = load_config(CommitTree(ws.repo, ws.objects, tip).read)
-        branch = _remote_and_branch(ws.repo, ref)[1] if tip == self.commit else None
-        self.view = ws.view_of(Checkout(ws.repo, ws.objects, self.commit, branch))
+        checkout = checkout or Checkout(ws.repo, ws.objects)
+        fork = find_fork(ws.repo, ref, checkout.head)
+        self.commit = fork.commit
+        ws.config = _config_at(ws, fork.tip, ref)
+        ws.view = ws.view_of(checkout)
+        self.view = ws.view_of(Checkout(ws.repo, ws.objects, fork.commit, fork.branch))
         then, now = self.view.tree.blobs, ws.view.tree.blobs
         self.touched = frozenset(path for path in then.keys() | now.keys() if then.get(path) != now.get(path))
-        self.checked: set[str] = set()
-        self.steps: dict[str, Step] = {}
+        self._there: dict[str, Standing | None] = {}
 
     def may_affect(self, standing: Standing) -> bool:
-        """Whether the branch's changes can have any bearing on the finding."""
+        """Whether the branch can have any bearing on the finding."""
         view, record, touched = self._ws.view, standing.record, self.touched
-        if not touched:
-            return False
+        if standing.address or self.saw_birth_of(standing):
+            return True
         anchors = (anchor for each in standing.history for anchor in (each.seen, each.held) if anchor)
-        return (
+        return bool(touched) and (
             has_test(view, standing)
             or any(anchor.path in touched or anchor.path not in view.tree.blobs for anchor in anchors)
+            or any(self._is_on_branch(each) for each in standing.counted[-1:])
             or (bool(record.watch) and any(map(globs.matcher(record.watch), touched)))
             or view.basis(record.proof) != self.view.basis(record.proof)
         )
 
-    def check(self, ids: Collection[str], jobs: int | None = None) -> list[Step]:
-        """Runs the proofs of those findings on the base's code, whether or not anybody did before."""
-        steps = (
-            evaluate(self._ws, self.view, self.view.standings(set(ids)).values(), jobs=jobs) if ids else []
+    def saw_birth_of(self, standing: Standing) -> bool:
+        """Whether the finding was first recorded on this branch."""
+        return not standing.counted or self._is_on_branch(standing.record.observations[0])
+
+    def _is_on_branch(self, observed: Observed) -> bool:
+        checkout = self._ws.view.checkout
+        if observed.commit in self._commits:
+            return True
+        if checkout.pull_request is not None and observed.pull_request == checkout.pull_request:
+            return True
+        return observed.commit in self._rewritten
+
+    @cached_property
+    def _commits(self) -> frozenset[str]:
+        return self._beyond_base([str(self._ws.view.checkout.head)])
+
+    @cached_property
+    def _rewritten(self) -> frozenset[str]:
+        """What the branch held before an amend or a rebase."""
+        branch = self._ws.view.checkout.branch
+        tips = branch and self._ws.repo.ask("rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--")
+        return self._beyond_base(tips.split()) if tips else frozenset()
+
+    def _beyond_base(self, tips: list[str]) -> frozenset[str]:
+        revisions = "\n".join([*tips, f"^{self.commit}"]).encode()
+        return frozenset(self._ws.repo.run("rev-list", "--stdin", stdin=revisions).decode().split())
+
+    def check(self, steps: list[Step], evaluate: Evaluate, *, dry_run: bool) -> list[Step]:
+        """Runs the proofs on the base's code, whether or not anybody did before.
+
+        Returns the branch's steps, decided anew where the base turns out to have a fix that they undo.
+        """
+        ws, here = self._ws, {step.after.record.id: step.after for step in steps}
+        wanted = {finding for finding, standing in here.items() if self._matters(standing)}
+        there = evaluate(self.view, self.view.standings(wanted).values()) if wanted else []
+        self._there = dict.fromkeys(wanted) | {step.after.record.id: step.after for step in there}
+        fixes = [step for step in there if self._is_undone_fix(step, here[step.after.record.id])]
+        if not fixes:
+            return steps
+        if not dry_run:
+            keep(ws, self.view, fixes)
+        undone = ws.view.standings(
+            {step.after.record.id for step in fixes}, self._assumed(fixes) if dry_run else ()
         )
-        self.checked.update(ids)
-        self.steps |= {step.after.record.id: step for step in steps}
-        return steps
+        again = {step.after.record.id: step for step in evaluate(ws.view, undone.values())}
+        return [
+            replace(again[key], before=step.before) if (key := step.after.record.id) in again else step
+            for step in steps
+        ]
 
-    def state(self, finding: str) -> State | None:
-        """None if the base doesn't have it. It must have been checked."""
-        step = self.steps.get(finding)
-        return step.after.state(self.view.today) if step else None
+    def _matters(self, standing: Standing) -> bool:
+        # A test that is known to pass on the base, and passes here, is not run a second time.
+        if has_test(self._ws.view, standing) and standing.latest.state is State.RESOLVED:
+            there = self.view.see([standing.record]).get(standing.record.id)
+            if there and there.settled and there.latest.state is State.RESOLVED:
+                return False
+        return self.may_affect(standing)
 
-    def lacks_code_of(self, standing: Standing) -> bool:
-        step = self.steps.get(standing.record.id)
-        if standing.latest.anchor is None:
-            return False
-        return step is None or step.after.latest.anchor is None or step.after.latest.state is State.RESOLVED
+    def _is_undone_fix(self, there: Step, here: Standing) -> bool:
+        """A condition that the branch brought in is absent from the base too, but was never fixed there."""
+        return (
+            bool(there.events)
+            and there.after.latest.state is State.RESOLVED
+            and here.latest.state is not State.RESOLVED
+            and not self.saw_birth_of(here)
+        )
 
-    def closures(self, steps: Sequence[Step]) -> list[Step]:
-        """The fixes that the base has and no run has seen. Undoing one is a regression."""
-        return [step for step in steps if step.events and step.after.latest.state is State.RESOLVED]
-
-    def assumed(self, steps: Sequence[Step]) -> list[Event]:
+    def _assumed(self, steps: Sequence[Step]) -> list[Event]:
         """The steps' observations as if they had been appended, for a run that writes nothing."""
         clock = self._ws.store.log.clock() + 1
         observations = (event for step in steps for event in step.events if isinstance(event, Observed))
         return [replace(each, id=digest(each.subject, clock), clock=clock) for each in observations]
 
+    def compare(self, standings: Iterable[Standing]) -> Comparison:
+        """After `check`."""
+        today = self.view.today
+        differing: dict[str, State | None] = {}
+        opened = []
+        for standing in standings:
+            if (finding := standing.record.id) in self._there:
+                there, state = self._there[finding], standing.state(today)
+                if there is None or there.state(today) is not state:
+                    differing[finding] = there.state(today) if there else None
+                if state is State.OPEN and standing.latest.anchor:
+                    opened.append(standing)
+        old = self._on_old_code([each for each in opened if self._there[each.record.id] is None])
+        return Comparison(
+            ref=self.ref,
+            commit=self.commit,
+            touched=tuple(sorted(self.touched)),
+            differing={finding: state for finding, state in differing.items() if finding not in old},
+            new=tuple(each.record.id for each in opened if each.record.id not in old and self._lacks(each)),
+        )
 
-def _remote_and_branch(repo: Repo, ref: str) -> tuple[str, str]:
-    name = ref.removeprefix("refs/heads/").removeprefix("refs/remotes/")
-    remote, _, branch = name.partition("/")
-    return (
-        (remote, branch)
-        if branch and (remote == "origin" or f"remote.{remote}.url" in repo.settings)
-        else ("origin", name)
-    )
+    def _lacks(self, standing: Standing) -> bool:
+        there = self._there[standing.record.id]
+        return there is None or there.latest.anchor is None or there.latest.state is State.RESOLVED
+
+    def _on_old_code(self, standings: list[Standing]) -> set[str]:
+        """Those recorded on code that the branch only moved or renamed, or in a file not yet committed."""
+        anchors = {each.record.id: anchor for each in standings if (anchor := each.latest.anchor)}
+        sightings = self.view.locator.locate([(anchor, None) for anchor in anchors.values()])
+        return {
+            finding
+            for (finding, anchor), sighting in zip(anchors.items(), sightings, strict=True)
+            if sighting.anchor and sighting.anchor.flagged == anchor.flagged
+        }
 
 
-def _find_tip(repo: Repo, ref: str) -> str:
-    remote, branch = _remote_and_branch(repo, ref)
-    if tip := repo.commit(ref) or repo.commit(f"refs/remotes/{remote}/{branch}"):
-        return tip
-    is_commit = len(ref) >= 40 and ref.isalnum()
-    refspec = ref if is_commit else f"+refs/heads/{branch}:refs/remotes/{remote}/{branch}"
-    deepen = "--unshallow " if repo.shallow else ""
-    raise FindingsError(
-        f"This clone doesn't have the base {ref}.", f"Run `git fetch {deepen}{remote} {refspec}`."
-    )
-
-
-def _fork_point(repo: Repo, ref: str, tip: str) -> str:
-    if commit := repo.ask("merge-base", tip, "HEAD"):
-        return commit
-    # A shallow clone hides a merge commit's parents from git's walks, but the commit still names them.
-    header = (repo.ask("cat-file", "commit", "HEAD") or "").partition("\n\n")[0]
-    if f"parent {tip}" in header.splitlines():
-        return tip
-    hint = (
-        f"Run `git fetch --unshallow {_remote_and_branch(repo, ref)[0]}`."
-        if repo.shallow
-        else "Check --base."
-    )
-    raise FindingsError(f"HEAD and {ref} have no common commit in this clone.", hint)
+def _config_at(ws: Workspace, commit: str, ref: str) -> Config:
+    try:
+        return load_config(CommitTree(ws.repo, ws.objects, commit).read)
+    except FindingsError as error:
+        raise FindingsError(f"On the base {ref}: {error.message}", error.hint) from None

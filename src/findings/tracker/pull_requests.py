@@ -52,3 +52,12 @@ def looking_at(
 def by_source(ws: Workspace, *kinds: str) -> dict[str, Event]:
     """The events that something outside caused. Retracted ones count, or `undo` would not last."""
     return {event.source: event for event in ws.store.log.of_kinds(*kinds) if event.source}
+
+
+def reply_source(number: int, comment: int, position: int) -> str:
+    """Names one command in one comment."""
+    return f"reply:{number}/{comment}/{position}"
+
+
+def is_reply_to(number: int | None, source: str | None) -> bool:
+    return source is not None and source.startswith(f"reply:{number}/")

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import Struct
 
@@ -12,7 +13,7 @@ from findings.model.finding import Finding
 from findings.model.proof import TestProof
 from findings.model.standing import Standing
 from findings.model.vocabulary import Severity, State
-from findings.tracker.base import Base
+from findings.tracker.base import Base, Comparison, failing
 from findings.tracker.deciding import Step, keep
 from findings.tracker.evaluation import duplicates, evaluate, has_test
 from findings.tracker.gate import Gate
@@ -29,19 +30,6 @@ class Change(Struct, frozen=True, kw_only=True):
     was: State
     state: State
     moved_from: Location | None = None
-
-
-class Comparison(Struct, frozen=True, kw_only=True):
-    """How the checkout differs from its base."""
-
-    ref: str
-    commit: str
-    touched: tuple[str, ...]
-    """The paths that the branch changed."""
-    differing: dict[str, State | None]
-    """The state on the base, or None, of each finding that is in another state here."""
-    new: tuple[str, ...]
-    """The findings that are open on code that the base doesn't have."""
 
 
 class Revalidation(Struct, frozen=True, kw_only=True):
@@ -84,17 +72,17 @@ def revalidate(
 
     steps = evaluate(ws, view, standings, jobs=jobs)
     if against:
-        steps = _with_base(ws, against, steps, dry_run=dry_run, jobs=jobs)
+        steps = against.check(steps, partial(evaluate, ws, jobs=jobs), dry_run=dry_run)
     appended = False
     if not dry_run:
         steps, appended = _append(ws, steps)
 
     findings = present(view, [step.after for step in steps] + skipped)
-    comparison = _compare(view, against, steps) if against else None
+    comparison = against.compare(step.after for step in steps) if against else None
     return Revalidation(
         findings=findings,
         changes=[change for step in steps if (change := _change(view, step))],
-        failing=[finding.id for finding in findings if _fails(gate, finding, comparison)],
+        failing=failing(gate, findings, comparison),
         skipped=[each.record.id for each in skipped],
         base=comparison,
         batch=ws.batch if appended else None,
@@ -115,32 +103,6 @@ def _in_shard(view: View, standings: list[Standing], shard: str | None) -> list[
         return zlib.crc32(key.encode()) % int(match[2]) + 1
 
     return [standing for standing in standings if number(standing) == int(match[1])]
-
-
-def _with_base(
-    ws: Workspace, base: Base, steps: list[Step], *, dry_run: bool, jobs: int | None
-) -> list[Step]:
-    """Checks the base, and decides again on the findings that it turns out to have fixed."""
-    view = ws.view
-
-    def matters(step: Step) -> bool:
-        # A test that is known to pass on the base, and passes here, is not run a second time.
-        if has_test(view, step.after) and step.after.latest.state is State.RESOLVED:
-            there = base.view.see([step.after.record]).get(step.after.record.id)
-            if there and there.settled and there.latest.state is State.RESOLVED:
-                return False
-        return base.may_affect(step.after)
-
-    affected = {step.after.record.id for step in steps if matters(step)}
-    still_here = {step.after.record.id for step in steps if step.after.latest.state is not State.RESOLVED}
-    fixes = [step for step in base.closures(base.check(affected, jobs)) if step.after.record.id in still_here]
-    if not fixes:
-        return steps
-    if not dry_run:
-        keep(ws, base.view, fixes)
-    undone = view.standings({step.after.record.id for step in fixes}, base.assumed(fixes) if dry_run else ())
-    again = {step.after.record.id: step for step in evaluate(ws, view, undone.values(), jobs=jobs)}
-    return [again.get(step.after.record.id, step) for step in steps]
 
 
 def _append(ws: Workspace, steps: list[Step]) -> tuple[list[Step], bool]:
@@ -164,29 +126,4 @@ def _change(view: View, step: Step) -> Change | None:
         Change(id=step.after.record.id, was=was, state=state, moved_from=moved)
         if moved or was != state
         else None
-    )
-
-
-def _compare(view: View, base: Base, steps: list[Step]) -> Comparison:
-    asked = [step.after for step in steps if step.after.record.id in base.checked]
-    states = {each.record.id: each.state(view.today) for each in asked}
-    return Comparison(
-        ref=base.ref,
-        commit=base.commit,
-        touched=tuple(sorted(base.touched)),
-        differing={key: base.state(key) for key, state in states.items() if base.state(key) is not state},
-        new=tuple(
-            each.record.id
-            for each in asked
-            if states[each.record.id] is State.OPEN and base.lacks_code_of(each)
-        ),
-    )
-
-
-def _fails(gate: Gate, finding: Finding, comparison: Comparison | None) -> bool:
-    if comparison is None:
-        return gate.fits(finding.state, finding.severity, is_new=False)
-    is_new = finding.state is State.OPEN and finding.id in comparison.new
-    return (is_new or finding.id in comparison.differing) and gate.fits(
-        finding.state, finding.severity, is_new=is_new
     )

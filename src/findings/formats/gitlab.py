@@ -1,0 +1,37 @@
+"""Findings as GitLab's Code Quality report."""
+
+import json
+from collections.abc import Sequence
+
+from findings.model.finding import Finding, urgency
+from findings.model.proof import rule_name
+from findings.model.vocabulary import ACTIVE, Severity
+from findings.text.printable import one_line
+
+_SEVERITIES = {
+    Severity.INFO: "info",
+    Severity.LOW: "minor",
+    Severity.MEDIUM: "major",
+    Severity.HIGH: "critical",
+    Severity.CRITICAL: "blocker",
+}
+
+
+def render(findings: Sequence[Finding]) -> str:
+    """What needs action. GitLab compares two reports by fingerprint, and an id survives every move."""
+    active = sorted((each for each in findings if each.state in ACTIVE), key=urgency)
+    # The same JSON, in which no runner finds a command.
+    return json.dumps(list(map(_issue, active)), indent=2).replace("#[", "\\u0023[")
+
+
+def _issue(finding: Finding) -> dict[str, object]:
+    # GitLab refuses the whole report for one entry without a place.
+    place = finding.location
+    path, first, last = (place.path, place.start_line, place.end_line) if place else (".", 1, 1)
+    return {
+        "description": one_line(f"{finding.title} ({finding.id}, {finding.state}) {finding.why}", 1000),
+        "check_name": rule_name(finding.proof) or finding.category or finding.proof.kind,
+        "fingerprint": finding.id,
+        "severity": _SEVERITIES[finding.severity],
+        "location": {"path": path, "lines": {"begin": first, "end": last}},
+    }

@@ -1,0 +1,92 @@
+"""Findings as Markdown, in which users' text stays text."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from urllib.parse import quote
+
+from findings.model.anchor import Location
+from findings.model.finding import Finding
+from findings.model.vocabulary import Severity, State
+from findings.text.printable import counted, one_line, printable
+
+Link = Callable[[Location], str]
+
+_TITLE_LENGTH = 160
+_WHY_LENGTH = 320
+_PLACE_LENGTH = 48
+_CODE = re.compile(r"`([^`]+)`")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "|": "&#124;"})
+_MARKUP = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])")
+# A forge looks for these in the rendered text, so escaping is not enough: mentions, references to issues
+# (GitLab has more kinds), bare links, and emoji.
+_REFERENCE = re.compile(r"@|[#!%&~$](?=[\w\"])|\bGH-(?=\d)|:(?=//|\w+:)|\bwww(?=\.)", re.IGNORECASE)
+_ZERO_WIDTH_SPACE = "\u200b"
+
+
+def literal(text: str) -> str:
+    """One line that shows as typed. It is safe anywhere in a line but at its start."""
+    broken = _REFERENCE.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", printable(one_line(text)))
+    return _MARKUP.sub(r"\\\g<0>", broken.translate(_ENTITIES)).replace(_ZERO_WIDTH_SPACE, "&#8203;")
+
+
+def prose(text: str, limit: int = _WHY_LENGTH) -> str:
+    """As `literal`, but what stands between backticks is set as code."""
+    # Escaped inside tags, since a code span would leave a marker or a mention intact in the raw text.
+    parts = _CODE.split(one_line(text, limit))
+    return "".join(
+        f"<code>{literal(part)}</code>" if at % 2 else _padded(part) for at, part in enumerate(parts)
+    )
+
+
+def _padded(part: str) -> str:
+    return " " * part.startswith(" ") + literal(part) + " " * (part.endswith(" ") and bool(part.strip()))
+
+
+def relative_link(place: Location) -> str:
+    return f"{quote(place.path)}#L{place.start_line}"
+
+
+def table_head(*first: str) -> list[str]:
+    columns = [*first, "Severity", "Finding", "Where"]
+    return [f"| {' | '.join(columns)} |", "|" + " --- |" * len(columns)]
+
+
+def row(finding: Finding, link: Link, *first: str, why: str | None = None) -> str:
+    severe = finding.severity.rank >= Severity.HIGH.rank
+    cells = (
+        *first,
+        f"**{finding.severity}**" if severe else finding.severity,
+        f"{prose(finding.title, _TITLE_LENGTH)}<br><sub>{prose(why or finding.why)}</sub>",
+        f"{_where(finding.location, link)}<br><sub>`{finding.id}`</sub>",
+    )
+    return f"| {' | '.join(cells)} |"
+
+
+def _where(place: Location | None, link: Link) -> str:
+    if place is None:
+        return "no place"
+    name = str(place)
+    return f"[{literal(name if len(name) <= _PLACE_LENGTH else '…' + name[-_PLACE_LENGTH:])}]({link(place)})"
+
+
+def tally(states: Iterable[State]) -> str:
+    counts = Counter(states)
+    return ", ".join(f"{counts[state]:,} {state}" for state in State if counts[state])
+
+
+def is_quiet(finding: Finding) -> bool:
+    """An adopted warning is only counted, until it has been fixed and comes back."""
+    return finding.baseline and finding.state is not State.REAPPEARED
+
+
+def render(findings: Sequence[Finding]) -> str:
+    listed = [each for each in findings if not is_quiet(each)]
+    blocks = []
+    if listed:
+        blocks.append(f"**{counted(len(listed), 'finding')}:** {tally(each.state for each in listed)}.")
+        rows = (row(each, relative_link, each.state) for each in listed)
+        blocks.append("\n".join([*table_head("State"), *rows]))
+    if len(listed) < len(findings):
+        blocks.append(f"Baseline: {tally(each.state for each in findings if is_quiet(each))}.")
+    return "\n\n".join(blocks) or "No findings."

@@ -1,0 +1,189 @@
+"""`handover`: carries evidence from a job that ran a pull request's code to one that may write.
+
+That code could have written the file. So nothing in it is a decision, and its events are not taken as
+they are: each is filed anew, by the receiver, under the receiver's commit and pull request.
+"""
+
+import os
+from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from findings.model import events as codec
+from findings.model.bodies import ref_of, refs_in
+from findings.model.errors import FindingsError
+from findings.model.events import FORMAT, Event, Failed, Merged, Observed, Recorded
+from findings.model.ids import content_id
+from findings.model.proof import ManualProof
+from findings.model.record import Record, by_clock, retracted_batches
+from findings.model.vocabulary import Verdict
+from findings.store.admission import FlawError, admit, check_line
+from findings.store.exchange import reached
+from findings.text.decoding import decode
+from findings.text.printable import counted
+from findings.tracker.workspace import Workspace
+
+Evidence = Recorded | Observed | Failed
+
+_MAX_BYTES = 256 * 1024 * 1024
+_AGAIN = "Write it again with `findings handover write`."
+
+
+class _Parcel(Struct, frozen=True, kw_only=True):
+    """Each string is an event or a body, as the store has it."""
+
+    version: int
+    commit: str
+    events: list[str]
+    provisional: list[str]
+    """They tell the summary what could not be checked, and never reach the log."""
+    bodies: list[str]
+
+
+def write_handover(ws: Workspace, file: str | os.PathLike[str]) -> int:
+    """Writes what this clone has recorded and observed, and returns the number of those events."""
+    log, head = ws.store.log, _head(ws)
+    everything = log.all()
+    batches = {
+        each.batch for each in everything if isinstance(each, Observed) and each.clone == ws.store.clone
+    }
+    batches |= {each.batch for each in everything if isinstance(each, Recorded) and each.commit == head}
+    batches -= retracted_batches(everything)
+    own = sorted((each for each in everything if each.batch in batches), key=by_clock)
+    # The receiver's next run finds the same duplicates by itself.
+    decisions = [each for each in own if not isinstance(each, Evidence | Merged)]
+    if decisions:
+        ws.warn(f"A hand-over carries no decisions: {counted(len(decisions), 'event')} left out.")
+    withheld = {each.id for each in decisions}
+    events = [
+        each for each in own if isinstance(each, Evidence) and getattr(each, "review", None) not in withheld
+    ]
+    lines = [list(map(codec.encode, each)) for each in (events, log.provisional(ws.view.work_tree).values())]
+    bodies = reached(ws.store, {ref for part in lines for raw in part for ref in refs_in(raw)})
+    parcel = _Parcel(
+        version=FORMAT,
+        commit=head,
+        events=[raw.decode() for raw in lines[0]],
+        provisional=[raw.decode() for raw in lines[1]],
+        bodies=[raw.decode() for raw in bodies.values()],
+    )
+    target = ws.folder / file
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.write_bytes(msgspec.json.encode(parcel))
+    return len(events)
+
+
+def take_handover(ws: Workspace, file: str | os.PathLike[str]) -> int:
+    """Checks a hand-over for this commit, and appends all of it or nothing. Returns how much was new."""
+    parcel = _read(ws.folder / file)
+    if parcel.commit != _head(ws):
+        raise FindingsError(
+            f"{file} is about the commit {parcel.commit[:12]}, but HEAD is {_head(ws)[:12]}.",
+            "Check out the commit that the first job ran on.",
+        )
+    try:
+        events = sorted(map(_admitted, dict.fromkeys(parcel.events)), key=by_clock)
+        provisional = [each for each in map(_admitted, parcel.provisional) if isinstance(each, Observed)]
+        for body in map(str.encode, parcel.bodies):
+            check_line(body)
+            ws.store.bodies.pending[ref_of(body)] = body
+        with ws.store.database.writing():
+            return _Receiver(ws, {each.subject for each in (*events, *provisional)}).take(events, provisional)
+    except FlawError as flaw:
+        raise FindingsError(f"{file} was refused: something in it {flaw}.", "Nothing was taken.") from None
+
+
+def _head(ws: Workspace) -> str:
+    if head := ws.view.checkout.head:
+        return head
+    raise FindingsError("A hand-over is about a commit, and there is none yet.", "Commit first.")
+
+
+def _read(file: Path) -> _Parcel:
+    if file.stat().st_size > _MAX_BYTES:
+        raise FindingsError(f"{file} is larger than a hand-over can be.", _AGAIN)
+    try:
+        parcel = msgspec.json.decode(decode(file.read_bytes()), type=_Parcel)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise FindingsError(f"{file} is no hand-over: {error}.", _AGAIN) from None
+    if parcel.version != FORMAT:
+        raise FindingsError(f"{file} was written by another release.", "Install the same one in both jobs.")
+    return parcel
+
+
+def _admitted(line: str) -> Evidence:
+    raw = line.encode()
+    _, version, kind, *_ = admit(content_id(raw), raw)
+    if version != FORMAT or kind not in ("recorded", "observed", "failed"):
+        raise FlawError(f"is an event of the kind {kind[:40]!r}, but a hand-over carries no decisions")
+    event = codec.decode(content_id(raw), raw)
+    assert isinstance(event, Evidence)
+    return event
+
+
+class _Receiver:
+    def __init__(self, ws: Workspace, subjects: set[str]) -> None:
+        self._ws = ws
+        known = ws.store.log.about(subjects)
+        self._ids = {each.id: each.id for each in known}
+        """Ours for each event that is here already, by the sender's."""
+        self._ids |= {each.source.removeprefix("handover:"): each.id for each in known if each.source}
+
+    def take(self, events: Sequence[Evidence], provisional: Sequence[Observed]) -> int:
+        ws = self._ws
+        new = [each for each in events if each.id not in self._ids]
+        for _, tick in groupby(new, attrgetter("clock")):
+            sent = list(tick)
+            appended = ws.append(list(map(self._refiled, sent)))
+            self._ids |= {theirs.id: ours.id for theirs, ours in zip(sent, appended, strict=True)}
+        self._check([*(each for each in new if not isinstance(each, Recorded)), *provisional])
+        kept = [self._observed_here(each) for each in provisional]
+        ws.store.log.replace_provisional(ws.view.work_tree, kept, (), ws.stamp)
+        return len(new)
+
+    def _refiled(self, event: Evidence) -> Event:
+        here = self._observed_here(event) if isinstance(event, Observed) else event
+        return replace(here, actor="", commit=self._ws.view.checkout.head, source=f"handover:{event.id}")
+
+    def _observed_here(self, event: Observed) -> Observed:
+        checkout = self._ws.view.checkout
+        return replace(
+            event,
+            actor="",
+            commit=checkout.head,
+            commit_time=checkout.head_time,
+            branch=checkout.branch,
+            pull_request=checkout.pull_request,
+            clone=self._ws.store.clone,
+            after=self._ids.get(event.after or ""),
+        )
+
+    def _check(self, events: Sequence[Observed | Failed]) -> None:
+        log = self._ws.store.log
+        merged = log.merges().into
+        records = log.records({merged.get(each.subject, each.subject) for each in events})
+        for event in events:
+            record = records.get(merged.get(event.subject, event.subject))
+            if record is None and not log.ids_starting(event.subject):
+                raise FlawError(
+                    f"is about {event.subject}, which was never recorded (has this clone synced?)"
+                )
+            if record and isinstance(event, Observed) and self._invents_verdict(event, record):
+                raise FlawError(f"claims a review of {event.subject} that the log doesn't have")
+
+    def _invents_verdict(self, observed: Observed, record: Record) -> bool:
+        """Only a review closes a manual finding, or overturns a closure."""
+        is_manual = isinstance(self._ws.view.proof(record.proof), ManualProof)
+        by_review = observed.by != "proof" or observed.review or observed.overturns
+        if is_manual and observed.silenced:
+            return True
+        if not (by_review or (is_manual and observed.verdict is Verdict.GONE)):
+            return False
+        return not any(
+            each.id == observed.review and each.verdict is observed.verdict for each in record.reviews
+        )
