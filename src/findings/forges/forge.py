@@ -66,6 +66,16 @@ class Forge(Protocol):
     def pull_request(self, number: int) -> PullRequest: ...
 
 
+class SetUp(Struct, frozen=True, kw_only=True):
+    """What `init --ci` writes."""
+
+    templates: Mapping[str, str]
+    """The template of each file, by its path."""
+    entry_point: str | None = None
+    """The user's own file, which has to include ours."""
+    next_steps: tuple[str, ...]
+
+
 class Kind(Struct, frozen=True, kw_only=True):
     """A row of the table of forges."""
 
@@ -74,8 +84,7 @@ class Kind(Struct, frozen=True, kw_only=True):
     link: Callable[[Site, str, Location], str]
     """To a place in a commit."""
     connect: Callable[[Site, Callable[[str], None]], AbstractContextManager[Forge]]
-    templates: Mapping[str, str]
-    """The template of each file that `init --ci` writes, by its path."""
+    set_up: SetUp
 
 
 def host_and_path(remote_url: str) -> tuple[str, str]:

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from findings.forges.api import PAGE_SIZE, Api, RefusedError
-from findings.forges.forge import Comment, Kind, PullRequest, Site, host_and_path, token_from
+from findings.forges.forge import Comment, Kind, PullRequest, SetUp, Site, host_and_path, token_from
 from findings.model.anchor import Location
 from findings.model.errors import FindingsError
 
@@ -227,9 +227,16 @@ KIND = Kind(
     site=site,
     link=link,
     connect=lambda site, warn: closing(GitHub(site, warn)),
-    templates={
-        ".github/actions/findings/action.yml": "github-action.yml",
-        ".github/workflows/findings.yml": "github-workflow.yml",
-        ".github/workflows/findings-replies.yml": "github-replies.yml",
-    },
+    set_up=SetUp(
+        templates={
+            ".github/actions/findings/action.yml": "github-action.yml",
+            ".github/workflows/findings.yml": "github-workflow.yml",
+            ".github/workflows/findings-replies.yml": "github-replies.yml",
+        },
+        next_steps=(
+            "List your test commands under `proofs.allow` in the config, or CI will not run them.",
+            "Commit these files, and run `findings sync` to share the findings that you have.",
+            "Make the check `gate` required in the branch's protection rules.",
+        ),
+    ),
 )

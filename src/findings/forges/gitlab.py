@@ -9,7 +9,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from findings.forges.api import Api, RefusedError
-from findings.forges.forge import Comment, Kind, PullRequest, Site, host_and_path, token_from
+from findings.forges.forge import Comment, Kind, PullRequest, SetUp, Site, host_and_path, token_from
 from findings.model.anchor import Location
 from findings.model.errors import FindingsError
 
@@ -136,5 +136,13 @@ KIND = Kind(
     site=site,
     link=link,
     connect=lambda site, warn: closing(GitLab(site, warn)),
-    templates={".gitlab/findings.yml": "gitlab.yml"},
+    set_up=SetUp(
+        templates={".gitlab/findings.yml": "gitlab.yml"},
+        entry_point=".gitlab-ci.yml",
+        next_steps=(
+            "Create the CI/CD variable GITLAB_TOKEN, as the top of .gitlab/findings.yml says.",
+            "List your test commands under `proofs.allow` in the config, or CI will not run them.",
+            "Commit these files, and run `findings sync` to share the findings that you have.",
+        ),
+    ),
 )

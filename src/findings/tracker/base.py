@@ -111,21 +111,21 @@ class Base:
     def check(self, steps: list[Step], evaluate: Evaluate, *, dry_run: bool) -> list[Step]:
         """Runs the proofs on the base's code, whether or not anybody did before.
 
-        Returns the branch's steps, decided anew where the base turns out to have a fix that they undo.
+        Returns the branch's steps, decided anew where the base turns out to have news for them.
         """
         ws, here = self._ws, {step.after.record.id: step.after for step in steps}
         wanted = {finding for finding, standing in here.items() if self._matters(standing)}
         there = evaluate(self.view, self.view.standings(wanted).values()) if wanted else []
         self._there = dict.fromkeys(wanted) | {step.after.record.id: step.after for step in there}
-        fixes = [step for step in there if self._is_undone_fix(step, here[step.after.record.id])]
-        if not fixes:
+        news = [step for step in there if self._is_news(step, here[step.after.record.id])]
+        if not news:
             return steps
         if not dry_run:
-            keep(ws, self.view, fixes)
-        undone = ws.view.standings(
-            {step.after.record.id for step in fixes}, self._assumed(fixes) if dry_run else ()
+            keep(ws, self.view, news)
+        informed = ws.view.standings(
+            {step.after.record.id for step in news}, self._assumed(news) if dry_run else ()
         )
-        again = {step.after.record.id: step for step in evaluate(ws.view, undone.values())}
+        again = {step.after.record.id: step for step in evaluate(ws.view, informed.values())}
         return [
             replace(again[key], before=step.before) if (key := step.after.record.id) in again else step
             for step in steps
@@ -139,14 +139,15 @@ class Base:
                 return False
         return self.may_affect(standing)
 
-    def _is_undone_fix(self, there: Step, here: Standing) -> bool:
-        """A condition that the branch brought in is absent from the base too, but was never fixed there."""
-        return (
-            bool(there.events)
-            and there.after.latest.state is State.RESOLVED
-            and here.latest.state is not State.RESOLVED
-            and not self.saw_birth_of(here)
-        )
+    def _is_news(self, there: Step, here: Standing) -> bool:
+        """A fix on the base that the branch undoes; or a test's relapse there, which `summary` cannot see."""
+        # A condition that the branch brought in is absent from the base too, but was never fixed there.
+        if not there.events or self.saw_birth_of(here):
+            return False
+        was, state = there.before.latest.state, there.after.latest.state
+        if state is State.RESOLVED:
+            return here.latest.state is not State.RESOLVED
+        return state is State.REAPPEARED and was is not state and has_test(self._ws.view, here)
 
     def _assumed(self, steps: Sequence[Step]) -> list[Event]:
         """The steps' observations as if they had been appended, for a run that writes nothing."""

@@ -1,7 +1,8 @@
 """`handover`: carries evidence from a job that ran a pull request's code to one that may write.
 
 That code could have written the file. So nothing in it is a decision, and its events are not taken as
-they are: each is filed anew, by the receiver, under the receiver's commit and pull request.
+they are: each is filed anew, by the receiver, under the receiver's commit and pull request. What the
+receiver can find out without running that code, such as whether a rule matches, it finds out by itself.
 """
 
 import os
@@ -19,13 +20,16 @@ from findings.model.bodies import ref_of, refs_in
 from findings.model.errors import FindingsError
 from findings.model.events import FORMAT, Event, Failed, Merged, Observed, Recorded
 from findings.model.ids import content_id
-from findings.model.proof import ManualProof
-from findings.model.record import Record, by_clock, retracted_batches
+from findings.model.proof import ScannerProof, TestProof
+from findings.model.record import by_clock, retracted_batches
 from findings.model.vocabulary import Verdict
 from findings.store.admission import FlawError, admit, check_line
 from findings.store.exchange import reached
 from findings.text.decoding import decode
 from findings.text.printable import counted
+from findings.tracker.deciding import keep
+from findings.tracker.evaluation import duplicates, evaluate, has_test
+from findings.tracker.pull_requests import job_checkout
 from findings.tracker.workspace import Workspace
 
 Evidence = Recorded | Observed | Failed
@@ -78,13 +82,14 @@ def write_handover(ws: Workspace, file: str | os.PathLike[str]) -> int:
     return len(events)
 
 
-def take_handover(ws: Workspace, file: str | os.PathLike[str]) -> int:
-    """Checks a hand-over for this commit, and appends all of it or nothing. Returns how much was new."""
+def take_handover(ws: Workspace, file: str | os.PathLike[str], *, commit: str | None = None) -> int:
+    """Checks a hand-over for that commit or HEAD, and returns the number of events that it led to."""
     parcel = _read(ws.folder / file)
+    ws.view = ws.view_of(job_checkout(ws, commit))
     if parcel.commit != _head(ws):
         raise FindingsError(
-            f"{file} is about the commit {parcel.commit[:12]}, but HEAD is {_head(ws)[:12]}.",
-            "Check out the commit that the first job ran on.",
+            f"{file} is about the commit {parcel.commit[:12]}, not about {_head(ws)[:12]}.",
+            "Give --commit the one that the first job ran on.",
         )
     try:
         events = sorted(map(_admitted, dict.fromkeys(parcel.events)), key=by_clock)
@@ -93,9 +98,19 @@ def take_handover(ws: Workspace, file: str | os.PathLike[str]) -> int:
             check_line(body)
             ws.store.bodies.pending[ref_of(body)] = body
         with ws.store.database.writing():
-            return _Receiver(ws, {each.subject for each in (*events, *provisional)}).take(events, provisional)
+            receiver = _Receiver(ws, {each.subject for each in (*events, *provisional)})
+            taken = receiver.take(events, provisional)
     except FlawError as flaw:
         raise FindingsError(f"{file} was refused: something in it {flaw}.", "Nothing was taken.") from None
+    return taken + _observe(ws)
+
+
+def _observe(ws: Workspace) -> int:
+    view = ws.view
+    steps = evaluate(ws, view, [each for each in view.standings().values() if not has_test(view, each)])
+    # A merge is a decision, so it doesn't rest on what a pull request's job has said.
+    merges = duplicates(view, steps) if view.checkout.pull_request is None else ()
+    return len(keep(ws, view, steps, merges))
 
 
 def _head(ws: Workspace) -> str:
@@ -129,22 +144,49 @@ def _admitted(line: str) -> Evidence:
 class _Receiver:
     def __init__(self, ws: Workspace, subjects: set[str]) -> None:
         self._ws = ws
-        known = ws.store.log.about(subjects)
+        log = ws.store.log
+        known = log.about(subjects)
         self._ids = {each.id: each.id for each in known}
         """Ours for each event that is here already, by the sender's."""
         self._ids |= {each.source.removeprefix("handover:"): each.id for each in known if each.source}
+        self._subjects = {each.subject for each in known if isinstance(each, Recorded)}
+        merged = log.merges().into
+        records = log.records({merged.get(each, each) for each in subjects})
+        self._records = {each: records.get(merged.get(each, each)) for each in subjects}
+        """As they were before the hand-over."""
 
     def take(self, events: Sequence[Evidence], provisional: Sequence[Observed]) -> int:
         ws = self._ws
+        self._subjects |= {each.subject for each in events if isinstance(each, Recorded)}
         new = [each for each in events if each.id not in self._ids]
+        for event in (*new, *provisional):
+            self._check(event)
+        new = list(filter(self._is_needed, new))
         for _, tick in groupby(new, attrgetter("clock")):
             sent = list(tick)
             appended = ws.append(list(map(self._refiled, sent)))
             self._ids |= {theirs.id: ours.id for theirs, ours in zip(sent, appended, strict=True)}
-        self._check([*(each for each in new if not isinstance(each, Recorded)), *provisional])
-        kept = [self._observed_here(each) for each in provisional]
+        kept = [self._observed_here(each) for each in provisional if self._is_needed(each)]
         ws.store.log.replace_provisional(ws.view.work_tree, kept, (), ws.stamp)
         return len(new)
+
+    def _check(self, event: Evidence) -> None:
+        if event.subject not in self._subjects:
+            raise FlawError(f"is about {event.subject}, which was never recorded (has this clone synced?)")
+        if isinstance(event, Observed) and (event.by != "proof" or event.review or event.overturns):
+            record = self._records[event.subject]
+            reviews = record.reviews if record else ()
+            if not any((each.id, each.verdict) == (event.review, event.verdict) for each in reviews):
+                raise FlawError(f"claims a review of {event.subject} that the log doesn't have")
+
+    def _is_needed(self, event: Evidence) -> bool:
+        """Whether only the sender can know it: where a new finding is, or what a test or a scanner said."""
+        if not isinstance(event, Observed):
+            return True
+        record = self._records[event.subject]
+        if record is None or not record.observations:
+            return event.verdict is not Verdict.GONE
+        return isinstance(self._ws.view.proof(record.proof), TestProof | ScannerProof)
 
     def _refiled(self, event: Evidence) -> Event:
         here = self._observed_here(event) if isinstance(event, Observed) else event
@@ -161,29 +203,4 @@ class _Receiver:
             pull_request=checkout.pull_request,
             clone=self._ws.store.clone,
             after=self._ids.get(event.after or ""),
-        )
-
-    def _check(self, events: Sequence[Observed | Failed]) -> None:
-        log = self._ws.store.log
-        merged = log.merges().into
-        records = log.records({merged.get(each.subject, each.subject) for each in events})
-        for event in events:
-            record = records.get(merged.get(event.subject, event.subject))
-            if record is None and not log.ids_starting(event.subject):
-                raise FlawError(
-                    f"is about {event.subject}, which was never recorded (has this clone synced?)"
-                )
-            if record and isinstance(event, Observed) and self._invents_verdict(event, record):
-                raise FlawError(f"claims a review of {event.subject} that the log doesn't have")
-
-    def _invents_verdict(self, observed: Observed, record: Record) -> bool:
-        """Only a review closes a manual finding, or overturns a closure."""
-        is_manual = isinstance(self._ws.view.proof(record.proof), ManualProof)
-        by_review = observed.by != "proof" or observed.review or observed.overturns
-        if is_manual and observed.silenced:
-            return True
-        if not (by_review or (is_manual and observed.verdict is Verdict.GONE)):
-            return False
-        return not any(
-            each.id == observed.review and each.verdict is observed.verdict for each in record.reviews
         )

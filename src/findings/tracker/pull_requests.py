@@ -34,6 +34,21 @@ def obtain(repo: Repo, commit: str | None, ref: str | None = None) -> bool:
     return repo.commit(commit) is not None
 
 
+def job_checkout(ws: Workspace, revision: str | None) -> Checkout:
+    """A commit as the CI job would see it if it had checked it out; for None, the work tree."""
+    if revision is None:
+        return Checkout(ws.repo, ws.objects)
+    obtain(ws.repo, revision)
+    commit = ws.repo.commit(revision)
+    if commit is None:
+        raise FindingsError(
+            f"The commit {revision} is neither in this clone nor to be had from origin.", "Check --commit."
+        )
+    checkout = Checkout(ws.repo, ws.objects, commit, ci.branch(commit))
+    checkout.pull_request, checkout.on_merge_commit = ci.pull_request(), ci.builds_merge_commit()
+    return checkout
+
+
 @contextmanager
 def looking_at(
     ws: Workspace, commit: str | None, number: int | None, *, actor: str | None = None

@@ -22,7 +22,7 @@ from findings.tracker.evaluation import evaluate, has_test
 from findings.tracker.gate import Gate
 from findings.tracker.presenting import present
 from findings.tracker.proving import review_in_force
-from findings.tracker.pull_requests import is_reply_to
+from findings.tracker.pull_requests import is_reply_to, job_checkout
 from findings.tracker.selection import last_path
 from findings.tracker.view import View
 from findings.tracker.workspace import Workspace
@@ -51,7 +51,7 @@ def summarize(
     Test proofs count as their last run left them. In a pull request's job the base defaults to its
     target branch. With `commit`, that is read instead of the work tree.
     """
-    checkout = Checkout(ws.repo, ws.objects, commit)
+    checkout = job_checkout(ws, commit)
     checkout.pull_request = pull_request or checkout.pull_request
     against = Base(ws, base, checkout) if base else _target_branch(ws, checkout)
     if against is None:

@@ -26,11 +26,20 @@ def write_command(cli: Invocation, file: File) -> None:
 
 
 @command(app, "take", example="findings handover take handover.json")
-def take_command(cli: Invocation, file: File) -> None:
-    """Check a hand-over, and file its evidence under this commit. One with a decision is refused whole."""
+def take_command(
+    cli: Invocation,
+    file: File,
+    commit: Annotated[
+        str | None, typer.Option(metavar="SHA", help="The commit that it must be about; by default HEAD.")
+    ] = None,
+) -> None:
+    """Check a hand-over, and file its evidence. One with a decision is refused whole.
+
+    It takes new findings and what tests and scanners said. Rules are run anew. No test is run.
+    """
     from findings.tracker.handover import take_handover
 
-    events = take_handover(cli.ws, file)
+    events = take_handover(cli.ws, file, commit=commit)
     cli.emit(
         lambda: f"Took {counted(events, 'new event')}.", events=events, batch=cli.ws.batch if events else None
     )

@@ -4,9 +4,9 @@ from typing import Annotated
 import typer
 
 from findings.cli import options
-from findings.cli.invocation import FINDING_FORMATS, Invocation, command
+from findings.cli.invocation import BASIC_FORMATS, FINDING_FORMATS, Invocation, command
 from findings.cli.lines import INDENT, finding_lines, tally
-from findings.cli.terminal import styled
+from findings.cli.terminal import complain, styled
 from findings.model.vocabulary import Severity
 from findings.text.printable import counted, one_line
 from findings.tracker import revalidation
@@ -72,6 +72,8 @@ def revalidate(
         base=result.base,
         batch=result.batch,
     )
+    if result.failing and cli.format not in BASIC_FORMATS:
+        complain("note", one_line(f"The gate failed on {', '.join(result.failing)}.", 1000))
     return GATE_FAILED if result.failing else 0
 
 

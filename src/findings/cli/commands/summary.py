@@ -34,6 +34,9 @@ def summary_command(
     pr: Annotated[
         int | None, typer.Option("--pr", min=1, metavar="N", help="The pull request; by default the job's.")
     ] = None,
+    commit: Annotated[
+        str | None, typer.Option(metavar="SHA", help="Read this commit instead of the work tree.")
+    ] = None,
     fail_on: Annotated[
         list[str] | None, typer.Option(metavar="LIST", help="The gate to report on, as for `revalidate`.")
     ] = None,
@@ -50,7 +53,9 @@ def summary_command(
     from findings.tracker.summarizing import summarize
 
     severity = options.word(Severity, min_severity)
-    summary = summarize(cli.ws, base=base, pull_request=pr, fail_on=fail_on, min_severity=severity)
+    summary = summarize(
+        cli.ws, base=base, pull_request=pr, fail_on=fail_on, min_severity=severity, commit=commit
+    )
     posted = post_summary(cli.ws, summary, pull_request=pr) if post else None
     if posted in _POSTED:
         complain("note", _POSTED[posted])

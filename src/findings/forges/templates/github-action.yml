@@ -1,0 +1,115 @@
+# Written by `findings init --ci github`.
+name: findings
+description: Check review findings, and report on them in a pull request.
+
+inputs:
+  task:
+    description: >-
+      `gate` runs the proofs, and belongs in a job that cannot write.
+      `report` and `replies` need a write token, and a checkout of the default branch.
+      `set-up` only installs the command and fetches the findings, which every task does if it is the job's first.
+    default: gate
+  source:
+    description: Where pip gets findings, as a URL or as a path in this repository.
+    default: %SOURCE%
+  token:
+    description: The token for git and for the API. No proof gets it.
+    default: ${{ github.token }}
+
+runs:
+  using: composite
+  steps:
+    - name: Refuse an unknown task
+      if: inputs.task != 'set-up' && inputs.task != 'gate' && inputs.task != 'report' && inputs.task != 'replies'
+      shell: bash
+      run: echo "The task must be set-up, gate, report or replies." && exit 2
+
+    - id: python
+      if: env.FINDINGS_READY != 'true'
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+
+    - id: install
+      name: Install findings
+      if: env.FINDINGS_READY != 'true'
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        SOURCE: ${{ env.FINDINGS_SOURCE || inputs.source }}
+      # Only the one command goes on PATH, so that tests keep the project's own Python.
+      run: |
+        : "${SOURCE:?Set the repository variable FINDINGS_SOURCE to where pip gets findings.}"
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/findings-venv"
+        "$RUNNER_TEMP/findings-venv/bin/pip" install --quiet --disable-pip-version-check -- "$SOURCE"
+        mkdir "$RUNNER_TEMP/findings-bin"
+        ln -s "$RUNNER_TEMP/findings-venv/bin/findings" "$RUNNER_TEMP/findings-bin"
+        echo "$RUNNER_TEMP/findings-bin" >> "$GITHUB_PATH"
+
+    - name: Fetch the findings
+      if: env.FINDINGS_READY != 'true'
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+      # git asks each step's environment for the token, so it is never on disk.
+      run: |
+        git config "credential.$GITHUB_SERVER_URL.helper" \
+          "!f() { echo username=x-access-token; echo \"password=\$GITHUB_TOKEN\"; }; f"
+        findings sync --pull-only
+        echo FINDINGS_READY=true >> "$GITHUB_ENV"
+
+    - id: gate
+      name: Run the proofs
+      if: inputs.task == 'gate'
+      shell: bash
+      env:
+        BASE: ${{ github.event.merge_group.base_sha || (github.base_ref && format('origin/{0}', github.base_ref)) }}
+      run: |
+        if [ -n "$BASE" ]; then
+          findings revalidate --base "$BASE" --changed --format github
+        else
+          findings revalidate --fail-on none --format github
+        fi
+
+    - id: evidence
+      name: Write down the evidence
+      if: ${{ !cancelled() && steps.gate.outcome != 'skipped' }}
+      shell: bash
+      run: findings handover write "$RUNNER_TEMP/findings-handover/handover.json"
+
+    - if: ${{ !cancelled() && steps.evidence.outcome == 'success' }}
+      uses: actions/upload-artifact@v4
+      with:
+        name: findings-handover
+        path: ${{ runner.temp }}/findings-handover
+        overwrite: true
+        retention-days: 7
+
+    - if: inputs.task == 'report'
+      uses: actions/download-artifact@v4
+      with:
+        name: findings-handover
+        path: ${{ runner.temp }}/findings-handover
+
+    - name: Check the evidence, share it, and post the summary
+      if: inputs.task == 'report'
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        FROM_FORK: ${{ github.base_ref != '' && github.event.pull_request.head.repo.full_name != github.repository }}
+      run: |
+        findings handover take "$RUNNER_TEMP/findings-handover/handover.json" --commit "$GITHUB_SHA"
+        if [ "$FROM_FORK" != true ]; then
+          findings sync
+        fi
+        if [ -n "$GITHUB_BASE_REF" ]; then
+          findings summary --base "origin/$GITHUB_BASE_REF" --commit "$GITHUB_SHA" --post --format text
+        fi
+
+    - name: Apply the replies
+      if: inputs.task == 'replies'
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+      run: findings replies --sync
