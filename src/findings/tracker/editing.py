@@ -16,11 +16,11 @@ from findings.model.standing import Standing
 from findings.model.vocabulary import Severity, Verdict
 from findings.tracker.cases import locate
 from findings.tracker.deciding import Decider, keep
+from findings.tracker.drafts import quoted_place
 from findings.tracker.evaluation import evaluate, has_test
 from findings.tracker.places import parse_place
 from findings.tracker.presenting import present
 from findings.tracker.proving import prove
-from findings.tracker.recording import quoted_place
 from findings.tracker.selection import anywhere, by_ids, last_path
 from findings.tracker.validation import (
     checked_agent,

@@ -1,14 +1,21 @@
 """Whether a reported finding is known already: the same code, and the same rule, test or condition."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import islice
 
 from msgspec import Struct
 
 from findings.model.anchor import Anchor
-from findings.model.proof import Proof, RuleProof, ScannerProof, TestProof
+from findings.model.proof import ManualProof, Proof, RuleProof, ScannerProof, TestProof, rule_name
+from findings.proofs.scanner import tool_key
 
-_INDEXED_LINES = 40
+MAX_SIMILAR = 20
+_LINES_A_BUCKET = 4
+_MAX_NEIGHBOURS = 200
+"""Looked at for one report. A minified file has thousands of findings on one line."""
+
+Identity = tuple[str | None, ...]
 
 
 class Subject(Struct, frozen=True, gc=False):
@@ -17,22 +24,32 @@ class Subject(Struct, frozen=True, gc=False):
     anchor: Anchor | None
     proof: Proof
     condition: str
+    identity: Identity
 
 
-def identity(subject: Subject, aliases: Mapping[str, str]) -> tuple[str | None, ...]:
-    """Its rule or test, or else its condition."""
-    match subject.proof:
+class Acquaintance(Struct, frozen=True, eq=False, gc=False):
+    """One way in which a finding is known. An edit or a merge gives it another."""
+
+    finding: str
+    subject: Subject
+    vague: bool = False
+    """Its flagged code was rewritten, and the anchor is the whole symbol that held it."""
+
+
+def identity(proof: Proof, condition: str, current_id: Callable[[str], str]) -> Identity:
+    """Its rule or test, or else its condition. Ids are derived from this."""
+    match proof:
         case RuleProof(rule=rule, pattern=pattern):
-            return "rule", aliases.get(rule or "", rule), pattern
+            return "rule", rule and current_id(rule), pattern
         case ScannerProof(tool=tool, rule=rule):
-            return "scanner", tool.lower(), aliases.get(rule, rule)
+            return "scanner", tool_key(tool), current_id(rule) or _plain(condition)
         case TestProof(command=command):
             return "test", command
-    return _by_condition(subject)
+    return "condition", _plain(condition)
 
 
-def _by_condition(subject: Subject) -> tuple[str | None, ...]:
-    return "condition", " ".join(subject.condition.casefold().split()).rstrip(".")
+def _plain(condition: str) -> str:
+    return " ".join(condition.casefold().split()).rstrip(".")
 
 
 def same_code(one: Anchor | None, other: Anchor | None) -> bool:
@@ -41,69 +58,147 @@ def same_code(one: Anchor | None, other: Anchor | None) -> bool:
         return one is other
     if one.path != other.path or one.start_line > other.end_line or other.start_line > one.end_line:
         return False
-    ranges = [(each.start_line, each.end_line + 1) for each in (one, other)]
-    if one.code == other.code and all(each.span[0] < each.span[1] for each in (one, other)):
-        ranges = [one.span, other.span]
-    shared = min(end for _, end in ranges) - max(start for start, _ in ranges)
-    return 2 * shared > min(end - start for start, end in ranges)
+    if one.code == other.code and one.span[0] < one.span[1] and other.span[0] < other.span[1]:
+        (start, end), (other_start, other_end) = one.span, other.span
+    else:
+        start, end, other_start, other_end = (
+            one.start_line,
+            one.end_line + 1,
+            other.start_line,
+            other.end_line + 1,
+        )
+    return 2 * (min(end, other_end) - max(start, other_start)) > min(end - start, other_end - other_start)
 
 
 def exact_place(anchor: Anchor | None) -> Hashable:
     return (anchor.path, anchor.start_line, anchor.end_line, anchor.span) if anchor else None
 
 
+def exact_key(subject: Subject) -> Hashable:
+    """Equal for subjects that are alike in every way."""
+    return subject.identity, exact_place(subject.anchor), subject.condition
+
+
+def _says_the_same(known: Subject, report: Subject) -> bool:
+    # Scanners and packs give several rules one message, so only the rule tells their results apart.
+    by_rule = isinstance(report.proof, ScannerProof) or (rule_name(known.proof) and rule_name(report.proof))
+    if known.identity == report.identity and (report.anchor or not by_rule):
+        return True
+    same_words = _plain(known.condition) == _plain(report.condition)
+    return same_words and (known.identity == report.identity or not by_rule)
+
+
 class Known:
-    def __init__(self, aliases: Mapping[str, str]) -> None:
-        self._aliases = aliases
-        self._subjects: dict[str, Subject] = {}
-        self._by_claim: defaultdict[Hashable, list[str]] = defaultdict(list)
-        self._by_line: defaultdict[Hashable, list[str]] = defaultdict(list)
+    """The known findings, by where their code is now."""
 
-    def add(self, finding: str, subject: Subject) -> None:
-        self._subjects[finding] = subject
-        for key in self._claims(subject):
-            self._by_claim[key].append(finding)
-        for key in _lines(subject.anchor):
-            self._by_line[key].append(finding)
+    def __init__(self, source: Callable[[str], str | None]) -> None:
+        self._source = source
+        self._exact: dict[Hashable, Acquaintance] = {}
+        self._near: defaultdict[Hashable, list[Acquaintance]] = defaultdict(list)
+        self._vague: defaultdict[Hashable, list[Acquaintance]] = defaultdict(list)
 
-    def _claims(self, subject: Subject) -> list[Hashable]:
-        claims = {identity(subject, self._aliases): None}
-        # Scanners give many rules one message, so only the rule tells their results apart.
-        if not isinstance(subject.proof, ScannerProof):
-            claims[_by_condition(subject)] = None
-        return [(subject.anchor and subject.anchor.path, claim) for claim in claims]
+    def add(self, known: Acquaintance) -> None:
+        subject = known.subject
+        if known.vague:
+            self._vague[_symbol_key(subject)].append(known)
+            return
+        self._exact.setdefault(exact_key(subject), known)
+        for key in _buckets(subject.anchor):
+            self._near[key].append(known)
 
-    def recognise(self, reports: Sequence[Subject]) -> list[str | None]:
-        """The known finding for each report. It is one to one, and the closest fits are taken first."""
-        found: list[str | None] = [None] * len(reports)
-        taken: set[str] = set()
-        candidates = [self._candidates(report) for report in reports]
+    def recognise(self, reports: Sequence[Subject]) -> list[Acquaintance | None]:
+        """What each of these distinct reports is known as. It is one to one, the closest fits first."""
+        found = [self._exact.get(exact_key(report)) for report in reports]
+        taken = {(each.finding, each.subject.identity) for each in found if each}
+        fitting = {at: self._fitting(report) for at, report in enumerate(reports) if not found[at]}
         for worst in range(3):
-            for at, fitting in enumerate(candidates):
-                free = (finding for fit, finding in fitting if fit <= worst and finding not in taken)
-                if found[at] is None and (finding := next(free, None)):
-                    found[at] = finding
-                    taken.add(finding)
+            for at, candidates in fitting.items():
+                for fit, each in candidates:
+                    claim = each.finding, each.subject.identity
+                    if found[at] is None and fit <= worst and claim not in taken:
+                        found[at] = each
+                        taken.add(claim)
+        if self._vague:
+            self._relink(reports, found)
         return found
 
-    def _candidates(self, report: Subject) -> list[tuple[int, str]]:
+    def _fitting(self, report: Subject) -> list[tuple[int, Acquaintance]]:
+        place = exact_place(report.anchor)
         fitting = []
-        for finding in {each: None for key in self._claims(report) for each in self._by_claim.get(key, ())}:
-            known = self._subjects[finding]
-            if same_code(known.anchor, report.anchor):
-                exact = exact_place(known.anchor) == exact_place(report.anchor)
-                fitting.append((2 if not exact else int(known.condition != report.condition), finding))
+        for each in self._on_code(report.anchor):
+            if _says_the_same(known := each.subject, report):
+                same_place, same_words = (
+                    exact_place(known.anchor) == place,
+                    known.condition == report.condition,
+                )
+                fitting.append((0 if same_place else 1 if same_words else 2, each))
         return sorted(fitting, key=lambda each: each[0])
+
+    def _relink(self, reports: Sequence[Subject], found: list[Acquaintance | None]) -> None:
+        """One lost result and one new one, with the same rule and words in one symbol, are the same."""
+        new = defaultdict(list)
+        for at, report in enumerate(reports):
+            if found[at] is None and report.anchor:
+                new[_symbol_key(report)].append(at)
+        for key, lost in self._vague.items():
+            indexes = new.get(key, [])
+            if len(lost) == len(indexes) == 1 and same_code(
+                lost[0].subject.anchor, reports[indexes[0]].anchor
+            ):
+                found[indexes[0]] = lost[0]
+
+    def reworded(self, report: Subject) -> Acquaintance | None:
+        """The finding on the same code that a reviewer's report puts in other words."""
+        anchor = report.anchor
+        if anchor is None or not isinstance(report.proof, ManualProof):
+            return None
+        near = [each for each in self._on_code(anchor) if _is_as_narrow(each.subject.anchor, anchor)]
+        if not near:
+            return None
+        from findings.tracker.rewording import likeness
+
+        def code() -> str:
+            lines = (self._source(anchor.path) or "").split("\n", anchor.end_line)
+            return "\n".join(lines[anchor.start_line - 1 : anchor.end_line])
+
+        def score(known: Acquaintance) -> float:
+            if _says_the_same(known.subject, report):
+                return 3
+            return likeness(known.subject.condition, report.condition, code)
+
+        best = max(near, key=score)
+        return best if score(best) else None
 
     def similar(self, finding: str, anchor: Anchor | None) -> tuple[str, ...]:
         """The other findings on the same code."""
-        near = {
-            each: None for key in _lines(anchor) for each in self._by_line.get(key, ()) if each != finding
-        }
-        return tuple(each for each in near if same_code(self._subjects[each].anchor, anchor))
+        if anchor is None:
+            return ()
+        others = dict.fromkeys(each.finding for each in self._on_code(anchor) if each.finding != finding)
+        return tuple(islice(others, MAX_SIMILAR))
+
+    def _on_code(self, anchor: Anchor | None) -> list[Acquaintance]:
+        buckets = [self._near.get(key, ()) for key in _buckets(anchor)]
+        near: Iterable[Acquaintance] = (
+            buckets[0] if len(buckets) == 1 else dict.fromkeys(each for some in buckets for each in some)
+        )
+        limit = _MAX_NEIGHBOURS * len(buckets)
+        return [each for each in islice(near, limit) if same_code(each.subject.anchor, anchor)]
 
 
-def _lines(anchor: Anchor | None) -> Iterator[Hashable]:
-    if anchor:
-        last = min(anchor.end_line, anchor.start_line + _INDEXED_LINES)
-        yield from ((anchor.path, line) for line in range(anchor.start_line, last + 1))
+def _is_as_narrow(one: Anchor | None, other: Anchor) -> bool:
+    """A remark on a whole class is not the remark on one of its lines, however alike they sound."""
+    sizes = sorted(each.end_line - each.start_line + 1 for each in (one or other, other))
+    return sizes[1] <= 2 * sizes[0] + 15
+
+
+def _symbol_key(subject: Subject) -> Hashable:
+    anchor = subject.anchor
+    return anchor and (anchor.path, anchor.symbol, subject.identity, subject.condition)
+
+
+def _buckets(anchor: Anchor | None) -> Iterator[Hashable]:
+    if anchor is None:
+        yield None
+    else:
+        for bucket in range(anchor.start_line // _LINES_A_BUCKET, anchor.end_line // _LINES_A_BUCKET + 1):
+            yield anchor.path, bucket

@@ -1,181 +1,180 @@
 """Records reported findings, or recognises them."""
 
-from collections.abc import Hashable, Sequence
-from itertools import count
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from findings.model.anchor import Anchor
-from findings.model.draft import Draft, Place
+from findings.model.draft import Draft
 from findings.model.errors import FindingsError
-from findings.model.events import Event, Recorded, Wording
+from findings.model.events import Event, Recorded
 from findings.model.finding import Reported
 from findings.model.ids import short_id
-from findings.model.proof import Proof, RuleProof, ScannerProof, TestProof
+from findings.model.proof import RuleProof, ScannerProof, TestProof
 from findings.model.record import fold_events
 from findings.model.standing import Standing
-from findings.model.vocabulary import Severity, Verdict
+from findings.model.vocabulary import Verdict
 from findings.proofs import scanner
 from findings.proofs.claim import Outcome
 from findings.tracker.cases import Case, fresh_case, locate
+from findings.tracker.coverage import Coverage, Silence
 from findings.tracker.deciding import Decider, Step, keep
-from findings.tracker.evaluation import evaluate, has_test
+from findings.tracker.drafts import Report, check
+from findings.tracker.evaluation import evaluate
 from findings.tracker.presenting import Presenter
-from findings.tracker.proving import prove
-from findings.tracker.quotes import place_quote
-from findings.tracker.recognition import Known, Subject, exact_place, identity
-from findings.tracker.validation import checked_agent, checked_period, checked_proof, checked_wording
-from findings.tracker.workspace import Workspace, storable
+from findings.tracker.proving import prove, review_in_force
+from findings.tracker.recognition import Acquaintance, exact_key, exact_place, same_code
+from findings.tracker.selection import anywhere, last_path
+from findings.tracker.survey import Survey
+from findings.tracker.workspace import Workspace
+
+_AWAITS_REVIEW = ("changed", "watched", "review-due")
 
 
-class Report(Struct, frozen=True, gc=False):
-    """A draft that passed its checks, with its code anchored."""
-
-    draft: Draft
-    wording: Wording
-    proof: Proof
-    anchor: Anchor | None
-
-    @property
-    def subject(self) -> Subject:
-        return Subject(self.anchor, self.proof, self.wording.condition)
+class Recording(Struct, frozen=True, kw_only=True):
+    results: list[Reported | FindingsError]
+    """For each draft its finding, or why it was refused."""
+    lacking: list[Reported]
+    """The findings that no draft reported, and whose state changed."""
+    changed: list[str]
+    """The ids of all the known findings whose state changed."""
+    wrote: bool
 
 
 def record(
     ws: Workspace, drafts: Sequence[Draft], *, new: bool = False, typed: bool = False
 ) -> list[Reported | FindingsError]:
-    """For each draft its finding, or why it was refused. `typed` drafts' test commands become trusted."""
-    checked = _check(ws, drafts)
-    reports = {at: each for at, each in enumerate(checked) if isinstance(each, Report)}
-    recorder = _Recorder(ws, typed)
-    ids = recorder.identify(reports, new=new)
-    refusals = recorder.prove_newborn()
-    recorder.keep()
-    presenter = Presenter(
-        ws.view, [recorder.steps[each].after for each in ids.values() if each not in refusals]
+    """For each draft its finding, or why it was refused. `typed` drafts' test commands become trusted.
+
+    A draft whose `source` was taken before gives the finding that it became, and changes nothing.
+    """
+    return record_reports(ws, drafts, new=new, typed=typed).results
+
+
+def record_reports(
+    ws: Workspace,
+    drafts: Sequence[Draft],
+    coverage: Collection[Coverage] = (),
+    *,
+    searched: Callable[[Standing], bool] | None = None,
+    new: bool = False,
+    typed: bool = False,
+    dry_run: bool = False,
+) -> Recording:
+    """Also judges what the reports lack: by `coverage`, and for the rule findings that were `searched`."""
+    taken = _taken_before(ws, drafts)
+    checked = check(ws, [draft for draft in drafts if draft.source not in taken])
+    reports = [each for each in checked if isinstance(each, Report)]
+    recorder = _Recorder(ws, reports, coverage)
+    identified = recorder.identify(reports, new=new)
+    refusals = recorder.prove_newborn(typed=typed)
+    recorder.judge_known(searched)
+    wrote = not dry_run and recorder.keep()
+
+    presenter = Presenter(ws.view, [*(step.after for step in recorder.steps.values()), *taken.values()])
+
+    def present(standing: Standing, anchor: Anchor | None) -> Reported:
+        finding = presenter.finding(standing)
+        similar = tuple(each for each in recorder.similar(finding.id, anchor) if each not in refusals)
+        return Reported(**asdict(finding), created=finding.id in recorder.newborn, similar=similar)
+
+    def result(draft: Draft) -> Reported | FindingsError:
+        if draft.source in taken:
+            return present(taken[draft.source], None)
+        if isinstance(report := next(in_order), FindingsError):
+            return report
+        finding = next(ids)
+        return refusals.get(finding) or present(recorder.steps[finding].after, report.subject.anchor)
+
+    in_order, ids = iter(checked), iter(identified)
+    reported, changed = set(identified), recorder.changed()
+    return Recording(
+        results=list(map(result, drafts)),
+        lacking=[present(recorder.steps[each].after, None) for each in changed if each not in reported],
+        changed=changed,
+        wrote=wrote,
     )
-    results: list[Reported | FindingsError] = []
-    for at, each in enumerate(checked):
-        if isinstance(each, FindingsError):
-            results.append(each)
-        elif ids[at] in refusals:
-            results.append(refusals[ids[at]])
-        else:
-            finding = presenter.finding(recorder.steps[ids[at]].after)
-            similar = tuple(
-                other for other in recorder.known.similar(finding.id, each.anchor) if other not in refusals
-            )
-            results.append(
-                Reported(**asdict(finding), created=finding.id in recorder.newborn, similar=similar)
-            )
-    return results
 
 
-def _check(ws: Workspace, drafts: Sequence[Draft]) -> list[Report | FindingsError]:
-    checked: list[Report | FindingsError] = []
-    places: dict[int, Place] = {}
-    for at, draft in enumerate(drafts):
+def _taken_before(ws: Workspace, drafts: Sequence[Draft]) -> dict[str | None, Standing]:
+    """By source, on any branch. A finding's own id is a source too."""
+    sources = {draft.source for draft in drafts if draft.source}
+    if not sources:
+        return {}
+    ids = {
+        source: record.id
+        for record in ws.store.log.records().values()
+        for source in (record.id, *(each.source for each in record.reports))
+        if source in sources
+    }
+    standings = {}
+    for finding in set(ids.values()):
         try:
-            wording = checked_wording(draft.condition, draft.title, draft.evidence)
-            checked_period(draft.review_every)
-            proof = checked_proof(ws, draft.proof, draft.place.path if draft.place else None)
-            if place := quoted_place(ws, draft.place, draft.quote):
-                places[at] = place
-            checked.append(Report(draft, wording, proof, None))
-        except FindingsError as error:
-            checked.append(error)
-    for at, anchor in zip(places, ws.view.locator.anchors(list(places.values())), strict=True):
-        checked[at] = anchor if isinstance(anchor, FindingsError) else replace(checked[at], anchor=anchor)  # type: ignore[type-var]
-    return checked
-
-
-def quoted_place(ws: Workspace, place: Place | None, quote: str | None) -> Place | None:
-    if quote is None:
-        return place
-    if place is None:
-        raise FindingsError("A quote needs the file that it is from.", "Give the place too.")
-    return place_quote(ws.view.locator.source(place.path) or "", place, quote)
+            [standings[finding]] = anywhere(ws, [finding])
+        except FindingsError:
+            continue  # It is on uncommitted code of another work tree, and unknown everywhere else.
+    return {source: standings[finding] for source, finding in ids.items() if finding in standings}
 
 
 class _Recorder:
-    def __init__(self, ws: Workspace, typed: bool) -> None:
+    def __init__(self, ws: Workspace, reports: Sequence[Report], coverage: Collection[Coverage]) -> None:
         self._ws = ws
-        self._view = view = ws.view
-        self._typed = typed
-        self.known = Known(ws.config.rules.aliases)
-        self.steps: dict[str, Step] = {}
-        self.newborn: dict[str, tuple[Case, Report]] = {}
-        self._again: list[Event] = []
-        self._recognised: set[str] = set()
+        self._view = ws.view
+        self._coverage = {each.tool: each for each in coverage}
+        self._paths = {each.subject.anchor.path if each.subject.anchor else None for each in reports}
+        self._fired: defaultdict[str, set[str]] = defaultdict(set)
+        for proof in {each.subject.proof for each in reports}:
+            if isinstance(proof, ScannerProof):
+                self._fired[scanner.tool_key(proof.tool)].add(proof.rule)
+        self._survey = Survey(ws, self._paths, {*self._coverage, *self._fired})
+        self._decider = Decider(ws, ws.view)
         self._taken = set(ws.store.log.ids_starting("F-"))
+        self._births: dict[Hashable, int] = {}
+        self._again: list[Event] = []
+        self._trusted: list[str] = []
+        self._outcomes: dict[tuple[ScannerProof, bool], Outcome] = {}
+        self.similar = self._survey.known.similar
+        self.newborn: dict[str, tuple[Case, Report]] = {}
+        self.steps: dict[str, Step] = {}
+        """Those that will be kept."""
 
-        standings = list(view.standings().values())
-        presenter = Presenter(view, standings)
-        tested = [each for each in standings if has_test(view, each)]
-        steps = evaluate(ws, view, [each for each in standings if not has_test(view, each)])
-        places = [(step, step.after.latest.anchor) for step in steps]
-        places += [(Step(case.standing, case.standing), case.anchor) for case in locate(view, tested)]
-        for step, anchor in places:
-            known = step.after.record
-            self.steps[known.id] = step
-            if anchor or not (step.after.latest.held or step.after.latest.seen):
-                condition = presenter.wording(known.wording).condition
-                self.known.add(known.id, Subject(anchor, view.proof(known.proof), condition))
-
-    def identify(self, reports: dict[int, Report], *, new: bool) -> dict[int, str]:
+    def identify(self, reports: Sequence[Report], *, new: bool) -> list[str]:
         """The id for each report. Reports that are alike in every way are one."""
-        aliases = self._ws.config.rules.aliases
-        keys: dict[int, Hashable] = {
-            at: (identity(each.subject, aliases), exact_place(each.anchor), each.wording.condition)
-            for at, each in reports.items()
-        }
-        distinct = {keys[at]: report for at, report in reversed(reports.items())}
-        ordered = sorted(distinct, key=lambda key: _position(distinct[key].anchor))
-        subjects = [distinct[key].subject for key in ordered]
-        found = [None] * len(ordered) if new else self.known.recognise(subjects)
-        ids = {
-            key: self._report_again(finding, distinct[key]) if finding else self._bear(distinct[key], new)
-            for key, finding in zip(ordered, found, strict=True)
-        }
-        return {at: ids[key] for at, key in keys.items()}
+        known = self._survey.known
+        first: dict[Hashable, Report] = {}
+        leaders = [first.setdefault(exact_key(each.subject), each) for each in reports]
+        ordered = sorted(first.values(), key=lambda each: _position(each.subject.anchor))
+        found = [None] * len(ordered) if new else known.recognise([each.subject for each in ordered])
+        ids = {}
+        for report, match in zip(ordered, found, strict=True):
+            match = match or (None if new else known.reworded(report.subject))
+            ids[id(report)] = self._recognised(match, report) if match else self._bear(report, new)
+        for report, leader in zip(reports, leaders, strict=True):
+            if report is not leader:
+                self._note_reporter(ids[id(leader)], report)
+        return [ids[id(leader)] for leader in leaders]
 
-    def _recorded(self, finding: str, report: Report, *, distinct: bool = False) -> Recorded:
-        ws, draft = self._ws, report.draft
-        rule = (
-            ws.view.rules.resolve(report.proof, None)
-            if isinstance(report.proof, RuleProof) and report.proof.rule
-            else None
-        )
-        return Recorded(
-            subject=finding,
-            at=ws.stamp.at,
-            source=draft.source,
-            wording=ws.store.bodies.put(report.wording),
-            proof=ws.store.bodies.put(report.proof),
-            severity=Severity.parse(draft.severity or (rule and rule.severity) or Severity.MEDIUM),
-            agent=checked_agent(draft.agent),
-            category=storable(draft.category or (rule and rule.category) or "") or None,
-            tags=ws.tags(draft.tags, draft.track),
-            watch=draft.watch,
-            review_every=checked_period(draft.review_every),
-            baseline=draft.baseline,
-            commit=ws.view.checkout.head,
-            distinct=distinct,
-        )
+    def _new_id(self, report: Report) -> str:
+        anchor = report.subject.anchor
+        code = (anchor.path, anchor.symbol, anchor.flagged, anchor.span[0]) if anchor else ()
+        parts = *report.subject.identity, *code
+        number = 0
+        while (finding := short_id("F", *parts, number)) in self._taken:
+            # Twins go on from where the last one stopped, or a thousand of them would take a million tries.
+            number = self._births[parts] = max(number, self._births.get(parts, 0)) + 1
+        self._taken.add(finding)
+        return finding
 
     def _bear(self, report: Report, distinct: bool) -> str:
-        anchor = report.anchor
-        code = (anchor.path, anchor.symbol, anchor.flagged, anchor.span[0]) if anchor else ()
-        claim = identity(report.subject, self._ws.config.rules.aliases)
-        finding = next(each for n in count() if (each := short_id("F", *claim, *code, n)) not in self._taken)
-        self._taken.add(finding)
-        birth = self._recorded(finding, report, distinct=distinct)
+        finding, anchor = self._new_id(report), report.subject.anchor
+        birth = replace(report.statement.event, subject=finding, distinct=distinct)
         case = self._newborn_case(birth, anchor)
-        if not isinstance(report.proof, RuleProof | ScannerProof):
+        if not isinstance(case.proof, RuleProof | ScannerProof):
             case = self._newborn_case(replace(birth, version=case.version), anchor)
         self.newborn[finding] = case, report
-        self.known.add(finding, report.subject)
+        self._survey.known.add(Acquaintance(finding, report.subject))
         return finding
 
     def _newborn_case(self, birth: Recorded, anchor: Anchor | None) -> Case:
@@ -183,56 +182,156 @@ class _Recorder:
         assert born
         return fresh_case(self._view, Standing(record=born), anchor)
 
-    def _report_again(self, finding: str, report: Report) -> str:
-        """Notes a second reporter, and that a reviewer has seen the condition in today's code."""
-        self._recognised.add(finding)
-        before = self.steps[finding].before
-        known, event = before.record, self._recorded(finding, report)
-        if self.steps[finding].after.latest.cause in ("changed", "watched", "review-due"):
-            event = replace(event, version=locate(self._view, [before])[0].version)
-        elif event.agent in known.reporters and event.source in (
-            None,
-            *(each.source for each in known.reports),
-        ):
-            return finding
-        self._again.append(event)
-        known = replace(known, reports=(*known.reports, event), affirmations=(*known.affirmations, event))
-        before = replace(before, record=known)
-        tested = has_test(self._view, before)
-        self.steps[finding] = Step(before, before) if tested else evaluate(self._ws, self._view, [before])[0]
+    def _recognised(self, match: Acquaintance, report: Report) -> str:
+        finding, survey = match.finding, self._survey
+        if finding not in self.newborn and finding not in self.steps:
+            case = survey.cases.get(finding)
+            self.steps[finding] = Step(case.standing, case.standing) if case else survey.steps[finding]
+        self._note_reporter(finding, report)
+        if (case := survey.cases.get(finding)) and self._is_own_result(case, match, report):
+            self._confirm(case, report)
         return finding
 
-    def prove_newborn(self) -> dict[str, FindingsError]:
+    def _is_own_result(self, case: Case, match: Acquaintance, report: Report) -> bool:
+        """Whether it is the finding's own scanner that reports it, and not one that was merged into it."""
+        own, given = case.proof, report.subject.proof
+        if not (isinstance(own, ScannerProof) and isinstance(given, ScannerProof)):
+            return False
+        current_id = self._view.rules.current_id
+        names = {(scanner.tool_key(each.tool), current_id(each.rule)) for each in (own, given)}
+        return len(names) == 1 and (match.vague or same_code(case.anchor, report.subject.anchor))
+
+    def _confirm(self, case: Case, report: Report) -> None:
+        """The report knows best where the code is. A person's verdict on this version still outranks it."""
+        anchor = report.subject.anchor
+        if review_in_force(case):
+            outcome = prove(self._ws, self._view, [case])[case.id]
+        else:
+            outcome = self._reported(report)
+            if exact_place(anchor) != exact_place(case.anchor):
+                outcome = replace(outcome, anchor=anchor)
+        standing = self.steps[case.id].before
+        self.steps[case.id] = self._decider.decide(replace(case, standing=standing), outcome)
+
+    def _reported(self, report: Report) -> Outcome:
+        proof, silenced = report.subject.proof, report.statement.silenced
+        assert isinstance(proof, ScannerProof)
+        if (proof, silenced) not in self._outcomes:
+            coverage = self._coverage.get(scanner.tool_key(proof.tool))
+            settings = coverage.settings if coverage else None
+            self._outcomes[proof, silenced] = scanner.reported(proof, silenced=silenced, settings=settings)
+        return self._outcomes[proof, silenced]
+
+    def _note_reporter(self, finding: str, report: Report) -> None:
+        """Notes a second reporter, and that a reviewer has seen the condition in today's code."""
+        born = self.newborn.get(finding)
+        step = Step(born[0].standing, born[0].standing) if born else self.steps[finding]
+        known, event = step.before.record, report.statement.event
+        affirms = not born and step.after.latest.cause in _AWAITS_REVIEW
+        if not affirms and any(
+            each.agent == event.agent and event.source in (None, each.source) for each in known.reports
+        ):
+            return
+        version = locate(self._view, [step.before])[0].version if affirms else None
+        event = replace(event, subject=finding, version=version)
+        self._again.append(event)
+        known = replace(known, reports=(*known.reports, event), affirmations=(*known.affirmations, event))
+        before = replace(step.before, record=known)
+        if born:
+            self.newborn[finding] = replace(born[0], standing=before), born[1]
+        elif affirms:
+            [self.steps[finding]] = evaluate(self._ws, self._view, [before])
+        else:
+            self.steps[finding] = Step(before, replace(step.after, record=known), step.events)
+
+    def prove_newborn(self, *, typed: bool) -> dict[str, FindingsError]:
         """Runs each new finding's proof. A rule that doesn't match is refused."""
         cases = [case for case, _ in self.newborn.values() if not isinstance(case.proof, ScannerProof)]
-        outcomes: dict[str, Outcome] = prove(self._ws, self._view, cases, typed=self._typed_commands(cases))
-        decider, refusals = Decider(self._ws, self._view), {}
+        if typed:
+            self._trusted = [case.proof.command for case in cases if isinstance(case.proof, TestProof)]
+        outcomes = prove(self._ws, self._view, cases, typed=self._trusted)
+        refusals = {}
         for finding, (case, report) in self.newborn.items():
-            if isinstance(case.proof, ScannerProof):
-                outcomes[finding] = scanner.reported(case.proof, silenced=report.draft.silenced)
-            if isinstance(case.proof, RuleProof) and outcomes[finding].verdict is not Verdict.HOLDS:
-                refusals[finding] = FindingsError(
-                    outcomes[finding].why, "Check the place, or choose another proof."
-                )
+            outcome = outcomes.get(finding) or self._reported(report)
+            if isinstance(case.proof, RuleProof) and outcome.verdict is not Verdict.HOLDS:
+                refusals[finding] = FindingsError(outcome.why, "Check the place, or choose another proof.")
             else:
-                self.steps[finding] = decider.decide(case, outcomes[finding])
+                self.steps[finding] = self._decider.decide(case, outcome)
         return refusals
 
-    def _typed_commands(self, cases: list[Case]) -> list[str]:
-        return (
-            [case.proof.command for case in cases if isinstance(case.proof, TestProof)] if self._typed else []
-        )
+    def judge_known(self, searched: Callable[[Standing], bool] | None) -> None:
+        """The findings that no draft reported."""
+        survey = self._survey
+        judged = {
+            finding: step
+            for finding, step in survey.steps.items()
+            if searched and finding not in self.steps and searched(step.after)
+        }
+        for tool, coverage in self._coverage.items():
+            lacking = [
+                case for case in survey.cases.values() if case.id not in self.steps and _is_of(case, tool)
+            ]
+            newborn = (case for case, _ in self.newborn.values() if _is_of(case, tool)) if lacking else ()
+            for case, outcome in Silence(self._view, coverage, self._fired[tool], newborn).judge(lacking):
+                judged[case.id] = self._decider.decide(case, outcome)
+        self.steps |= judged
+        if self.newborn:
+            self._renew_neighbours()
 
-    def keep(self) -> None:
-        born = [case for finding, (case, _) in self.newborn.items() if finding in self.steps]
-        steps = [self.steps[finding] for finding in (*(case.id for case in born), *sorted(self._recognised))]
-        events = [*(case.standing.record.birth for case in born), *self._again]
-        if commands := self._typed_commands(born):
-            with self._ws.store.database.writing():
-                self._ws.store.trust(commands)
-                keep(self._ws, self._view, steps, events)
-        else:
-            keep(self._ws, self._view, steps, events)
+    def _renew_neighbours(self) -> None:
+        """An anchor that never learnt of a twin recorded beside it would jump there once it is fixed."""
+        survey, today = self._survey, self._view.today
+        paths = {case.anchor.path for case, _ in self.newborn.values() if case.anchor}
+        cases = [
+            case
+            for case in survey.cases.values()
+            if case.id not in self.steps and case.anchor and case.anchor.path in paths
+        ]
+        scanned = [case for case in cases if isinstance(case.proof, ScannerProof)]
+        outcomes = prove(self._ws, self._view, scanned)
+        for step in (
+            *survey.steps.values(),
+            *(self._decider.decide(each, outcomes[each.id]) for each in scanned),
+        ):
+            moved = step.after is not step.before and last_path(step.after) in paths
+            if moved and step.after.state(today) is step.before.state(today):
+                self.steps.setdefault(step.after.record.id, step)
+
+    def changed(self) -> list[str]:
+        today = self._view.today
+        return [
+            finding
+            for finding, step in self.steps.items()
+            if finding not in self.newborn and step.after.state(today) is not step.before.state(today)
+        ]
+
+    def keep(self) -> bool:
+        """Whether anything was written."""
+        ws, steps = self._ws, self.steps.values()
+        births = [case.standing.record.birth for case, _ in self.newborn.values() if case.id in self.steps]
+        again = [event for event in self._again if event.subject in self.steps]
+        if not (births or again or any(_has_news(step) for step in steps)):
+            return False
+        with ws.store.database.writing():
+            ws.store.trust(self._trusted)
+            # Events of one append share a tick, and a birth has to come before a second report.
+            late = [event for event in again if event.subject in self.newborn]
+            keep(
+                ws,
+                self._view,
+                steps,
+                [*births, *(each for each in again if each.subject not in self.newborn)],
+            )
+            ws.append(late)
+        return True
+
+
+def _has_news(step: Step) -> bool:
+    return bool(step.events) or step.after.provisional is not step.before.provisional
+
+
+def _is_of(case: Case, tool: str) -> bool:
+    return isinstance(case.proof, ScannerProof) and scanner.tool_key(case.proof.tool) == tool
 
 
 def _position(anchor: Anchor | None) -> tuple[str, int, int]:

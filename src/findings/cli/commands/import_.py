@@ -1,31 +1,64 @@
 import sys
 from typing import Annotated
 
-import msgspec
 import typer
 
+from findings.cli import options
+from findings.cli.intake_lines import emit_imported
 from findings.cli.invocation import Invocation, command
-from findings.formats import native
 from findings.model.errors import FindingsError
-from findings.text.decoding import decode
-from findings.tracker.recording import record
 
 app = typer.Typer()
 
 
-@command(app, "import", example="findings import review.json")
-def import_command(cli: Invocation, file: Annotated[str, typer.Argument(metavar="FILE|-")]) -> None:
-    """Record the findings in a file."""
-    from findings.text.safe_yaml import load_documents
+@command(app, "import", example="ruff check --output-format sarif | findings import - --scope .")
+def import_command(
+    cli: Invocation,
+    file: Annotated[
+        str | None, typer.Argument(metavar="FILE|-", help="The report; `-` is standard input.")
+    ] = None,
+    scope: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="What the scanner has read, clean files too; may be repeated."),
+    ] = None,
+    source_root: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Where the report's paths start, here or elsewhere.")
+    ] = None,
+    baseline: Annotated[
+        bool, typer.Option("--baseline", help="Adopt the new ones as old warnings, which lists only count.")
+    ] = False,
+    tool: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The scanner, for rdjson that names none.")
+    ] = None,
+    agent: options.Agent = None,
+    pull_request: Annotated[
+        int | None, typer.Option("--pr", min=1, metavar="N", help="Take a pull request's review comments.")
+    ] = None,
+    authors: Annotated[
+        list[str] | None, typer.Option("--author", metavar="NAME", help="With --pr: only theirs.")
+    ] = None,
+    dry_run: options.DryRun = False,
+) -> None:
+    """Record the findings in SARIF, rdjson, JSON or YAML, in an export, or in review comments."""
+    from findings.tracker import importing
 
-    text = decode(sys.stdin.buffer.read() if file == "-" else (cli.folder / file).read_bytes())
-    try:
-        documents = msgspec.json.Decoder().decode_lines(text)
-    except msgspec.DecodeError:
-        documents = load_documents(text, file)
-    results = record(cli.ws, native.read(documents, file))
-    findings = [each for each in results if not isinstance(each, FindingsError)]
-    for each in results:
-        if isinstance(each, FindingsError):
-            cli.warn(str(each))
-    cli.emit_findings(findings, lambda: f"{len(findings)} findings.", batch=cli.ws.batch)
+    if pull_request is not None:
+        if file or scope or source_root or baseline or tool or agent or dry_run:
+            raise FindingsError("--pr takes no file, and no option but --author.", "Import them one by one.")
+        imported = importing.import_pull_request(cli.ws, pull_request, authors=authors or ())
+    elif authors:
+        raise FindingsError("--author chooses among review comments.", "Add --pr, or did you mean --agent?")
+    elif file is None:
+        raise FindingsError("There is nothing to import.", "Name a file, `-` for standard input, or --pr.")
+    else:
+        imported = importing.import_report(
+            cli.ws,
+            sys.stdin.buffer if file == "-" else file,
+            scope=scope or (),
+            source_root=source_root,
+            baseline=baseline,
+            tool=tool,
+            agent=agent,
+            dry_run=dry_run,
+        )
+    emit_imported(cli, imported, dry_run=dry_run)

@@ -1,0 +1,14 @@
+import typer
+
+from findings.cli.invocation import Invocation, as_json, command
+
+app = typer.Typer()
+
+
+@command(app, "export", example="findings export > findings.json")
+def export(cli: Invocation) -> None:
+    """Print everything as JSON, history included. `import` of that gives the same ids and states."""
+    from findings.tracker import exporting
+
+    exported = exporting.export(cli.ws)
+    cli.say(as_json({"findings": exported.findings, "log": exported.log}))
