@@ -64,7 +64,7 @@ class View:
         return self.see(records.values())
 
     def see(self, records: Collection[Record]) -> dict[str, Standing]:
-        provisional = self.store.log.provisional(self.work_tree) if self.checkout.is_work_tree else {}
+        provisional = self.store.log.provisional(self.work_tree)
         commits = {each.commit: None for record in records for each in record.observations}
         commits |= {each.commit: None for record in records for each in record.reviews}
         commits |= {each.commit: None for each in provisional.values()}
