@@ -65,6 +65,7 @@ def edit(
             f"{record.id} was redacted, and stores no text any more.", "Record a new finding."
         )
     anchor = _new_anchor(ws, standing, at, quote)
+    is_typed = test is not None and not ws.by_agent  # `--expect` alone must not trust a command unseen
     if expect is not None and test is None and isinstance(old := ws.view.proof(record.proof), TestProof):
         test = old.command
     proof = choose_proof(rule=rule, pattern=pattern, test=test, manual=manual, expect=expect)
@@ -86,7 +87,7 @@ def edit(
             "Nothing to change was given.", "`findings edit --help` lists what can be edited."
         )
     if anchor or proof or watch is not None:
-        typed = [proof.command] if isinstance(proof, TestProof) and not ws.by_agent else []
+        typed = [proof.command] if isinstance(proof, TestProof) and is_typed else []
         _edit_and_prove(ws, standing if anchor else by_ids(ws, [record.id])[0], event, typed)
     else:
         ws.append([event])
