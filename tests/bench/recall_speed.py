@@ -18,8 +18,8 @@ from statistics import median, quantiles
 from findings.model.draft import Draft, Place
 from findings.model.events import Noted
 from findings.model.ids import short_id
-from findings.model.memory import Kind, Note, Tier
-from findings.store.memory import LocalNote, LocalNotes
+from findings.model.memory import Filters, Kind, Note, Tier
+from findings.store.memory import Index, LocalNote, LocalNotes
 from findings.tracker.recalling import recall
 from findings.tracker.recording import record
 from findings.tracker.workspace import Workspace
@@ -101,6 +101,9 @@ def main(folder):
         print(
             "First search, with what the index lacked: {:.0f} ms, CPU {:.0f} ms".format(*timed(ws, words[0]))
         )
+        indexed = Index(ws.store.database).count_fitting(Filters(include_noise=True))
+        if indexed != FILES * FUNCTIONS + NOTES + HOOK_EVENTS:
+            sys.exit(f"{folder} holds {indexed:,} records. Name a new folder.")
         print(f"{'ms: median, 95th percentile, worst':42} {'wall clock':17}  |  CPU")
         for title, queries in sets.items():
             report(title, [timed(ws, query) for query in queries])

@@ -105,4 +105,4 @@ def test_an_agent_closes_nothing_runs_nothing_and_gets_errors_that_it_can_act_on
 def test_without_the_extra_the_error_names_the_install(project, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp.server", None)
     monkeypatch.delitem(sys.modules, "findings.mcp.server", raising=False)
-    assert "review-findings[mcp]" in project.run("mcp", code=2).err
+    assert "'.[mcp]'" in project.run("mcp", code=2).err

@@ -29,9 +29,9 @@ def test_a_paraphrase_is_found_by_meaning_and_an_unrelated_query_is_not(project,
     configure(project, model)
     for text in (LEAK, "Prices are whole cents", "Backups run at night"):
         note(project, text)
-    note(project, "private contact details leak", "--kind", "prompt")
-    assert texts(project, "private contact details leak", "--no-semantic") == []
-    answer = recall(project, "private contact details leak")
+    note(project, "client telephone and mail stored by the tracer", "--kind", "prompt")
+    assert texts(project, "client telephone and mail stored by the tracer", "--no-semantic") == []
+    answer = recall(project, "client telephone and mail stored by the tracer")
     assert (answer["mode"], [each["text"] for each in answer["results"]]) == ("semantic", [LEAK])
     assert recall(project, "cents")["above_threshold"] == 1
     assert texts(project, "kubernetes autoscaling") == []
@@ -44,7 +44,7 @@ def test_a_folder_serves_as_the_model_and_redaction_takes_the_vectors(project, m
     shutil.copytree(Path(try_to_load_from_cache(model, "tokenizer.json")).parent, folder, symlinks=False)
     configure(project, "../model")
     kept = note(project, LEAK)
-    assert texts(project, "private contact details leak", "--semantic") == [LEAK]
+    assert texts(project, "client telephone and mail stored by the tracer", "--semantic") == [LEAK]
     assert len(rows(project, "SELECT * FROM memory_vectors")) == 1
     project.run("redact", kept["id"])
     assert rows(project, "SELECT * FROM memory_vectors") == []
@@ -65,7 +65,7 @@ def test_without_the_extra_the_flag_fails_and_the_config_falls_back_on_words(pro
         monkeypatch.delattr(f"findings.memory.{name}", raising=False)
     configure(project, MODEL)
     note(project, LEAK)
-    assert "review-findings[semantic]" in project.run("recall", "log", "--semantic", code=2).err
+    assert "'.[semantic]'" in project.run("recall", "log", "--semantic", code=2).err
     answer = project.run("recall", "log")
     assert LEAK in answer.out
-    assert "review-findings[semantic]" in answer.err
+    assert "'.[semantic]'" in answer.err

@@ -43,3 +43,9 @@ def test_it_keeps_to_its_budget_starves_no_section_and_counts_the_rest(shop, for
     left_out = 60 - out.count("one thing")
     assert (f"notes {left_out}" if form == "text" else f'"notes": {left_out}') in out
     shop.run("brief", "--budget", 10, code=2)
+
+
+def test_a_path_that_fits_no_file_is_named(shop):
+    warned = shop.run("brief", "cart.py", "crat.py", "*.py", ".").err
+    assert warned.count("No file") == 1
+    assert "crat.py" in warned

@@ -100,3 +100,10 @@ def test_each_search_appends_one_row_that_cannot_be_changed(project):
     for change in ("DELETE FROM search_events", "UPDATE search_events SET query = ''"):
         with pytest.raises(sqlite3.IntegrityError, match="append-only"):
             rows(project, change)
+
+
+def test_a_page_past_the_end_is_no_miss(project):
+    project.run("note", "Cache note")
+    assert "Nothing was found" in project.run("recall", "cache", "--page", 2).out
+    metrics = on(project, 0, recall_metrics)
+    assert (metrics.hit_rate, metrics.misses) == (1, [])

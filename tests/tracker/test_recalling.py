@@ -141,3 +141,13 @@ def test_a_search_answers_when_its_record_cannot_be_written(project):
     note(project, "First cache note")
     rows(project, "DROP TABLE search_events")
     assert texts(project, "cache") == ["First cache note"]
+
+
+def test_asking_for_a_cold_kind_names_the_flag_that_shows_it(project):
+    note(project, "ran ls", "--source", "PostToolUse")
+    quiet = project.run("recall", "--kind", "hook-event")
+    assert "ran ls" not in quiet.out
+    assert "--include-noise" in quiet.err
+    noisy = project.run("recall", "--kind", "hook-event", "--include-noise")
+    assert "ran ls" in noisy.out
+    assert noisy.err == ""

@@ -80,7 +80,7 @@ def load(model: str, root: Path) -> Embedder:
 
 
 def _from_hub(model: str, names: Sequence[str]) -> Path:
-    cause: Exception | None = None
+    cause: BaseException | None = None
     try:
         for name in names:
             if isinstance(cached := try_to_load_from_cache(model, name), str):
@@ -89,7 +89,7 @@ def _from_hub(model: str, names: Sequence[str]) -> Path:
             try:
                 return Path(hf_hub_download(model, name))
             except EntryNotFoundError as error:
-                cause = error
+                cause = error.__cause__ or error
     except Exception as error:  # The client passes on those of whichever HTTP library it uses.
         cause = error
     raise FindingsError(f"The model {model} cannot be downloaded: {one_line(str(cause), 200)}", _HINT)

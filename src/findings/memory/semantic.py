@@ -10,15 +10,16 @@ from findings.model.ids import digest
 from findings.model.memory import Filters
 from findings.store.memory import Index
 
-# The cosines that count as no likeness and as full likeness. tests/bench/recall_quality.py measures them.
-_UNRELATED, _SAME = 0.3, 0.9
+# Both were chosen on the queries of tests/bench/recall_quality.py.
+_UNRELATED = 0.2
+"""Up to this cosine, two texts count as not alike at all."""
 _WORDS_SHARE = 0.7
 _CHUNK = 256
 
 
 def blend(words: float, cosine: float) -> float:
     """Either kind of evidence can carry a result, and each makes up a part of what the other leaves open."""
-    meaning = min(1, max(0, (cosine - _UNRELATED) / (_SAME - _UNRELATED)))
+    meaning = min(1, max(0, (cosine - _UNRELATED) / (1 - _UNRELATED)))
     return 1 - (1 - _WORDS_SHARE * words) * (1 - meaning)
 
 

@@ -73,6 +73,7 @@ def brief(
     if budget < SMALLEST_BUDGET:
         raise FindingsError(f"No brief fits in {budget} characters.", f"Allow {SMALLEST_BUDGET} or more.")
     findings = present(ws.view, select(ws, Selection(paths=paths), {*ACTIVE, State.DISMISSED}))
+    _warn_of_unknown(ws, paths)
     findings.sort(key=lambda each: each.baseline and each.state is not State.REAPPEARED)
     active = [each for each in findings if not each.dismissal]
     dismissed = [each for each in findings if each.dismissal]
@@ -98,6 +99,13 @@ def brief(
     size = _json_size if as_json else lambda made: len(brief_text(made)) + 1
     lengths = {name: len(items) for name, items in offered.items()}
     return assemble(_share_out(lengths, lambda taken: size(assemble(taken)) <= budget))
+
+
+def _warn_of_unknown(ws: Workspace, paths: Sequence[str]) -> None:
+    """After a slip in a path, an agent would take the code for one without findings or dismissals."""
+    for path in paths:
+        if not any(map(path_filter(ws, [path]), ws.view.tree.blobs)) and ws.path(path):
+            ws.warn(f"No file of this checkout fits {path}.")
 
 
 def _share_out(offered: dict[str, int], fits: Callable[[dict[str, int]], bool]) -> dict[str, int]:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from findings.memory.entries import fresh_index
 from findings.memory.ranking import Scored, WordQuery
 from findings.model.errors import FindingsError
-from findings.model.memory import Entry, Filters, Kind, Tier, project_of
+from findings.model.memory import NOISE, Entry, Filters, Kind, Tier, project_of
 from findings.model.standing import Standing
 from findings.model.time import parse_moment, stamp
 from findings.model.vocabulary import UNKNOWN_AGENT, State
@@ -44,6 +44,13 @@ class Recall(Struct, frozen=True, kw_only=True):
     next_page: int | None
     hint: str | None
     """Points to L3 when fewer than three results pass the threshold."""
+
+
+class _Asked(Struct, frozen=True):
+    query: str
+    filters: Filters
+    limit: int
+    agent: str | None
 
 
 class _Hit(Struct, frozen=True):
@@ -87,6 +94,8 @@ def recall(
         since=stamp(parse_moment(since, ws.now)) if since else None,
         include_noise=include_noise,
     )
+    if NOISE.intersection(filters.kinds) and not (filters.admits_cold or filters.tiers):
+        ws.warn("Prompts and hook events are cold by default, and are found only with --include-noise.")
     mode, ranked = _ranked(ws, fresh_index(ws.store), query, filters, threshold * _WEAKEST, semantic)
     end = page * limit
     passing, weak = _take(_visible(ws, ranked, filters, end + 1), threshold, max(end + 1, ENOUGH))
@@ -101,7 +110,9 @@ def recall(
         next_page=page + 1 if enough and len(passing) > end else None,
         hint=None if enough else L3,
     )
-    _log(ws, answer, query, filters, limit, agent, time.perf_counter() - started)
+    # Counted from the first page, so that a page past the end is no miss.
+    passed = min(len(passing), end) if query else 0
+    _log(ws, _Asked(query, filters, limit, agent), answer, passed, time.perf_counter() - started)
     return answer
 
 
@@ -137,7 +148,7 @@ def _by_meaning(ws: Workspace, index: Index, query: str, filters: Filters, least
     except ImportError as error:
         raise FindingsError(
             f"Semantic search needs the extra `semantic` ({error}).",
-            "Install it with `pip install 'review-findings[semantic]'`.",
+            "In a clone of findings, run `pip install '.[semantic]'`.",
         ) from None
     embedder = embedding.load(ws.config.recall.model, ws.repo.root)
     return semantic.ranked(index, embedder, query, filters, least, partial(ws.progress, "Embedding"))
@@ -190,20 +201,18 @@ def _results(ws: Workspace, hits: Sequence[_Hit], threshold: float) -> list[Resu
     ]
 
 
-def _log(
-    ws: Workspace, answer: Recall, query: str, filters: Filters, limit: int, agent: str | None, elapsed: float
-) -> None:
-    results, caller = answer.results, checked_agent(agent)
+def _log(ws: Workspace, asked: _Asked, answer: Recall, passed: int, elapsed: float) -> None:
+    query, results, caller = asked.query, answer.results, checked_agent(asked.agent)
     search = Search(
         at=stamp(ws.now),
         query=storable(query[: 2 * _LOGGED_QUERY])[:_LOGGED_QUERY],
-        filters=filters,
+        filters=asked.filters,
         mode=answer.mode,
         elapsed_ms=round(1000 * elapsed, 2),
-        result_limit=limit,
+        result_limit=asked.limit,
         threshold=answer.threshold,
         results=len(results),
-        above_threshold=answer.above_threshold,
+        above_threshold=passed,
         overflowed=bool(query and answer.next_page),
         top_score=results[0].score if results and query else None,
         agents=sorted({result.agent for result in results}),

@@ -14,6 +14,6 @@ def mcp(cli: Invocation) -> None:
     except ImportError as error:
         raise FindingsError(
             f"The MCP server needs the extra `mcp` ({error}).",
-            "Install it with `pip install 'review-findings[mcp]'`.",
+            "In a clone of findings, run `pip install '.[mcp]'`.",
         ) from None
     build_server(cli.folder, cli.db).run("stdio")
