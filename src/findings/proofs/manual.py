@@ -30,7 +30,7 @@ def prove(
         return Outcome(verdict=Verdict.UNKNOWN, cause="review-due", why=why, carried=True)
     if review:
         return reviewed(review)
-    why = "It was reported on this code, which has not changed since."
+    why = "It was reported on this version of the code."
     if sighting is None:
         why = "It was reported, and no review has found it gone."
     return Outcome(verdict=Verdict.HOLDS, cause="recorded", why=why, carried=True)
@@ -39,7 +39,7 @@ def prove(
 def reviewed(review: Reviewed) -> Outcome:
     # The reviewer's name is added when the reason is shown: a reason is a body that findings share.
     said = "is gone" if review.verdict is Verdict.GONE else "holds"
-    why = f"A review found that the condition {said}, and what it looked at has not changed since."
+    why = f"A review found that the condition {said} in this version of the code."
     return Outcome(verdict=review.verdict, cause="reviewed", why=why, carried=True)
 
 
