@@ -40,6 +40,17 @@ def test_one_string_stands_for_a_list_of_one(shop):
     assert len(tracker.brief("cart.py").findings) == 1
 
 
+def test_a_scan_is_exported_imported_and_undone(shop, tmp_path):
+    tracker = Tracker(shop.path)
+    scanned = tracker.scan(rules="python-eval")
+    tracker.export(tmp_path / "export.json")
+    other = Tracker(shop.path, db=tmp_path / "other.db")
+    other.import_report(tmp_path / "export.json")
+    assert other.list() == tracker.list() != []
+    tracker.undo(scanned.batch)
+    assert tracker.list(everything=True) == []
+
+
 def test_bad_input_raises_the_one_error(shop):
     with pytest.raises(FindingsError, match=r"nowhere\.py") as raised:
         Tracker(shop.path).add("nowhere.py:1", condition="Something")

@@ -1,7 +1,6 @@
 """The table of commands."""
 
 import importlib
-import importlib.util
 import keyword
 from collections.abc import Sequence
 from typing import Annotated
@@ -57,8 +56,8 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
     named = _named_command(arguments)
     for panel, names in COMMANDS.items():
         for name in names:
-            module = f"findings.cli.commands.{name}{'_' if keyword.iskeyword(name) else ''}"
-            if named in (None, name) and importlib.util.find_spec(module):
+            if named in (None, name):
+                module = f"findings.cli.commands.{name}{'_' if keyword.iskeyword(name) else ''}"
                 commands: typer.Typer = importlib.import_module(module).app
                 for command in commands.registered_commands if not commands.info.name else ():
                     command.rich_help_panel = panel

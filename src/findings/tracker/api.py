@@ -14,7 +14,9 @@ from findings.tracker import (
     decisions,
     doctor,
     editing,
+    exporting,
     facts,
+    importing,
     listing,
     measuring,
     notes,
@@ -22,10 +24,12 @@ from findings.tracker import (
     redacting,
     revalidation,
     reviewing,
+    scanning,
     showing,
     summarizing,
     syncing,
     trusting,
+    undoing,
 )
 from findings.tracker.workspace import Warn, Workspace
 
@@ -91,6 +95,11 @@ class Tracker:
     edit = _method(editing.edit)
     merge = _method(decisions.merge)
     trust = _method(trusting.trust)
+
+    scan = _method(scanning.scan)
+    import_report = _method(importing.import_report)
+    export = _method(exporting.export_to)
+    undo = _method(undoing.undo)
 
     sync = _method(syncing.sync)
     summary = _method(summarizing.summarize)

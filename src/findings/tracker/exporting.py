@@ -1,5 +1,8 @@
 """`export`, and the `import` of one."""
 
+import os
+
+import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
@@ -32,6 +35,11 @@ def export(ws: Workspace) -> Exported:
         provisional=[raw.decode() for raw in provisional],
     )
     return Exported(findings=present(ws.view, ws.view.standings().values()), log=log)
+
+
+def export_to(ws: Workspace, file: str | os.PathLike[str]) -> None:
+    """Writes every finding, note and fact, with its history, to a file that `import_report` reads."""
+    (ws.folder / file).write_bytes(msgspec.json.encode({"version": 1, **asdict(export(ws))}))
 
 
 def restore(ws: Workspace, log: Export) -> Imported:
