@@ -145,3 +145,25 @@ def test_merged_duplicates_are_one_finding_with_two_reporters(team):
     metrics = team.metrics()
     assert metrics["overall"]["findings"] == 1
     assert [(each["found"], each["alone"]) for each in metrics["reporters"]] == [(1, 0), (1, 0)]
+
+
+def test_an_undone_import_leaves_the_metrics_the_search_and_the_brief(team):
+    team.plant("a")
+    before = team.metrics()["overall"]
+    drafts = (
+        '{"condition": "Junk about zebras", "agent": "noisy", "location": {"path": "a.py", "start_line": 1}}'
+    )
+    imported = team.run("import", "-", "--json", stdin=drafts).json
+    team.run("dismiss", *imported["created"], "--reason", "false-positive")
+
+    def seen():
+        shown = (
+            team.run(*command).out for command in (("recall",), ("brief",), ("metrics", "--by", "agent"))
+        )
+        return ["zebras" in each or "noisy" in each for each in shown]
+
+    assert seen() == [True] * 3
+    team.run("undo", imported["batch"])
+    assert seen() == [False] * 3
+    after = team.metrics()
+    assert (after["overall"]["precision"], after["recall"]["captures"]) == (before["precision"], 1)

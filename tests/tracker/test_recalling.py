@@ -7,6 +7,7 @@ import pytest
 from findings.tracker.recalling import recall as search
 from findings.tracker.workspace import Workspace
 from tests.support.memory import note, recall, results, rows, texts
+from tests.support.project import Project
 from tests.support.shop import EVAL, FIX_EVAL, FIX_SAVE, SAVE, apply
 
 
@@ -151,3 +152,17 @@ def test_asking_for_a_cold_kind_names_the_flag_that_shows_it(project):
     noisy = project.run("recall", "--kind", "hook-event", "--include-noise")
     assert "ran ls" in noisy.out
     assert noisy.err == ""
+
+
+def test_a_path_selects_by_where_the_code_is_now_from_any_folder(shop):
+    finding = shop.add(*EVAL, condition="Risky formula")
+    shop.commit({"año 1/notes.txt": "Text\n"})
+    kept = note(shop, "Risky text", "--path", "año 1/notes.txt")["id"]
+    assert ids(shop, "risky", "--path", "cart.py") == ids(shop, "--path", "c*.py") == [finding]
+    assert ids(Project(shop.path / "año 1"), "--path", ".") == [kept]
+    assert len(ids(shop, "--path", ".")) == 2
+    shop.git("mv", "cart.py", "basket.py")
+    for _ in ("uncommitted", "committed"):
+        shop.revalidate()
+        assert (ids(shop, "--path", "basket.py"), ids(shop, "--path", "cart.py")) == ([finding], [])
+        shop.commit()

@@ -82,7 +82,8 @@ def _finding_entries(
         names = [record.id[2:], record.category, proof.rule if proof else None]
         names += [dismissal.reason] if dismissal else []
         names += [places.get(record.id), *_own_tags(record.tags)]
-        for anchor in filter(None, (each.seen for each in record.observations)):
+        anchors = [anchor for each in record.observations if (anchor := each.seen or each.held)]
+        for anchor in anchors:
             names += [anchor.path, anchor.symbol]
         text, last = "\n".join(filter(None, said)), dismissal or record.birth
         entry = Entry(
@@ -93,6 +94,7 @@ def _finding_entries(
             at=last.at,
             tags=record.tags,
             text=text,
+            files=tuple(dict.fromkeys((anchor.path, "") for anchor in anchors)),
             dismissible=dismissal is not None or any(each.silenced for each in record.observations),
             words=index_words(" ".join([text, *filter(None, dict.fromkeys(names))]), cold=False),
         )

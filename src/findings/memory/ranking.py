@@ -19,7 +19,7 @@ Scored = tuple[float, Entry]
 _MOST_TERMS = 12
 _MOST_READ = 100
 """Of a longer query, such as a pasted traceback, the rest is ignored."""
-_COMMON = 3000
+_COMMON = 1000
 """Counting stops here: all words that are this common weigh the same."""
 _SHORTEST_PREFIX = 3
 _BATCH = 100
@@ -115,7 +115,10 @@ class WordQuery:
             return [], []
         expression = " AND ".join(needed) or " OR ".join(term.expression for term in undecided)
         expression = " NOT ".join([f"({expression})", *(term.expression for term, has in tests if not has)])
-        if undecided and self._index.count(expression, _BATCH) == _BATCH:
+        if undecided:
+            numbers = self._index.numbers(expression, _BATCH)
+            if len(numbers) < _BATCH:
+                return self._index.words_of(numbers, self._filters), []
             return [], [
                 _Region(region.lost, (*region.has, True), region.before),
                 _Region(region.lost + undecided[0].weight, (*region.has, False), region.before),

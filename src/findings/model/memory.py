@@ -56,6 +56,7 @@ class Entry(Struct, frozen=True, kw_only=True, gc=False):
     tags: tuple[str, ...]
     text: str
     files: tuple[tuple[str, str], ...] = ()
+    """As in a note. A finding has every path that it was seen at, without a blob."""
     dismissible: bool = False
     """A finding that some checkout may see as dismissed."""
     words: str
@@ -70,6 +71,7 @@ class Filters(Struct, frozen=True, kw_only=True, omit_defaults=True):
     agents: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
+    """From the repository's root."""
     since: str | None = None
     include_noise: bool = False
 

@@ -1,5 +1,6 @@
 """The search index, which is derived from the log and the local notes, and those local notes."""
 
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -16,6 +17,9 @@ _DERIVED = ("memory_entries", "memory_progress")
 _COLUMNS = "id, kind, tier, agent, at, tags, text, files, dismissible, e.words"
 _COMMIT_WAIT_MS = 2000
 _PAGE = 200
+_LISTED = "(SELECT value FROM json_each(?))"
+_BULK = 5000
+"""So many new entries leave the index in pieces, which slows every search until they are merged."""
 
 _decode_tags = msgspec.json.Decoder(tuple[str, ...]).decode
 _decode_files = msgspec.json.Decoder(tuple[tuple[str, str], ...]).decode
@@ -150,6 +154,8 @@ class Index:
             " SELECT number, words FROM memory_entries WHERE number > ?",
             (last,),
         )
+        if len(fresh) >= _BULK:
+            connection.execute("INSERT INTO memory_words (memory_words) VALUES ('optimize')")
         connection.executemany("INSERT OR REPLACE INTO memory_progress VALUES (?, ?)", self._ends().items())
 
     def _subjects_after(self, seq: int) -> frozenset[str]:
@@ -179,6 +185,17 @@ class Index:
         """How many entries fit an FTS5 expression, up to `most`."""
         sql = "SELECT count(*) FROM (SELECT 1 FROM memory_words WHERE memory_words MATCH ? LIMIT ?)"
         return int(self._database.query(sql, (expression, most))[0][0])
+
+    def numbers(self, expression: str, most: int) -> list[int]:
+        """Those of up to `most` entries that fit an FTS5 expression."""
+        sql = "SELECT rowid FROM memory_words WHERE memory_words MATCH ? LIMIT ?"
+        return [number for (number,) in self._database.query(sql, (expression, most))]
+
+    def words_of(self, numbers: Sequence[int], filters: Filters) -> list[tuple[int, str]]:
+        """The number and the words of those of the entries that fit the filters."""
+        where, values = _where(filters)
+        sql = f"SELECT number, words FROM memory_entries WHERE number IN {_LISTED} AND {where}"
+        return self._database.query(sql, (as_json(numbers), *values))
 
     def matching(self, expression: str, filters: Filters, before: int, most: int) -> list[tuple[int, str]]:
         """The number and the words of the latest entries that fit, among those numbered below `before`."""
@@ -245,19 +262,21 @@ def _entry(row: Sequence[Any]) -> Entry:
 
 
 def _where(filters: Filters) -> tuple[str, list[object]]:
-    """All but what depends on the checkout: a finding's path, and whether it is dismissed."""
-    listed = "(SELECT value FROM json_each(?))"
+    """The caller narrows what depends on the checkout: a finding's path, and whether it is dismissed."""
     dismissed = " OR dismissible" if Kind.DISMISSAL in filters.kinds else ""
     tests = {
-        f"(kind IN {listed}{dismissed})": filters.kinds,
-        f"tier IN {listed}": filters.tiers,
-        f"agent IN {listed}": filters.agents,
-        f"EXISTS (SELECT 1 FROM json_each(tags) tag WHERE tag.value IN {listed})": filters.tags,
+        f"(kind IN {_LISTED}{dismissed})": filters.kinds,
+        f"tier IN {_LISTED}": filters.tiers,
+        f"agent IN {_LISTED}": filters.agents,
+        f"EXISTS (SELECT 1 FROM json_each(tags) tag WHERE tag.value IN {_LISTED})": filters.tags,
     }
     given = {test: as_json(wanted) for test, wanted in tests.items() if wanted}
     clauses = [*given, "at >= ?"]
     if not filters.admits_cold:
         clauses.append("tier != 'cold'")
-    if filters.paths:
-        clauses.append("(kind = 'finding' OR files != '[]')")
-    return " AND ".join(clauses), [*given.values(), filters.since or ""]
+    # How each path starts in the JSON of `files`, as far as it is no glob.
+    starts = [as_json([re.split(r"[*?[\\]", path)[0]])[:-2] for path in filters.paths]
+    if starts:
+        placed = " OR ".join(["instr(files, ?)"] * len(starts))
+        clauses.append(f"({placed} OR kind = 'finding' AND id IN (SELECT finding FROM provisional))")
+    return " AND ".join(clauses), [*given.values(), filters.since or "", *starts]

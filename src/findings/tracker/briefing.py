@@ -14,6 +14,7 @@ from findings.model.finding import Dismissal, Finding
 from findings.model.memory import Entry, Filters, Kind, Tier
 from findings.model.vocabulary import ACTIVE, Severity, State
 from findings.store.memory import Index
+from findings.text.decoding import well_formed
 from findings.text.printable import one_line, printable
 from findings.tracker.presenting import present
 from findings.tracker.results import note_result
@@ -143,7 +144,8 @@ def _notes(ws: Workspace, index: Index, filters: Filters, paths: Sequence[str], 
     chosen: dict[str, Entry] = {}
     if paths:
         fits = path_filter(ws, paths)
-        placed = index.recent(msgspec.structs.replace(filters, paths=tuple(paths)))
+        rooted = tuple(well_formed(ws.path(each)) for each in paths)
+        placed = index.recent(msgspec.structs.replace(filters, paths=rooted))
         about = (entry for entry in placed if any(fits(path) for path, _ in entry.files))
         chosen = {entry.id: entry for entry in islice(about, most)}
     chosen |= {entry.id: entry for entry in islice(index.recent(filters), most)}

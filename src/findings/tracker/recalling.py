@@ -90,7 +90,7 @@ def recall(
         tiers=tuple(map(Tier.parse, tiers)),
         agents=tuple(map(checked_agent, by)),
         tags=tuple(map(storable, tags)),
-        paths=tuple(map(well_formed, paths)),
+        paths=tuple(well_formed(ws.path(each)) for each in paths),
         since=stamp(parse_moment(since, ws.now)) if since else None,
         include_noise=include_noise,
     )
@@ -98,7 +98,9 @@ def recall(
         ws.warn("Prompts and hook events are cold by default, and are found only with --include-noise.")
     mode, ranked = _ranked(ws, fresh_index(ws.store), query, filters, threshold * _WEAKEST, semantic)
     end = page * limit
-    passing, weak = _take(_visible(ws, ranked, filters, end + 1), threshold, max(end + 1, ENOUGH))
+    passing, weak = _take(
+        _visible(ws, ranked, filters.kinds, paths, end + 1), threshold, max(end + 1, ENOUGH)
+    )
     enough = len(passing) >= ENOUGH or not query
     shown = (passing + weak)[end - limit : end] if enough or page == 1 else []
     results = _results(ws, shown, threshold)
@@ -154,15 +156,17 @@ def _by_meaning(ws: Workspace, index: Index, query: str, filters: Filters, least
     return semantic.ranked(index, embedder, query, filters, least, partial(ws.progress, "Embedding"))
 
 
-def _visible(ws: Workspace, ranked: Iterator[Scored], filters: Filters, size: int) -> Iterator[_Hit]:
+def _visible(
+    ws: Workspace, ranked: Iterator[Scored], kinds: Sequence[Kind], paths: Sequence[str], size: int
+) -> Iterator[_Hit]:
     """Those that belong to this checkout and fit the filters that the index cannot apply."""
-    fits = path_filter(ws, filters.paths) if filters.paths else None
+    fits = path_filter(ws, paths) if paths else None
     while chunk := list(islice(ranked, size)):
         ids = {entry.id for _, entry in chunk if entry.kind is Kind.FINDING}
         standings = ws.view.standings(ids) if ids else {}
         for score, entry in chunk:
             hit = _Hit(round(score, 4), entry, standings.get(entry.id))
-            if (hit.standing or entry.id not in ids) and _fits(ws, hit, filters.kinds, fits):
+            if (hit.standing or entry.id not in ids) and _fits(ws, hit, kinds, fits):
                 yield hit
         size = min(2 * size, _LARGEST_CHUNK)
 
