@@ -7,9 +7,11 @@ category: timeout
 ignores: ["*_test.go"]
 rule:
   kind: call_expression
-  has: {field: function, regex: ^(http\.Get|http\.Head|http\.Post|http\.PostForm)$}
+  has: {field: function, regex: '^http\.(DefaultClient\.)?(Get|Head|Post|PostForm)$'}
+  all: [has: {field: function, has: {field: field, regex: ^(Get|Head|Post|PostForm)$}}]
 examples:
   match:
     - func f() { response, err := http.Get(address) }
+    - func f() { response, err := http.DefaultClient.Get(address) }
   no-match:
     - func f() { response, err := client.Get(address) }

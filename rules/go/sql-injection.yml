@@ -15,7 +15,11 @@ rule:
         field: arguments
         has:
           regex: (?is)\b(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b
-          not: {regex: '(?i)quote|escape|identifier'}
+          not:
+            has:
+              stopBy: end
+              any: [{kind: identifier}, {kind: field_identifier}]
+              regex: (?i)quote|escape|identifier
           any:
             - {kind: binary_expression, has: {kind: identifier, stopBy: end}}
             - {kind: call_expression, has: {field: function, regex: ^fmt\.Sprintf$}}

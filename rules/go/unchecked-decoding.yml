@@ -7,7 +7,10 @@ category: unchecked-result
 ignores: ["*_test.go"]
 rule:
   kind: call_expression
-  inside: {kind: expression_statement}
+  inside:
+    any:
+      - kind: expression_statement
+      - {kind: expression_list, inside: {kind: assignment_statement, has: {field: left, regex: ^_$}}}
   has:
     field: function
     regex: (?s)^(json|xml|yaml)\.(Unmarshal|NewDecoder\(.*\)\.Decode)$
@@ -16,5 +19,6 @@ examples:
   match:
     - func f() { json.Unmarshal(body, &order) }
     - func f() { json.NewDecoder(r.Body).Decode(&order) }
+    - func f() { _ = json.Unmarshal(body, &order) }
   no-match:
     - func f() error { return json.Unmarshal(body, &order) }

@@ -13,7 +13,11 @@ rule:
         has:
           nthChild: 1
           regex: (?is)\b(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b
-          not: {regex: '(?i)quote|escape|identifier'}
+          not:
+            has:
+              stopBy: end
+              kind: identifier
+              regex: (?i)quote|escape|identifier
           any:
             - {kind: binary_expression, has: {kind: identifier, regex: '[a-z]', stopBy: end}}
             - pattern: String.format($$$)

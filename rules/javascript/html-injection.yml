@@ -5,15 +5,18 @@ note: Set `textContent`, build the elements, or sanitise the markup.
 severity: high
 category: injection
 rule:
-  any: [{kind: assignment_expression}, {kind: augmented_assignment_expression}]
-  all:
-    - has: {field: left, has: {field: property, regex: ^(innerHTML|outerHTML)$}}
-    - has:
-        field: right
-        matches: built-string
-        not: {regex: '(?i)sanitiz|escape|purify'}
+  any:
+    - any: [{kind: assignment_expression}, {kind: augmented_assignment_expression}]
+      all:
+        - has: {field: left, has: {field: property, regex: ^(innerHTML|outerHTML)$}}
+        - has: {field: right, matches: raw-markup}
+    - kind: call_expression
+      all:
+        - has: {field: function, has: {field: property, regex: ^insertAdjacentHTML$}}
+        - has: {field: arguments, has: {nthChild: 2, matches: raw-markup}}
 utils:
-  built-string:
+  raw-markup:
+    not: {regex: '(?i)sanitiz|escape|purify'}
     any:
       - {kind: template_string, has: {kind: template_substitution}}
       - kind: binary_expression
@@ -24,6 +27,7 @@ examples:
   match:
     - row.innerHTML = `<td>${comment.text}</td>`;
     - list.innerHTML += "<li>" + name + "</li>";
+    - list.insertAdjacentHTML("beforeend", `<li>${name}</li>`);
   no-match:
     - row.textContent = `${comment.text}`;
     - row.innerHTML = "";

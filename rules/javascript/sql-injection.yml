@@ -17,7 +17,11 @@ rule:
           nthChild: 1
           matches: built-string
           regex: (?is)\b(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b
-          not: {regex: '(?i)quote|escape|identifier'}
+          not:
+            has:
+              stopBy: end
+              any: [{kind: identifier}, {kind: property_identifier}]
+              regex: (?i)quote|escape|identifier
 utils:
   built-string:
     any:

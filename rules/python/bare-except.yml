@@ -1,12 +1,12 @@
 id: python-bare-except
 language: python
-condition: A bare `except` also catches Ctrl-C and exits, and does not raise again.
+condition: A bare `except`, or one for `BaseException`, also catches Ctrl-C and exits, and does not raise again.
 note: Name the exceptions that this code can handle.
 severity: medium
 category: error-handling
 rule:
   kind: except_clause
-  regex: '^except\s*:'
+  regex: '^except(\s+BaseException)?\s*:'
   not:
     has: {kind: raise_statement, stopBy: end}
 examples:
@@ -15,6 +15,11 @@ examples:
       try:
           save()
       except:
+          log("failed")
+    - |
+      try:
+          save()
+      except BaseException:
           log("failed")
   no-match:
     - |

@@ -23,11 +23,15 @@ rule:
                   - has: {field: object, pattern: $NAME}
                   - has: {field: attribute, regex: ^(append|extend|insert|add|update|setdefault)$}
               - pattern: $NAME[$KEY] = $VALUE
+              - pattern: $NAME += $VALUE
 examples:
   match:
     - |
       def add(item, items=[]):
           items.append(item)
+    - |
+      def add(item, items=[]):
+          items += [item]
   no-match:
     - |
       def add(item, items=None):

@@ -19,7 +19,14 @@ rule:
               kind: keyword_argument
               all:
                 - has: {field: name, regex: ^shell$}
-                - has: {field: value, regex: ^True$}
+                - has: {field: value, regex: ^(True|1)$}
+    - has:
+        field: arguments
+        has:
+          kind: list
+          regex: ^\[\s*.(/[a-z/]*/)?(ba|z|da)?sh.,\s*.-c.,
+          has: {nthChild: 3, not: {matches: constant-string}}
+      all: [has: {field: function, regex: '^(subprocess\.)?(run|call|check_call|check_output|Popen)$'}]
 utils:
   constant-string:
     kind: string
@@ -28,7 +35,9 @@ examples:
   match:
     - subprocess.run(f"tar xf {name}", shell=True)
     - os.system("rm " + path)
+    - subprocess.run(["sh", "-c", f"tar xf {name}"])
   no-match:
+    - subprocess.run(["sh", "-c", "tar xf $0", name])
     - subprocess.run(["tar", "xf", name], check=True)
     - subprocess.run(command, shell=False)
     - os.system("clear")

@@ -5,14 +5,16 @@ note: Catch only what is expected, or log it.
 severity: medium
 category: error-handling
 rule:
-  kind: except_clause
-  regex: ^except\s+\(?(Base)?Exception\b
-  has:
-    kind: block
-    not:
+  any:
+    - {kind: call, regex: '^(contextlib\.)?suppress\((Base)?Exception\)$', has: {field: function, regex: suppress}}
+    - kind: except_clause
+      regex: '^except(\s*:|[^:]*[\s(](Base)?Exception\b)'
       has:
-        nthChild: n
-        not: {any: [{kind: pass_statement}, {kind: continue_statement}, {kind: comment}, {regex: ^\.\.\.$}]}
+        kind: block
+        not:
+          has:
+            nthChild: n
+            not: {any: [{kind: pass_statement}, {kind: continue_statement}, {kind: comment}, {regex: ^\.\.\.$}]}
 examples:
   match:
     - |
@@ -20,6 +22,14 @@ examples:
           save()
       except Exception:
           pass
+    - |
+      try:
+          save()
+      except (OSError, Exception):
+          pass
+    - |
+      with suppress(Exception):
+          save()
   no-match:
     - |
       try:

@@ -6,20 +6,23 @@ severity: high
 category: transport-security
 ignores: ["**/tests/**", "**/test/**", "test_*.py", "*_test.py"]
 rule:
-  kind: call
-  all:
-    - has: {field: function, regex: '(?i)^(requests|httpx)\.|(session|client)\.(get|post|put|patch|delete|request)$'}
-    - has:
-        field: arguments
-        has:
-          kind: keyword_argument
-          all:
-            - has: {field: name, regex: ^verify$}
-            - has: {field: value, regex: ^False$}
+  any:
+    - pattern: $SESSION.verify = False
+    - kind: call
+      all:
+        - has: {field: function, regex: '(?i)^(requests|httpx)\.|(session|client)\.(get|post|put|patch|delete|request)$'}
+        - has:
+            field: arguments
+            has:
+              kind: keyword_argument
+              all:
+                - has: {field: name, regex: ^verify$}
+                - has: {field: value, regex: ^False$}
 examples:
   match:
     - requests.get(url, verify=False)
     - self.session.post(url, verify=False)
+    - session.verify = False
   no-match:
     - requests.get(url, verify="ca.pem")
     - archive.open(name, verify=False)

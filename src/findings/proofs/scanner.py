@@ -86,6 +86,10 @@ class Trace(Struct, frozen=True, gc=False):
         earlier, now = then.seen, self.seen
         return earlier is not None and now is not None and earlier.fingerprint == now.fingerprint
 
+    def has_flagged_of(self, then: Observed) -> bool:
+        earlier, now = then.anchor, self.sighting and self.sighting.anchor
+        return self.has_code_of(then) or bool(earlier and now and earlier.flagged == now.flagged)
+
     @property
     def was_reported_as_it_is(self) -> bool:
         """Whether some report had it in these very bytes, under any path."""
@@ -128,8 +132,8 @@ def lacking(
         return None  # Some tools skip what they cannot parse, and leave no trace of that.
     if last.cause == "absent" and (unchanged or (trace.seen is None and last.seen is None)):
         return _absent(proof, "no change to its code explains that")
-    if unchanged and (rule_seems_off or last.memo not in (None, settings)):
-        return _absent(proof, "its code is unchanged, and the rule may have been switched off")
+    if trace.has_flagged_of(last) and (rule_seems_off or last.memo not in (None, settings)):
+        return _absent(proof, "the flagged code is unchanged, and the rule may have been switched off")
     if rival:
         return _absent(proof, f"the new result at {rival.location} may be the same")
     return _gone(trace)

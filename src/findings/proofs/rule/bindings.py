@@ -9,9 +9,15 @@ from msgspec import Struct
 
 from findings.proofs.rule.matching import Searchable
 
-_JAVASCRIPT = ("variable_declarator", "assignment_expression")
+_JAVASCRIPT = ("variable_declarator", "assignment_expression", "augmented_assignment_expression")
 _ASSIGNMENT_KINDS = {
-    "python": ("assignment", "named_expression", "default_parameter", "typed_default_parameter"),
+    "python": (
+        "assignment",
+        "augmented_assignment",
+        "named_expression",
+        "default_parameter",
+        "typed_default_parameter",
+    ),
     "javascript": (*_JAVASCRIPT, "assignment_pattern"),
     "typescript": (*_JAVASCRIPT, "public_field_definition", "required_parameter"),
     "tsx": (*_JAVASCRIPT, "public_field_definition", "required_parameter"),
@@ -24,6 +30,7 @@ _ASSIGNMENT_KINDS = {
     "cpp": ("init_declarator", "assignment_expression"),
     "csharp": ("variable_declarator", "assignment_expression"),
 }
+_LONGEST_VALUE = 2_000
 _TARGET_FIELDS = ("left", "name", "pattern", "declarator")
 _DOTTED = re.compile(r"[\w$]+(?:\.[\w$]+)*")
 _REQUIRE = re.compile(r"""require\(\s*["'](?:node:)?(?:[^"']*/)?([\w$]+)["']\s*\)""")
@@ -73,6 +80,7 @@ def _assignment_rule(language: str) -> Any:
 def _assignments(source: Searchable) -> Iterator[Binding]:
     if source.language not in _ASSIGNMENT_KINDS or source.root is None:
         return
+    latest: dict[str, str] = {}
     for node in source.root.find_all(_assignment_rule(source.language)):
         target = next(filter(None, map(node.field, _TARGET_FIELDS)), None)
         value = node.field("right") or node.field("value") or node.children()[-1]
@@ -82,6 +90,13 @@ def _assignments(source: Searchable) -> Iterator[Binding]:
         first, last = extent.start.line + 1, extent.end.line + 1
         name, text = target.text().lstrip("*& "), value.text()
         if _DOTTED.fullmatch(name):
+            operator = node.field("operator")
+            if operator and operator.text() == "+=":
+                text = f"{name} + {text}"
+            # A string that is put together in steps stands for all of them.
+            if text.startswith(f"{name} ") and len(latest.get(name, "")) < _LONGEST_VALUE:
+                text = latest.get(name, name) + text.removeprefix(name)
+            latest[name] = text
             yield Binding(name, text, first, last)
             if module := _REQUIRE.match(text):
                 yield Binding(name, module[1] + text[module.end() :], first, last, imported=True)

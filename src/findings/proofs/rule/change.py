@@ -53,17 +53,21 @@ class Change:
         """Whether history shows the match beside the code that held, in a version that no proof saw."""
         if self.left_alone(match.path):
             return True
-        data = self._last_held_tree.read(match.path) if self._last_held_tree else None
-        language = rule.query.language_by_name(match.path)
-        if data is None or language is None:
+        text, language = self.former_text(match.path), rule.query.language_by_name(match.path)
+        if text is None or language is None:
             return False
-        then = Searchable(decode(data), language).read(rule).hits
+        then = Searchable(text, language).read(rule).hits
         now = [one.hit for one in self.code.matches(rule, match.path, language)]
         counts = [
             sum((hit.scope, hit.text) == (match.hit.scope, match.hit.text) for hit in hits)
             for hits in (then, now)
         ]
         return counts[0] >= counts[1]
+
+    def former_text(self, path: str) -> str | None:
+        """The file as it stood beside the code that held, where history has it."""
+        data = self._last_held_tree.read(path) if self._last_held_tree else None
+        return None if data is None else decode(data)
 
     @cached_property
     def _last_held_tree(self) -> Tree | None:
@@ -80,12 +84,11 @@ class Change:
         return self._flagged_lines(self.held)
 
     def _flagged_lines(self, anchor: Anchor) -> str:
-        """Without their indentation."""
         excerpt = self.code.excerpt(anchor)
         if excerpt is None:
             return ""
         first, last = excerpt.start_line - excerpt.first_line, excerpt.end_line - excerpt.first_line
-        return "\n".join(line.strip() for line in excerpt.text.split("\n")[first : last + 1])
+        return "\n".join(excerpt.text.split("\n")[first : last + 1])
 
     @cached_property
     def before(self) -> str:
@@ -126,9 +129,18 @@ class Change:
     @property
     def is_layout(self) -> bool:
         """Whether the flagged code was laid out differently, beyond its indentation, and no more."""
-        lines = self._flagged_lines(self.sighting.anchor) if self.sighting.anchor else ""
-        now, then = (re.sub("[()]", "", squeezed(text)) for text in (lines, self.held_lines))
-        return now == then and lines != self.held_lines
+        now, then = (re.sub(r"(?m)^\s+|\s+$", "", text) for text in (self._lines_now, self.held_lines))
+        return now != then and re.sub("[()]", "", squeezed(now)) == re.sub("[()]", "", squeezed(then))
+
+    @property
+    def is_respaced(self) -> bool:
+        """Whether the flagged lines differ, but in nothing except white space and quotes."""
+        now, then = (re.sub(r"""[\s"']""", "", text) for text in (self._lines_now, self.held_lines))
+        return now == then and self._lines_now != self.held_lines
+
+    @property
+    def _lines_now(self) -> str:
+        return self._flagged_lines(self.sighting.anchor) if self.sighting.anchor else ""
 
     @property
     def is_deletion(self) -> bool:

@@ -5,9 +5,13 @@ is wrong can only make a person look; it never closes a finding.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain, islice
 
+from msgspec.structs import replace
+
+from findings.proofs.rule import calls
 from findings.proofs.rule.bindings import EVERY_NAME, Binding
 from findings.proofs.rule.change import Change
 from findings.proofs.rule.definition import Rule
@@ -15,10 +19,12 @@ from findings.proofs.rule.languages import module_name
 from findings.proofs.rule.links import Links
 from findings.proofs.rule.literals import needs
 from findings.proofs.rule.matching import Searchable
+from findings.proofs.rule.renames import renamed, renames
 from findings.proofs.rule.surroundings import words
 from findings.syntax.symbols import Symbol
 
-_Rewrite = Callable[[str], str]
+_Rewriting = tuple[str, Callable[[str], str], set[int]]
+"""Its phrase, what it makes of a line, and the lines that it is for."""
 
 _MAX_BINDINGS = 24
 _ALIAS_DEPTH = 3
@@ -44,6 +50,7 @@ _RESPELLINGS = tuple(
         (r"\.(?:call|apply)\(\s*[\w$]+\s*,\s*", "("),
         (rf"\b(?:functools\.)?partial\(\s*({_DOTTED})\s*,\s*", r"\1("),
         (r"""\*\*\{\s*["'](\w+)["']\s*:\s*([^{}]*)\}""", r"\1=\2"),
+        (r"^(\s*(?:(?:const|let|var) )?[\w$.]+): [^=]+ = ", r"\1 = "),
         (r"\*\*dict\(([^()]*)\)", r"\1"),
         (rf"{_FREE}(?:{'|'.join(_GLOBALS)}|javax?(?:\.[a-z]+)+)\.", ""),
     )
@@ -53,12 +60,42 @@ _RESPELLINGS = tuple(
 def find_disguise(rule: Rule, change: Change, links: Links) -> str | None:
     """How the rule still matches the new code, as a phrase, or None if it does not."""
     code = change.code
-    for path, lines in links.new_code():
+    for path, lines, passed in _new_code(change, links):
         if lines and (language := rule.query.language_for(path)):
-            names = code.visible(path, lines) + list(_foreign_aliases(rule, language, change, path, lines))
-            if how := _disguise(rule, code.searchable(path, language), set(lines), names, code.symbols(path)):
+            source = code.searchable(path, language)
+            names = [
+                *passed,
+                *code.visible(path, lines),
+                *_foreign_aliases(rule, language, change, path, lines),
+            ]
+            rewritings = chain(
+                _rewritings(rule, source, set(lines), names), _former_names(rule, change, set(lines))
+            )
+            if how := _disguise(rule, source, rewritings, code.symbols(path)):
                 return how
     return None
+
+
+def _new_code(change: Change, links: Links) -> Iterator[tuple[str, list[int], list[Binding]]]:
+    """The lines of the helpers and those that were written, each with the values that the other passes."""
+    code = change.code
+    if change.path not in code.tree.blobs:
+        return
+    results: list[Binding] = []
+    for path, helper in links.helpers():
+        lines = list(range(helper.start_line + 1, helper.end_line + 1))
+        call = helper.own_name, code.lines(path, helper.start_line, helper.end_line), change.after.text
+        yield path, lines, list(calls.arguments(*call))
+        for result in calls.results(*call):
+            results += (
+                replace(result, value=value) for value in _spelt_out(result, code.visible(path, lines))
+            )
+    yield change.path, list(change.written), results
+
+
+def _former_names(rule: Rule, change: Change, lines: set[int]) -> Iterator[_Rewriting]:
+    for old, new in islice(renames(change, words(rule.query.config)), _MAX_BINDINGS):
+        yield f"with `{old}` renamed to `{new}`", partial(renamed, new, old), lines
 
 
 def _foreign_aliases(
@@ -77,9 +114,9 @@ def _foreign_aliases(
 
 
 def _disguise(
-    rule: Rule, source: Searchable, lines: set[int], names: Sequence[Binding], symbols: Sequence[Symbol]
+    rule: Rule, source: Searchable, rewritings: Iterable[_Rewriting], symbols: Sequence[Symbol]
 ) -> str | None:
-    for how, rewrite, where in _rewritings(rule, source, lines, names):
+    for how, rewrite, where in rewritings:
         rewritten = {
             number: rewrite(source.lines[number - 1]) for number in where if 0 < number <= len(source.lines)
         }
@@ -110,8 +147,7 @@ def _has_match(rule: Rule, language: str, value: str) -> bool:
 
 def _rewritings(
     rule: Rule, source: Searchable, lines: set[int], names: Sequence[Binding]
-) -> Iterator[tuple[str, _Rewrite, set[int]]]:
-    """Each with its phrase, and the lines that it is for."""
+) -> Iterator[_Rewriting]:
     lines = lines.difference(*(name.lines for name in names if name.imported))
     changed = "\n".join(text for number, text in enumerate(source.lines, 1) if number in lines)
     yield "in another spelling", _respell, lines

@@ -1,5 +1,7 @@
 """The reasons not to call a missing match gone."""
 
+import re
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -15,6 +17,7 @@ from findings.proofs.rule.validation import fault
 
 _TELLING_LENGTH = 6
 """Flagged code that is shorter turns up in any file by chance."""
+_WORD = re.compile(r"(?<!\\)[^\W\d]{3}")
 
 
 class Doubt(Struct, frozen=True):
@@ -95,12 +98,11 @@ def _match_of_former_rule(missing: Missing) -> Match | None:
 
 
 def _disguised(missing: Missing) -> Doubt | None:
-    rule = missing.rule
-    if rule.query.regex:
-        return None
-    if missing.change.is_layout:
+    rule, change = missing.rule, missing.change
+    # A regular expression without a word, such as one for trailing spaces, is about layout itself.
+    if (_WORD.search(rule.query.regex) and change.is_respaced) if rule.query.regex else change.is_layout:
         return Doubt("disguised", f"Only the layout has changed, yet the {rule.name} no longer matches.")
-    if how := find_disguise(rule, missing.change, missing.links):
+    if rule.query.config and (how := find_disguise(rule, change, missing.links)):
         why = f"The {rule.name} no longer matches as written, but the code seems to do the same {how}."
         return Doubt("disguised", why)
     return None

@@ -8,6 +8,7 @@ from findings.proofs.rule.change import SELF, Change
 from findings.proofs.rule.engine import Match
 from findings.proofs.rule.languages import module_name
 from findings.proofs.rule.surroundings import words
+from findings.syntax.symbols import Symbol
 
 _CALL_DEPTH = 4
 
@@ -57,17 +58,13 @@ class Links:
         same_package = path.endswith(".go") and path.rpartition("/")[0] == own.rpartition("/")[0]
         return path == own or same_package or module_name(path) in self._code.words(own)
 
-    def new_code(self) -> Iterator[tuple[str, list[int]]]:
-        """By file, the lines that were written and those of the functions that they call."""
-        change = self._change
-        if change.path not in self._code.tree.blobs:
-            return
-        yield change.path, list(change.written)
-        for path in change.changed_code:
+    def helpers(self) -> Iterator[tuple[str, Symbol]]:
+        """The functions that the new code calls, in the files that changed."""
+        for path in self._change.changed_code:
             if self.is_near(path) and self._new_names & self._code.words(path):
                 for symbol in self._code.symbols(path):
                     if symbol.own_name in self._new_names and self._calls(path, symbol.name.split(".")):
-                        yield path, list(range(symbol.start_line + 1, symbol.end_line + 1))
+                        yield path, symbol
 
     @cached_property
     def _new_names(self) -> frozenset[str]:

@@ -139,7 +139,7 @@ class Backwards:
 
     def _transplant(self, folder: Path) -> None:
         """Brings in today's tests, with their helpers and data, and none of today's code."""
-        whole = set(filter(belongs_to_tests, self._changed))
+        whole = {*filter(belongs_to_tests, self._changed), *self._suite.scripts(self._today, self._anchored)}
         parts: dict[Source, set[Symbol]] = {}
         for source, symbol in self._written:
             beside_code = source.path.endswith(_TESTS_BESIDE_CODE) and not belongs_to_tests(source.path)

@@ -13,7 +13,8 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 def split(command: str) -> list[str]:
     """The words of a shell line. What only a shell could run is refused, since none takes part."""
-    line = command.strip().replace("\r\n", "\n").replace("\\\n", "")
+    line = command.strip().replace("\r\n", "\n")
+    line = _QUOTED.sub(_without_continuations, line)
     shown = one_line(command, 200)
     try:
         words = shlex.split(line)
@@ -34,6 +35,13 @@ def split(command: str) -> list[str]:
             "The command names no program.", "Give one such as `pytest tests/test_cart.py::test_total`."
         )
     return words
+
+
+def _without_continuations(quoted: re.Match[str]) -> str:
+    """A backslash before a line break joins the lines, except between single quotes."""
+    if quoted[0].startswith("'"):
+        return quoted[0]
+    return re.sub(r"\\.", lambda pair: "" if pair[0] == "\\\n" else pair[0], quoted[0], flags=re.DOTALL)
 
 
 def is_assignment(word: str) -> bool:

@@ -172,15 +172,17 @@ class Judge:
         """The test is the same, but a changed conftest.py, snapshot or data file can blind it too."""
         if changes and self.memo.support != self._support:
             check = self._runs.backwards(self._claim, self._anchored)
-            if check is None and self._code_unchanged:
-                why = (
-                    "The test passes, but its support files changed and the finding's code did not. "
-                    "Fetch more history so that it can be tried on the old code, or review the finding."
+            objection = check and check.objection(self._expect, self.memo.witnesses)
+            if objection and (objection.cause == BLIND or (objection.local and self._code_unchanged)):
+                return objection
+            # It may have been pointed at other code, which the old commit lacks.
+            if self._code_unchanged and (objection or check is None):
+                why = "The test passes, but its support files changed and the finding's code did not. " + (
+                    f"With them it gives no evidence on {check.where}; review the finding."
+                    if check
+                    else "Fetch more history so that it can be tried on the old code, or review the finding."
                 )
                 return unknown("never-failed", why)
-            objection = check and check.objection(self._expect, self.memo.witnesses)
-            if objection and objection.cause == BLIND:
-                return objection
         return self._gone()
 
     def _checked_backwards(self) -> Outcome:

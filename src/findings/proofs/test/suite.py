@@ -23,6 +23,11 @@ _CONSTANT = re.compile(
     r"(?:(?:export|pub|const|let|var|static)\s+)*(\w+)[^=\n(]*=(?!.*\b(?:require|import)\()"
 )
 _EXAMPLE = re.compile(r">>>.*(?:\n[ \t]*(?!\"{3}|'{3})\S.*)*|```[\s\S]*?```")
+_STARTED = re.compile(
+    r"(?:\b(?:python[\d.]*|node|(?:ba|da|z)?sh|ruby|perl|source)[ \t]+(?:-\w+[ \t]+)*(?:\./)?"
+    r"|(?:^|[;&|])[ \t]*\./)([\w./-]+)",
+    re.MULTILINE,
+)
 _CALLED_BY_THE_RUNNER = {"setUp", "setUpClass", "asyncSetUp", "setUpModule", "setup_method", "pytestmark"}
 
 Range = tuple[int, int]
@@ -85,14 +90,28 @@ class Suite:
         """A digest of all other files that could decide these tests without being the code under test."""
         located = [self._definitions(case) for case in trial.cases]
         own = {source.path for definitions in located for source, _ in definitions}
+        scripts = self.scripts(trial, anchored)
         return digest(
             *(
                 f"{path} {blob}"
                 for path, blob in sorted(self.blobs.items())
-                if belongs_to_tests(path) and path not in anchored
-                if path in own or not (all(located) and is_test_module(path))
+                if (belongs_to_tests(path) or path in scripts) and path not in anchored
+                if path in own or path in scripts or not (all(located) and is_test_module(path))
             )
         )
+
+    def scripts(self, trial: Trial, anchored: frozenset[str]) -> set[str]:
+        """What the command's script starts in turn. With no anchor, any of it may be the code under test."""
+        waiting = list(self._definitions(trial.script)) if trial.script and anchored else []
+        found: set[str] = set()
+        while waiting:
+            source, symbol = waiting.pop()
+            text = source.text[symbol.start : symbol.end] if symbol else source.text
+            for path in set(_STARTED.findall(text)) - found - anchored:
+                if path in self.blobs and (started := self.source(path)):
+                    found.add(path)
+                    waiting.append(Definition(started, None))
+        return found
 
     def _find(self, case: Case) -> list[Definition]:
         paths = (
