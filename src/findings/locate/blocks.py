@@ -11,29 +11,20 @@ _PAIRED = 0.5
 _TELLING_BODY = 8
 """Terms. A shorter body, such as `continue`, is shared by unrelated blocks."""
 _MAX_CELLS = 40_000
-W = dict(
-    header=0.55,
-    body=0.55,
-    bare=0.85,
-    place=0.2,
-    order=0.1,
-    kind=0.3,
-    paired=0.5,
-    cover=0.7,
-    rest=0.05,
-    same=0.1,
-)
+
+# The parts of a pair's score.
+_HEADER = 0.55
+_SAME_HEADER = 0.1
+_BODY = 0.55
+_BODY_ALONE = 0.85
+_CONTAINED_BODY = 0.7
+_SAME_NEIGHBOURS = 0.2
+_OUT_OF_ORDER = 0.2
+_OTHER_KIND = 0.3
 
 _KINDS = {
     **dict.fromkeys(("for", "foreach", "while", "do", "loop"), "loop"),
-    **dict.fromkeys(
-        (
-            "if",
-            "elif",
-            "elseif",
-        ),
-        "branch",
-    ),
+    **dict.fromkeys(("if", "elif", "elseif"), "branch"),
     **dict.fromkeys(("switch", "match", "when"), "switch"),
     **dict.fromkeys(("catch", "except"), "handler"),
     **{word: word for word in ("else", "try", "finally", "with", "synchronized")},
@@ -90,33 +81,31 @@ class BlockPairs:
         else:
             couples = [(old, new) for old in olds for new in news]
         offers = [(-self._score(old, new), old.head, new.head) for old, new in couples]
-        for _, old, new in sorted(offer for offer in offers if -offer[0] >= W["paired"]):
+        for _, old, new in sorted(offer for offer in offers if -offer[0] >= _PAIRED):
             if old not in self.pairs and new not in taken:
                 self.pairs[old] = new
                 taken.add(new)
 
     def _score(self, old: Block, new: Block) -> float:
         shorter, longer = sorted((old.body, new.body), key=len)
-        body = max(ratio(shorter, longer), W["cover"] * coverage(shorter, longer) * min(len(shorter) / 16, 1))
+        body = max(
+            ratio(shorter, longer), _CONTAINED_BODY * coverage(shorter, longer) * min(len(shorter) / 16, 1)
+        )
         if old.header or new.header:
             header = ratio(old.header, new.header)
             if 0.3 < header < 1:
                 header = max(header, 0.95 * overlap(old.header, new.header))
             telling = min(0.5 + len(shorter) / (2 * _TELLING_BODY), 1)
             # Two long headers are seldom alike by chance; `x == null` is like many.
-            weight = W["header"] * min(0.85 + min(len(old.header), len(new.header)) / 30, 1.25)
-            score = weight * header + W["body"] * body * telling + W["same"] * (header == 1)
+            weight = _HEADER * min(0.85 + min(len(old.header), len(new.header)) / 30, 1.25)
+            score = weight * header + _BODY * body * telling + _SAME_HEADER * (header == 1)
         else:
-            score = W["bare"] * body
-        score -= W["kind"] * (old.kind != new.kind)
+            score = _BODY_ALONE * body
+        score -= _OTHER_KIND * (old.kind != new.kind)
         if score < 0.2:
             return score
-        return (
-            score
-            + W["place"] * self._place(old, new)
-            + W["order"] * (2 * self._keeps_order(old, new) - 1)
-            - W["order"]
-        )
+        order = 0 if self._keeps_order(old, new) else _OUT_OF_ORDER
+        return score + _SAME_NEIGHBOURS * self._place(old, new) - order
 
     def _place(self, old: Block, new: Block) -> float:
         """The share of the clauses just before and just after that are each other's."""

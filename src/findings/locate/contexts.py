@@ -1,5 +1,7 @@
 """Completes anchors with their context, searching the tree once for the twins of them all."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from findings.locate.anchoring import Taken
@@ -20,7 +22,7 @@ class Contexts:
         self._twins = twins
         self._searched: dict[tuple[frozenset[str], Ref], frozenset[str]] = {}
 
-    def complete(self, pending: list[tuple[Taken, Trail | None]]) -> list[Anchor]:
+    def complete(self, pending: Sequence[tuple[Taken, Trail | None]]) -> list[Anchor]:
         """A renewed anchor comes with its trail: for it, only the files changed since then are searched."""
         searches = [self._to_search(taken, trail) for taken, trail in pending]
         phrases = {phrase for taken, _ in pending for phrase in taken.phrases}

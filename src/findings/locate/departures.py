@@ -69,7 +69,7 @@ class Departures:
             return None
         accepted = []
         for arrival in self._arrivals(None, None):
-            if self._is_convincing(arrival, True) and self._has_room(arrival):
+            if self._is_convincing(arrival, True) and self._has_room(arrival, inlined=True):
                 accepted.append(
                     self._explained(arrival, f"inlined into {arrival.unit.name or 'the top level'}")
                 )
@@ -151,11 +151,11 @@ class Departures:
             for unit in self._units(file, names):
                 if home and file.path == home.file.path and (unit.start, unit.end) == (home.start, home.end):
                     continue
-                if 2 * len(vocabulary.intersection(words_of(file.text[unit.start : unit.end]))) >= len(
-                    vocabulary
+                shared = vocabulary.intersection(words_of(file.text[unit.start : unit.end]))
+                if 2 * len(shared) >= len(vocabulary) and (
+                    arrival := self._arrival(file, unit, wanted, home)
                 ):
-                    if arrival := self._arrival(file, unit, wanted, home):
-                        found.append(arrival)
+                    found.append(arrival)
         found = list({(a.spot.file.path, a.spot.start, a.spot.end): a for a in found}.values())
         self._considered += found
         return found
@@ -222,7 +222,7 @@ class Departures:
             0.6 * len(self._terms_at(arrival)), 3 * size
         )
 
-    def _has_room(self, arrival: Arrival, called: bool = False) -> bool:
+    def _has_room(self, arrival: Arrival, called: bool = False, inlined: bool = False) -> bool:
         """Whether the code can have arrived there, and is not a twin that was there before."""
         file, unit, novelty = arrival.spot.file, arrival.unit, self._novelty
         past = novelty.past(file)
@@ -246,10 +246,11 @@ class Departures:
             key=lambda old: (old.signature != entry.signature, abs(old.size - entry.size)),
             default=entry,
         )
-        needed = 1 if arrival.likeness == 1 else 0.4
-        return entry.size - before.size >= needed * len(
-            squeeze(file.text[arrival.spot.start : arrival.spot.end])
-        )
+        size = len(squeeze(file.text[arrival.spot.start : arrival.spot.end]))
+        growth = entry.size - before.size
+        # Inlined code takes the place of a call, which had at least the old function's name.
+        call = len(self._trail.own_name) if inlined and growth > 0 else 0
+        return growth + call >= size * (1 if arrival.likeness == 1 else 0.4)
 
     def _was_absent(self, arrival: Arrival) -> bool:
         """Whether the file is known not to have had this very text, outside the flagged code."""

@@ -110,7 +110,7 @@ class Follower:
                 "is binary" if file.is_binary else file.limit or "has syntax errors or conflicts"
             )
         sighting = Sighting(anchor=None, how=why, confidence=0, candidates=lost.candidates, readable=readable)
-        taken = remains and self._anchorer(remains.file).found(remains.start, remains.end, False)
+        taken = self._anchorer(remains.file).found(remains.start, remains.end, False) if remains else None
         return Followed(sighting, taken, is_lost=True)
 
     def same_version(self, trail: Trail) -> Taken | None:
@@ -125,11 +125,11 @@ class Follower:
         """The range in its own symbol, in the same file or that file moved."""
         file = self._changes.successor
         if file is None or _is_whole_file(trail):
-            return file and self._whole_file(trail, file)
+            return self._whole_file(trail, file) if file else None
         if trail.anchor.symbol and trail.code.kind and trail.anchor.symbol not in file.named:
             return None
         spot = same_version(trail, file) or self._search.in_place(trail, file)
-        return spot and self._renewed(trail, spot)
+        return self._renewed(trail, spot) if spot else None
 
     def _renewed(self, trail: Trail, spot: Spot) -> Taken:
         return self._anchorer(spot.file).found(

@@ -73,9 +73,9 @@ class HomeSearch:
 
     def _is_strong(self, candidate: Candidate) -> bool:
         """With neither its name nor its file to go by, more of the tokens must agree."""
-        known = candidate.symbol.own_name == self._trail.own_name or self._novelty.is_successor(
-            candidate.file
-        )
+        # A function that leaves its file often becomes public on the way: `_load` or `load` to `Load`.
+        same_name = terms([candidate.symbol.own_name]) == terms([self._trail.own_name])
+        known = same_name or self._novelty.is_successor(candidate.file)
         return candidate.score >= _ACCEPTED and (known or candidate.likeness >= 0.72)
 
     def _is_outshone(self, free: Candidate, best: Candidate) -> bool:

@@ -17,7 +17,6 @@ _MAX_COMPARED = 20_000
 
 
 @lru_cache(maxsize=65_536)
-@lru_cache(maxsize=65_536)
 def _parts(word: str) -> Terms:
     if word in _FILLER or word.startswith("\n"):
         return ""

@@ -114,7 +114,7 @@ class Locator:
             self._changes_for(trail), self._files, self._twins, self._bodies, self._inventory.ref
         )
         taken = look(follower, trail)
-        return taken and self._contexts.carried_over(taken, trail)
+        return self._contexts.carried_over(taken, trail) if taken else None
 
     def changed_since(self, anchor: Anchor, commit: str | None) -> list[str]:
         """The paths that are new or changed since the anchor was taken; all of them if that is unknown."""

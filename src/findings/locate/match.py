@@ -20,7 +20,7 @@ class Spot(Struct, frozen=True):
         file = self.file
         symbol = file.symbol_around(self.start, self.end)
         lines = file.line_of(self.start), file.line_of(max(self.end - 1, self.start))
-        return Location(file.path, *lines, symbol and symbol.name)
+        return Location(file.path, *lines, symbol.name if symbol else None)
 
 
 class Lost(Struct, frozen=True):

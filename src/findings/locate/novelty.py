@@ -65,6 +65,9 @@ class Novelty:
         namesakes = past.by_name.get(entry[:2], []) if past else []
         if past is None or own is None or len(namesakes) != 1:
             return False
+        # What enclosed our code had it all along, and looks more like it for losing one of two twins.
+        if self.is_successor(file) and f"{self._trail.owner}.".startswith(f"{file.symbols[position].name}."):
+            return False
         before = past.entries[namesakes[0]]
         if before.content in (entry.content, own.content):
             return False
@@ -117,18 +120,19 @@ class Novelty:
         """Whether the symbol is more likely what became of another one that vanished."""
         trail, entry = self._trail, file.outline.entries[position]
         rivals = [(self._changes.original, trail.outline, p) for p in self._vanished if p != trail.position]
-        if not self.is_successor(file) and (earlier := self._changes.earlier(file.path)):
-            if earlier.path != self._changes.path:
-                rivals += [(earlier, earlier.outline, p) for p in _missing(earlier.outline, file.outline)]
+        earlier = None if self.is_successor(file) else self._changes.earlier(file.path)
+        if earlier and earlier.path != self._changes.path:
+            rivals += [(earlier, earlier.outline, p) for p in _missing(earlier.outline, file.outline)]
         own = _claim(trail.entry, entry) if trail.entry else 0
         own = max(own, 4) if likeness == 1 else own
         for source, outline, rival in rivals:
             claim = _claim(outline.entries[rival], entry) if outline else 0
             if claim > own or (claim == own >= 4 and outline is not trail.outline):
                 return True
-            if claim == own < 4 and source and rival < len(source.symbols):
-                if _likeness(source, rival, file, position) > likeness + 0.02:
-                    return True
+            if not (claim == own < 4 and source and rival < len(source.symbols)):
+                continue
+            if _likeness(source, rival, file, position) > likeness + 0.02:
+                return True
         return False
 
 

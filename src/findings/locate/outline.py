@@ -95,7 +95,7 @@ class Outline:
         entries = [symbol_entry(source, symbol) for symbol in source.symbols]
         for start, end in source.structure.statements:
             owner = source.symbol_around(start, end)
-            entries.append(statement_entry(owner and owner.name, source.text[start:end]))
+            entries.append(statement_entry(owner.name if owner else None, source.text[start:end]))
         return cls(entries, sketch_of(source.text) if len(source.symbols) < 2 else frozenset())
 
     @cached_property

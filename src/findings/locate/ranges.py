@@ -129,12 +129,10 @@ class Comparison:
         least = _KEPT
         if not pairs and flagged[0] in self.clauses.replaced:
             pairs, least = {flagged[0]: self.clauses.replaced[flagged[0]]}, _REWRITTEN
-        images = [
-            image for old, new in self._together(pairs, flagged) if (image := self._part(span, old, new))
-        ]
-        if not images:
+        parts = [part for old, new in self._together(pairs, flagged) if (part := self._part(span, old, new))]
+        if not parts:
             return None
-        first, last = min(image[0] for image in images), max(image[1] for image in images)
+        first, last = min(part[0] for part in parts), max(part[1] for part in parts)
         image = self._judged(span, self._with_edges(span, flagged, (first, last)))
         return image if image.likeness >= least else None
 

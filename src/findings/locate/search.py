@@ -71,7 +71,9 @@ class Search:
         file = home.file
         if trail.code.partial:
             spot = follow_stretch(trail, file, home.start, home.end)
-            return spot and (replace(spot, how=home.how, confidence=spot.confidence * home.confidence), 1.0)
+            if spot is None:
+                return None
+            return replace(spot, how=home.how, confidence=spot.confidence * home.confidence), 1.0
         new = file.passage(home.start, home.end, trail.code.comments)
         key = trail.anchor.code, file.path, home.start, home.end
         if key not in self._comparisons:

@@ -31,8 +31,18 @@ def phrases_of(text: str, comments: Iterable[tuple[int, int]]) -> Phrases:
     for end, following in [*comments, (len(text), 0)]:
         pairs.update(pairwise(words_of(text[start:end])))
         start = following
-    longest = sorted([(len(first) + len(second), first, second) for first, second in pairs])[-_PHRASES:]
-    return tuple(hash(pair[1:]) for pair in longest)
+    # The longest pairs tend to share one long name, and renaming that must not take them all.
+    distinct: dict[bytes, tuple[bytes, bytes]] = {}
+    spare = []
+    for _, first, second in sorted([(len(a) + len(b), a, b) for a, b in pairs], reverse=True):
+        longer = first if len(first) > len(second) else second
+        if longer in distinct:
+            spare.append((first, second))
+        else:
+            distinct[longer] = first, second
+        if len(distinct) == _PHRASES:
+            break
+    return tuple(map(hash, [*distinct.values(), *spare][:_PHRASES]))
 
 
 def _far(phrases: Phrases) -> int:

@@ -76,6 +76,9 @@ class Passage:
             return False
         if before == "else":
             return True
+        # A formatter wraps a long value in brackets, which are no tokens.
+        if self.text.startswith(" (", self.tokens.ends[index - 1]):
+            return False
         return (
             (_is_operand(before) or before in _ENDS_OPERAND)
             and (_is_operand(word) or word in _STARTS_CLAUSE)
@@ -100,7 +103,7 @@ class Passage:
         return closers | dict.fromkeys(stack, len(self.words) - 1)
 
     def opens_block(self, first: int) -> bool:
-        """Whether the clause that starts here is a header. The `else` of `else if` leaves that to the `if`."""
+        """Whether the clause that starts here is a header. In `else if`, only the `if` is one."""
         end = self._following[first]
         following = self.words[end] if end < len(self.words) else END
         if following in ("{", INDENT):

@@ -9,10 +9,9 @@ MAX_INDENT_LEVELS = 100
 """The Python grammar's scanner overflows at 511 levels, and the YAML grammar's at 254."""
 MAX_BRACKET_DEPTH = 500
 
-_DEEP_INDENTS = re.compile(r"\n((?:[-?:] |[ \t\f]|\\\n){%d,})" % (MAX_INDENT_LEVELS // 2))
-_INLINE_BLOCKS = re.compile(
-    r"- (?:[ \t]*[-?:][ \t]){%d}|\? (?:[ \t]*[-?:][ \t]){%d}" % ((MAX_INDENT_LEVELS // 2,) * 2)
-)
+_DEEP = MAX_INDENT_LEVELS // 2
+_DEEP_INDENTS = re.compile(rf"\n((?:[-?:] |[ \t\f]|\\\n){{{_DEEP},}})")
+_INLINE_BLOCKS = re.compile(rf"[-?] (?:[ \t]*[-?:][ \t]){{{_DEEP}}}")
 _OPENERS = bytes.maketrans(b"[{]}", b"(())")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
 

@@ -73,7 +73,8 @@ def _is_optional_separator(words: list[str], index: int, inside: str, lexicon: L
             words[index] = END
             return following == END
         return lexicon.optional_semicolons and inside != "("
-    if lexicon.loose_braces and inside == "{":
+    # A field or an entry is also read alone, without the braces around it.
+    if lexicon.loose_braces and inside in ("{", ""):
         _unquote_key(words, index + 1)
         return True
     return following == ">" or (lexicon.expression_braces and following == "{")
