@@ -136,7 +136,7 @@ class _RunReader:
 
     def _rule(self, reference: sarif.Reference) -> tuple[str, sarif.Rule]:
         tool, owner = self._run.tool, reference.tool_component
-        component = _at(tool.extensions, owner and owner.index) or tool.driver
+        component = _at(tool.extensions, owner.index if owner else None) or tool.driver
         rule = self._rules.get(reference.id or "") or _at(component.rules, reference.index) or _NO_RULE
         return reference.id or rule.id or "", rule
 

@@ -28,6 +28,10 @@ class Standing(Struct, frozen=True, kw_only=True, gc=False):
     """Those that can apply here: all but the ones bound to a commit that doesn't count."""
     address: Addressed | None = None
     """An `address` in this work tree or pull request that no proof in the log has answered."""
+    by_content: bool = False
+    """What counts also depends on the files in this checkout or in its recent commits."""
+    abridged: bool = False
+    """It lacks the observations that have no bearing on its state. `View.in_full` has them."""
 
     @property
     def history(self) -> Sequence[Observed]:

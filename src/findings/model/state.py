@@ -55,6 +55,16 @@ def was_resolved(history: Sequence[Observed]) -> bool:
     return False
 
 
+def turning_points(history: Sequence[Observed]) -> list[Observed]:
+    """Those that give the same state as all of them, and say since when it has been silenced."""
+    closure = next(
+        (each for each in reversed(history) if each.verdict is Verdict.GONE or each.overturns), None
+    )
+    silenced = next((each for each in history if each.silenced), None) if history[-1].silenced else None
+    kept = {each.id for each in (history[-1], last_decided(history), closure, silenced) if each}
+    return [each for each in history if each.id in kept]
+
+
 def in_force(dismissal: Dismissed | None, today: date) -> bool:
     """A dismissal lasts through its `until` date."""
     return dismissal is not None and (dismissal.until is None or today.isoformat() <= dismissal.until)

@@ -19,8 +19,9 @@ Each observation names the one that it continues. That chain is the history whic
 rules 2 to 4, so a clone that has only the rebased or squashed commits reaches the same state.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import Protocol
 
 from msgspec import Struct
@@ -30,6 +31,13 @@ from findings.model.events import Addressed, Observed, Reviewed
 from findings.model.record import Record
 from findings.model.standing import Standing
 from findings.model.vocabulary import Verdict
+
+Origin = tuple[str | None, str, str | None, int | None]
+"""Where an observation or a review was made: the commit, the clone, the branch and the pull request."""
+Relation = tuple[bool, bool, bool]
+"""Whether an origin counts here, is an ancestor of HEAD, and is a descendant."""
+
+_origin = attrgetter("commit", "clone", "branch", "pull_request")
 
 
 class Ancestry(Protocol):
@@ -90,9 +98,9 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
                 reviews, address = self._reviews(record, [provisional]), self._address(record)
                 return Standing(record=record, provisional=provisional, reviews=reviews, address=address)
             return None
-        if provisional and not self._is_own(provisional):
+        if provisional and not self._is_own(_origin(provisional)):
             provisional = None
-        own = [each for each in observations if self._is_own(each)]
+        own = [each for each in observations if self._is_own(_origin(each))]
         borrowed = self._borrowed(observations) if self.shallow_defaults else []
         seeds = own + borrowed
         if not seeds:
@@ -101,7 +109,10 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
         if not seeds:
             return None
         counted, lineage = self._order(self._with_history(seeds, observations))
-        if len(counted) < len(observations) and (fix := self._squashed_fix(counted, observations)):
+        fixed_elsewhere = (
+            len(counted) < len(observations) and _any_gone(observations) and not _any_gone(counted)
+        )
+        if fixed_elsewhere and (fix := self._squashed_fix(counted, observations)):
             counted = lineage = [
                 *counted,
                 *(e for e in self._with_history([fix], observations) if e not in counted),
@@ -116,22 +127,33 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
             doubtful=bool(borrowed) and self._is_doubtful(counted, self._with_history(own, observations)),
             reviews=self._reviews(record, counted) if record.reviews else (),
             address=self._address(record) if record.addresses else None,
+            by_content=fixed_elsewhere or not (own or borrowed),
         )
 
     def _reviews(self, record: Record, counted: Sequence[Observed]) -> list[Reviewed]:
         cited = {each.review for each in counted}
-        return [each for each in record.reviews if not each.bound or each.id in cited or self._is_own(each)]
+        return [
+            each
+            for each in record.reviews
+            if not each.bound or each.id in cited or self._is_own(_origin(each))
+        ]
 
-    def _is_own(self, event: Observed | Reviewed) -> bool:
+    def relation(self, origin: Origin) -> Relation:
+        """All that `see` asks about an origin in a clone that is not shallow, but for what never changes."""
+        commit = origin[0]
+        return self._is_own(origin), self.ancestry.is_ancestor(commit), self.ancestry.is_descendant(commit)
+
+    def _is_own(self, origin: Origin) -> bool:
         """Rules 1 and 2."""
-        if self.ancestry.is_ancestor(event.commit):
+        commit, clone, branch, pull_request = origin
+        if self.ancestry.is_ancestor(commit):
             return True
-        if self.ancestry.is_descendant(event.commit):
+        if self.ancestry.is_descendant(commit):
             return False
-        if self.pull_request is not None and event.pull_request == self.pull_request:
+        if self.pull_request is not None and pull_request == self.pull_request:
             return True
-        same_branch = self.branch is not None and (event.clone, event.branch) == (self.clone, self.branch)
-        return same_branch and self.ancestry.was_on_branch(event.commit)
+        same_branch = self.branch is not None and (clone, branch) == (self.clone, self.branch)
+        return same_branch and self.ancestry.was_on_branch(commit)
 
     def _borrowed(self, observations: Sequence[Observed]) -> list[Observed]:
         """Rule 3. What is younger than the cut in the history, or continues from above it, is no ancestor."""
@@ -189,8 +211,6 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
 
         It counts even if it was undone again before any run saw it.
         """
-        if _any_gone(counted):
-            return None
         last = counted[-1].commit
         for each in reversed(observations):
             if each.verdict is Verdict.GONE and each.commit and each.file:
@@ -266,6 +286,12 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
             for each in record.observations
         )
         return None if answered else last
+
+
+def origins_of(records: Iterable[Record]) -> Iterator[Origin]:
+    for record in records:
+        yield from map(_origin, record.observations)
+        yield from map(_origin, record.reviews)
 
 
 def is_provisional(depends_on: Iterable[str], differing: frozenset[str], *, local: bool) -> bool:

@@ -19,6 +19,8 @@ class Fork(Struct, frozen=True, kw_only=True):
 
 
 def find_fork(repo: Repo, ref: str, head: str | None) -> Fork:
+    if not ref.strip():
+        raise FindingsError("--base is empty.", "Name a branch, or leave it out.")
     remote, branch = _remote_and_branch(repo, ref)
     tip = repo.commit(ref) or repo.commit(f"refs/remotes/{remote}/{branch}")
     if tip is None:

@@ -78,7 +78,7 @@ class Database:
         with self.explaining():
             return self.connection.execute(sql, parameters).fetchall()
 
-    def query_among(self, sql: str, keys: Iterable[str]) -> Iterator[Any]:
+    def query_among(self, sql: str, keys: Iterable[str | int]) -> Iterator[Any]:
         """Runs a query whose `{}` stands for any number of keys."""
         remaining = iter(keys)
         while chunk := list(islice(remaining, _CHUNK)):

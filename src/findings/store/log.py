@@ -72,6 +72,28 @@ class Log:
         """The highest logical time that this clone has seen."""
         return int(self._database.query("SELECT coalesce(max(clock), 0) FROM events")[0][0])
 
+    def end(self) -> int:
+        """The position of the last event. Positions are the order of arrival in this clone."""
+        return int(self._database.query("SELECT coalesce(max(seq), 0) FROM events")[0][0])
+
+    def count(self, kind: str) -> int:
+        return int(self._database.query("SELECT count(*) FROM events WHERE kind = ?", (kind,))[0][0])
+
+    def after(self, position: int) -> set[tuple[str, str]]:
+        """The kinds and subjects of what has arrived since."""
+        return set(self._database.query("SELECT kind, subject FROM events WHERE seq > ?", (position,)))
+
+    def positions(self, ids: Iterable[str]) -> dict[str, int]:
+        return dict(self._database.query_among("SELECT id, seq FROM events WHERE id IN ({})", sorted(ids)))
+
+    def at(self, positions: Iterable[int]) -> dict[int, Event]:
+        """For positions of events that this release can read."""
+        wanted = sorted(positions)
+        rows = self._database.query_among(
+            "SELECT id, kind, raw FROM events WHERE seq IN ({}) ORDER BY seq", wanted
+        )
+        return dict(zip(wanted, self._decode(rows), strict=True))
+
     def all(self) -> list[Event]:
         """Every event that this release can read, retracted ones too, in no particular order."""
         with self._database.explaining():

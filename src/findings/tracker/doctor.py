@@ -94,7 +94,8 @@ def _store(ws: Workspace, rebuild: bool) -> Iterator[Check]:
         yield Check("store", "warning", message, "Upgrade findings.")
     if found.missing_bodies:
         message = f"It lacks {counted(found.missing_bodies, 'body', 'bodies')} of text or code."
-        yield Check("store", "warning", message, "Sync a clone that has them, and then this one.")
+        hint = "Once a clone that has them is synced, run `findings doctor --rebuild` and `findings sync`."
+        yield Check("store", "warning", message, hint)
     if erasure.has_leftovers(ws.store):
         message = "A redaction was interrupted, so erased text may be left in free space."
         yield Check("store", "warning", message, "Run `findings doctor --rebuild`.")

@@ -30,7 +30,7 @@ def evaluate(
             due.append(standing)
     if due:
         ws.progress("Locating code", 0, len(due))
-        cases = locate(view, due)
+        cases = locate(view, view.in_full(due))
         outcomes = prove(ws, view, cases, jobs=jobs)
         decider = Decider(ws, view)
         steps += [decider.decide(case, outcomes[case.id]) for case in cases]

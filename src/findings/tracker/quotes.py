@@ -23,9 +23,9 @@ def place_quote(source: str, place: Place, quote: str) -> Place:
             f"The quoted code is not in {place.path}: {one_line(quote, 80)}", "Quote it exactly as it stands."
         )
     if place.start_line is None and len(set(found)) > 1:
-        lines = ", ".join(str(first) for first, _ in sorted(set(found))[:8])
+        starts = ", ".join(str(first) for first, _ in sorted(set(found))[:8])
         raise FindingsError(
-            f"The quoted code is in {place.path} more than once, on lines {lines}.",
+            f"The quoted code is in {place.path} more than once, on lines {starts}.",
             "Give a line near the one that you mean, or quote more.",
         )
     start = place.start_line or 1

@@ -1,7 +1,7 @@
 """Records reported findings, or recognises them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -26,7 +26,8 @@ from findings.tracker.evaluation import evaluate
 from findings.tracker.presenting import Presenter
 from findings.tracker.proving import prove, review_in_force
 from findings.tracker.recognition import Acquaintance, exact_key, exact_place, same_code
-from findings.tracker.selection import anywhere, last_path
+from findings.tracker.selection import anywhere
+from findings.tracker.settling import without_running
 from findings.tracker.survey import Survey
 from findings.tracker.workspace import Workspace
 
@@ -275,27 +276,35 @@ class _Recorder:
             for case, outcome in Silence(self._view, coverage, self._fired[tool], newborn).judge(lacking):
                 judged[case.id] = self._decider.decide(case, outcome)
         self.steps |= judged
-        if self.newborn:
-            self._renew_neighbours()
+        self._renew_neighbours()
 
     def _renew_neighbours(self) -> None:
         """An anchor that never learnt of a twin recorded beside it would jump there once it is fixed."""
-        survey, today = self._survey, self._view.today
-        paths = {case.anchor.path for case, _ in self.newborn.values() if case.anchor}
-        cases = [
-            case
-            for case in survey.cases.values()
-            if case.id not in self.steps and case.anchor and case.anchor.path in paths
-        ]
-        scanned = [case for case in cases if isinstance(case.proof, ScannerProof)]
-        outcomes = prove(self._ws, self._view, scanned)
-        for step in (
-            *survey.steps.values(),
-            *(self._decider.decide(each, outcomes[each.id]) for each in scanned),
-        ):
-            moved = step.after is not step.before and last_path(step.after) in paths
-            if moved and step.after.state(today) is step.before.state(today):
-                self.steps.setdefault(step.after.record.id, step)
+        for step in (*self._survey.steps.values(), *self._carried_on()):
+            finding, latest = step.after.record.id, step.after.latest
+            # Closing is left to a run that was asked to look at the finding.
+            closes = latest.verdict is Verdict.GONE and step.before.latest.verdict is not Verdict.GONE
+            if latest.anchor and latest.anchor.path in self._paths and _has_news(step) and not closes:
+                kept = self.steps.get(finding)
+                if kept is None or (finding in self._survey.cases and kept.after is kept.before):
+                    self.steps[finding] = step
+
+    def _carried_on(self) -> Iterator[Step]:
+        """For the moved findings whose test has not run, and whose scanner has not spoken."""
+        cases = []
+        for case in self._survey.cases.values():
+            if case.anchor and case.anchor.path in self._paths and case.anchor != case.standing.latest.anchor:
+                step = self.steps.get(case.id)
+                if step is None or step.after is step.before:
+                    cases.append(replace(case, standing=step.before) if step else case)
+        outcomes = prove(
+            self._ws, self._view, [each for each in cases if isinstance(each.proof, ScannerProof)]
+        )
+        for case in cases:
+            if case.id in outcomes:
+                yield self._decider.decide(case, outcomes[case.id])
+            elif (outcome := without_running(self._view, case)).verdict is Verdict.HOLDS:
+                yield self._decider.decide(case, outcome)
 
     def changed(self) -> list[str]:
         today = self._view.today

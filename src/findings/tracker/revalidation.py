@@ -60,10 +60,10 @@ def revalidate(
     """Finds each finding's code, runs its proof again, and records what changed."""
     if changed and base is None:
         raise FindingsError("--changed needs a base to compare with.", "Add --base, such as origin/main.")
-    against = Base(ws, base) if base else None
+    against = Base(ws, base) if base is not None else None
     view = ws.view
     gate = Gate.of(ws.config.gate, fail_on, min_severity, against is not None)
-    standings = _in_shard(view, select(ws, target), shard)
+    standings = _in_shard(view, select(ws, target, abridged=against is None), shard)
     if against and changed:
         standings = list(filter(against.may_affect, standings))
     skipped = [each for each in standings if has_test(view, each)] if skip_tests else []

@@ -11,6 +11,7 @@ from findings.model.proof import rule_name
 from findings.model.standing import Standing
 from findings.model.time import parse_moment, stamp
 from findings.model.vocabulary import Severity, State
+from findings.tracker.overview import overview
 from findings.tracker.workspace import Workspace
 
 
@@ -51,13 +52,18 @@ def as_selection(target: Target | None) -> Selection:
     return Selection(ids=[target] if isinstance(target, str) else target or ())
 
 
-def select(ws: Workspace, target: Target | None, default_states: Collection[State] = ()) -> list[Standing]:
-    """`default_states` apply unless states or ids are given."""
+def select(
+    ws: Workspace, target: Target | None, default_states: Collection[State] = (), *, abridged: bool = False
+) -> list[Standing]:
+    """`default_states` apply unless states or ids are given. `abridged` ones do to present or evaluate."""
     selection = as_selection(target)
     tests = list(_tests(ws, selection))
     if states := selection.states or (() if selection.ids else default_states):
         tests.append(lambda standing: standing.state(ws.view.today) in states)
-    standings = by_ids(ws, selection.ids) if selection.ids else list(ws.view.standings().values())
+    if selection.ids:
+        standings = by_ids(ws, selection.ids)
+    else:
+        standings = overview(ws.view) if abridged else list(ws.view.standings().values())
     for test in tests:
         standings = list(filter(test, standings))
     return standings

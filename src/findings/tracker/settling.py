@@ -20,11 +20,11 @@ def settle(ws: Workspace) -> None:
     steps = evaluate(ws, view, [each for each in standings if not has_test(view, each)])
     newborn = [each for each in standings if has_test(view, each) and not each.counted]
     decider = Decider(ws, view)
-    steps += [decider.decide(case, _without_running(view, case)) for case in locate(view, newborn)]
+    steps += [decider.decide(case, without_running(view, case)) for case in locate(view, newborn)]
     keep(ws, view, [step for step in steps if step.after.provisional is None])
 
 
-def _without_running(view: View, case: Case) -> Outcome:
+def without_running(view: View, case: Case) -> Outcome:
     """A failure is carried on while its code is the same. A pass never is."""
     last = case.standing.latest
     if last.verdict is Verdict.HOLDS and not case.code_changed and last.watched == case.watched:

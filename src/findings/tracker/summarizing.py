@@ -53,7 +53,7 @@ def summarize(
     """
     checkout = job_checkout(ws, commit)
     checkout.pull_request = pull_request or checkout.pull_request
-    against = Base(ws, base, checkout) if base else _target_branch(ws, checkout)
+    against = Base(ws, base, checkout) if base is not None else _target_branch(ws, checkout)
     if against is None:
         ws.view = ws.view_of(checkout)
     gate = Gate.of(ws.config.gate, fail_on, min_severity, against is not None)

@@ -10,7 +10,7 @@ from findings.locate.locator import Locator
 from findings.model import globs
 from findings.model.anchor import Anchor
 from findings.model.bodies import Ref
-from findings.model.events import Event
+from findings.model.events import Event, Observed
 from findings.model.ids import digest
 from findings.model.proof import ManualProof, Proof, RuleProof
 from findings.model.record import Record, by_clock, fold_events
@@ -64,18 +64,28 @@ class View:
         return self.see(records.values())
 
     def see(self, records: Collection[Record]) -> dict[str, Standing]:
-        provisional = self.store.log.provisional(self.work_tree)
+        provisional = self.provisional()
         commits = {each.commit: None for record in records for each in record.observations}
         commits |= {each.commit: None for record in records for each in record.reviews}
         commits |= {each.commit: None for each in provisional.values()}
-        viewpoint = self._viewpoint(commit for commit in commits if commit)
+        viewpoint = self.viewpoint(commits)
         seen = (viewpoint.see(record, provisional.get(record.id)) for record in records)
         return {standing.record.id: standing for standing in seen if standing}
 
-    def _viewpoint(self, commits: Iterable[str]) -> Viewpoint:
-        checkout = self.checkout
+    def in_full(self, standings: Sequence[Standing]) -> list[Standing]:
+        """With the abridged ones read anew."""
+        abridged = {each.record.id for each in standings if each.abridged}
+        whole = self.standings(abridged).values() if abridged else ()
+        return [*(each for each in standings if not each.abridged), *whole]
+
+    def provisional(self) -> dict[str, Observed]:
+        return self.store.log.provisional(self.work_tree)
+
+    def viewpoint(self, commits: Iterable[str | None]) -> Viewpoint:
+        """It can be asked about these commits only."""
+        checkout, named = self.checkout, filter(None, dict.fromkeys(commits))
         return Viewpoint(
-            ancestry=GitAncestry(checkout.repo, checkout.head, checkout.branch, commits),
+            ancestry=GitAncestry(checkout.repo, checkout.head, checkout.branch, named),
             code=_CodeHere(self),
             head_time=checkout.head_time,
             clone=self.store.clone,

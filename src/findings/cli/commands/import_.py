@@ -11,7 +11,7 @@ from findings.model.errors import FindingsError
 app = typer.Typer()
 
 
-@command(app, "import", example="ruff check --output-format sarif | findings import - --scope .")
+@command(app, "import", example="findings import ruff.sarif --scope .")
 def import_command(
     cli: Invocation,
     file: Annotated[

@@ -1,0 +1,299 @@
+"""Lives through a year of a team's work on Django's source release, and times `sync` at the end of it.
+
+    python -m tests.bench.year WORK_FOLDER [--findings N] [--events N] [--days N] [--repeats N]
+
+Every event comes from the real use cases, on real commits. The year is built once, and kept in the folder.
+"""
+
+import argparse
+import ast
+import gc
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+from collections import defaultdict
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from findings.model.draft import Draft, Place
+from findings.model.errors import FindingsError
+from findings.model.proof import ManualProof, RuleProof, ScannerProof
+from findings.model.vocabulary import Reason, State, Verdict
+from findings.tracker.decisions import dismiss
+from findings.tracker.recording import record
+from findings.tracker.revalidation import revalidate
+from findings.tracker.reviewing import review
+from findings.tracker.syncing import sync
+from findings.tracker.workspace import Workspace
+from tests.bench.speed import CALLS, DJANGO, FINDINGS, IDENTITY, RUFF, RUFF_RULES
+from tests.bench.timing import paired, run
+
+START = datetime(2025, 1, 1, tzinfo=UTC)
+IMPORTS = 12
+COMMITS_A_DAY = 4
+CALLED = {*CALLS, "isinstance", "hasattr", "setattr"}
+CALL = re.compile(r"\b([a-z]\w*)\(")
+
+
+def git(folder, *arguments):
+    done = subprocess.run(
+        ["git", *IDENTITY, *map(str, arguments)], cwd=folder, capture_output=True, check=True
+    )
+    return done.stdout.decode()
+
+
+def statements(text):
+    """Those that fill one line of a function."""
+    lines, top = text.split("\n"), ast.parse(text).body
+    members = (member for each in top if isinstance(each, ast.ClassDef) for member in each.body)
+    functions = (each for each in (*top, *members) if isinstance(each, ast.FunctionDef))
+    return [
+        each
+        for function in functions
+        for each in function.body
+        if isinstance(each, ast.Assign | ast.Expr | ast.Return)
+        and each.lineno == each.end_lineno
+        and not lines[each.lineno - 1][: each.col_offset].strip()
+    ]
+
+
+class Year:
+    """Each day is a pull request. Every other one is checked on its branch first, and then squashed."""
+
+    def __init__(self, repo):
+        self.repo = repo
+        self.chance = random.Random(0)
+        self.now = START
+        self.places = {}
+        """Where each finding was last seen, by id."""
+        self.paths = git(repo, "grep", "-l", "    def ", "--", "*.py").splitlines()
+        lines = (line.strip() for path in self.paths for line in self.read(path).split("\n"))
+        self.sentences = [line[2:] for line in lines if line.startswith("# ") and len(line) > 50]
+
+    def read(self, path):
+        return (self.repo / path).read_text()
+
+    def prose(self, lines):
+        return " ".join(self.chance.sample(self.sentences, lines))
+
+    def act(self, use_case, *arguments, **options):
+        with Workspace(self.repo, actor="Developer <developer@example.com>", now=self.now) as ws:
+            return use_case(ws, *arguments, **options)
+
+    def events(self):
+        return self.act(lambda ws: ws.store.database.query("SELECT count(*) FROM events")[0][0])
+
+    def note(self, findings):
+        self.places |= {each.id: each.location for each in findings if not isinstance(each, FindingsError)}
+
+    def report(self, count, top_up=False):
+        """Half are a scanner's results, a quarter have a rule, and a quarter are review comments."""
+        wanted = len(self.places) + count
+        drafts = [[], [], []]
+        options = (
+            "--isolated",
+            "--no-cache",
+            "--exit-zero",
+            "--select",
+            RUFF_RULES,
+            "--output-format",
+            "json",
+        )
+        answer = subprocess.run([RUFF, "check", *options, *self.paths], cwd=self.repo, capture_output=True)
+        for each in json.loads(answer.stdout):
+            path = Path(each["filename"]).relative_to(self.repo).as_posix()
+            place = Place(path, each["location"]["row"], each["end_location"]["row"])
+            proof = ScannerProof("ruff", each["code"])
+            drafts[0].append(Draft(condition=each["message"], place=place, proof=proof, agent="ruff"))
+        for path in self.chance.sample(self.paths, min(count // 10, len(self.paths))):
+            text = self.read(path)
+            drafts[1] += self.calls(path, text)
+            drafts[2] += [self.comment(path, each.lineno) for each in statements(text)]
+        shares = zip(drafts, (count - 2 * (count // 4), count // 4, count // 4), strict=True)
+        chosen = [each for kind, n in shares for each in self.chance.sample(kind, min(n, len(kind)))]
+        self.note(self.act(record, chosen))
+        # Some were known already, or were refused.
+        while top_up and (missing := wanted - len(self.places)) > 0:
+            self.note(self.act(record, self.chance.sample(drafts[2], missing)))
+
+    def calls(self, path, text):
+        for each in ast.walk(ast.parse(text)):
+            if isinstance(each, ast.Call) and (name := ast.unparse(each.func)) in CALLED:
+                place, proof = Place(path, each.lineno, each.end_lineno), RuleProof(pattern=f"{name}($$$A)")
+                yield Draft(condition=f"A call of {name}", place=place, proof=proof, agent="rules")
+
+    def comment(self, path, line):
+        proof = ManualProof("Does it still hold?")
+        return Draft(
+            condition=self.prose(2), evidence=self.prose(2), place=Place(path, line), proof=proof, agent="bot"
+        )
+
+    def edit(self, path, flagged):
+        """Adds a statement to a function. Every other time it also changes a flagged call, as a fix does."""
+        text = self.read(path)
+        lines, found = text.split("\n"), statements(text)
+        fixable = [each for each in found if each.lineno in flagged and CALL.search(lines[each.lineno - 1])]
+        if fixable and self.chance.random() < 0.5:
+            at = self.chance.choice(fixable).lineno - 1
+            lines[at] = CALL.sub(r"safe_\1(", lines[at], count=1)
+        for before in self.chance.sample(found, min(1, len(found))):
+            lines.insert(before.lineno - 1, f"{' ' * before.col_offset}trace({self.chance.randrange(10**6)})")
+        (self.repo / path).write_text("\n".join(lines))
+
+    def change(self, count):
+        """Edits files with `count` findings in all, and gives their ids. Those with many change most."""
+        by_path = defaultdict(dict)
+        for finding, place in self.places.items():
+            if place:
+                by_path[place.path][finding] = place.start_line
+        weights = [len(each) for each in by_path.values()]
+        chosen = {}
+        while sum(map(len, chosen.values())) < count and len(chosen) < len(by_path):
+            [path] = self.chance.choices(list(by_path), weights)
+            chosen[path] = by_path[path]
+        for at in range(COMMITS_A_DAY):
+            for path in list(chosen)[at::COMMITS_A_DAY]:
+                self.edit(path, set(chosen[path].values()))
+            self.commit()
+        return [finding for each in chosen.values() for finding in each]
+
+    def commit(self):
+        self.now += timedelta(minutes=1)
+        os.environ["GIT_COMMITTER_DATE"] = os.environ["GIT_AUTHOR_DATE"] = self.now.isoformat()
+        git(self.repo, "commit", "-qam", "Change", "--allow-empty")
+
+    def day(self, number, events):
+        squashed = number % 2
+        if squashed:
+            git(self.repo, "switch", "-qc", "topic")
+        ids = self.change(events // (1 + squashed))
+        if squashed:
+            self.act(revalidate, ids)
+            git(self.repo, "switch", "-q", "main")
+            git(self.repo, "merge", "-q", "--squash", "topic")
+            self.commit()
+            git(self.repo, "branch", "-qD", "topic")
+        findings = self.act(revalidate, ids).findings
+        self.note(findings)
+        for verdict in (Verdict.HOLDS, Verdict.GONE):
+            pending = (each for each in findings if each.state is State.PENDING)
+            if chosen := [each.id for each in pending if bool(each.location) == (verdict is Verdict.HOLDS)]:
+                self.act(review, chosen, verdict=verdict, note=self.prose(1))
+        dismissed = self.chance.sample(ids, min(5, len(ids)))
+        self.act(dismiss, dismissed, reason=Reason.ACCEPTED_RISK, note=self.prose(1))
+
+    def live(self, findings, events, days):
+        imports = {days * at // (IMPORTS + 1) for at in range(1, IMPORTS + 1)}
+        self.report(findings * 2 // 5)
+        for number in range(1, days + 1):
+            self.now = START + timedelta(days=365 * number // days)
+            missing = findings - len(self.places)
+            self.day(number, max((events - self.events() - 2 * missing) // (days - number + 1), 1))
+            if number in imports:
+                self.report(missing // sum(each >= number for each in imports), number == max(imports))
+            self.act(sync)
+            print(f"day {number}: {len(self.places):,} findings, {self.events():,} events", file=sys.stderr)
+        self.act(revalidate)
+        self.act(sync)
+
+
+def build(work, findings, events, days):
+    """Leaves the code in code.git, and the log in log.git."""
+    if not (work / f"django-{DJANGO}.tar.gz").exists():
+        run(work, sys.executable, "-m", "venv", "tools")
+        run(
+            work,
+            work / "tools/bin/pip",
+            "download",
+            "--no-deps",
+            "--no-binary",
+            "django",
+            f"django=={DJANGO}",
+        )
+    repo = work / f"django-{DJANGO}"
+    for folder in (repo, work / "log.git"):
+        shutil.rmtree(folder, ignore_errors=True)
+    with tarfile.open(work / f"django-{DJANGO}.tar.gz") as archive:
+        archive.extractall(work, filter="data")
+    git(work, "init", "-q", "--bare", "log.git")
+    git(repo, "init", "-q", "-b", "main")
+    git(repo, "remote", "add", "origin", (work / "log.git").as_uri())
+    git(repo, "add", "-A")
+    year = Year(repo)
+    year.commit()
+    year.live(findings, events, days)
+    year.change(events // days)  # No run has seen this pull request yet.
+    git(work, "clone", "-q", "--bare", "--no-local", repo, "code.git")
+
+
+class Clone:
+    def __init__(self, work, name, *options):
+        self.path = work / name
+        shutil.rmtree(self.path, ignore_errors=True)
+        git(work, "clone", "-q", *options, (work / "code.git").as_uri(), name)
+        self.sync = (FINDINGS, "sync", "--remote", (work / "copy.git").as_uri())
+
+    def first_run(self):
+        shutil.rmtree(self.path / ".git/findings", ignore_errors=True)
+        return run(
+            self.path, "sh", "-c", '"$@" --pull-only && "$1" revalidate --fail-on none', "sh", *self.sync
+        )
+
+    def count(self, what):
+        with Workspace(self.path) as ws:
+            return ws.store.database.query(f"SELECT count(*) FROM {what}")[0][0]
+
+
+def megabytes(repository):
+    return sum(each.stat().st_size for each in (repository / "objects").rglob("*") if each.is_file()) / 1e6
+
+
+def measure(work, repeats):
+    remote = work / "copy.git"
+    shutil.rmtree(remote, ignore_errors=True)
+    shutil.copytree(work / "log.git", remote)
+    pushed = megabytes(remote)
+    git(remote, "gc", "-q", "--prune=now")
+    print(f"| the log on the remote | {pushed:.1f} MB as pushed, {megabytes(remote):.1f} MB after `git gc` |")
+    full, shallow = Clone(work, "full"), Clone(work, "shallow", "--depth", "1")
+    costs = paired(repeats, full.first_run, shallow.first_run)
+    findings = full.count("(SELECT DISTINCT subject FROM events)")
+    print(f"| the store | {findings:,} findings, {full.count('events'):,} events |")
+    for name, cost in zip(("full", "depth-1"), costs, strict=True):
+        print(f"| first sync and revalidation in a fresh {name} clone | {cost} |", flush=True)
+
+    def later_sync():
+        """Each side has a day's observations that the other lacks."""
+        for seed, clone in enumerate((shallow, full)):
+            paths = git(clone.path, "diff", "--name-only", *recent).split() if seed else touched
+            for path in paths:
+                (clone.path / path).write_text(f"# {clone.path.name}\n{(clone.path / path).read_text()}")
+            git(clone.path, "commit", "-qam", "Change")
+            revalidations.append(run(clone.path, FINDINGS, "revalidate", "--fail-on", "none"))
+        run(shallow.path, *shallow.sync)
+        return run(full.path, *full.sync)
+
+    recent, revalidations = (f"origin/main~{COMMITS_A_DAY}", "origin/main"), []
+    touched = git(full.path, "diff", "--name-only", *recent).split()
+    [cost] = paired(repeats, later_sync)
+    print(f"| a later sync, which receives and sends a day's events | {cost} |")
+    [cost] = paired(repeats, iter(revalidations[1::2]).__next__)
+    print(f"| a later revalidation, after a change of {len(touched)} files | {cost} |")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("work", type=Path)
+    for option, default in (("findings", 20_000), ("events", 200_000), ("days", 250), ("repeats", 3)):
+        parser.add_argument(f"--{option}", type=int, default=default)
+    given = parser.parse_args()
+    gc.set_threshold(200_000, 50, 100)  # As the command does.
+    given.work.mkdir(parents=True, exist_ok=True)
+    if not (given.work / "code.git").exists():
+        build(given.work.resolve(), given.findings, given.events, given.days)
+    measure(given.work.resolve(), given.repeats)
