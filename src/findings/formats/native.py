@@ -14,6 +14,7 @@ from findings.model.errors import FindingsError
 from findings.model.finding import Detailed, Reported
 from findings.model.proof import Proof
 from findings.model.vocabulary import Severity
+from findings.text.decoding import well_formed
 from findings.text.printable import counted, one_line
 
 _PLACE = re.compile(r"(.+?)(?:::(.+)|:L?(\d{1,9})(?:-L?(\d{1,9})|:\d+)?)?", re.DOTALL)
@@ -53,7 +54,7 @@ def read(values: Iterable[tuple[str, Any]]) -> Run:
     results, dismissed = [], 0
     unknown: set[str] = set()
     for place, raw in _entries(values):
-        plain = _with_plain_keys(raw)
+        plain = _with_plain_keys(_well_formed(raw))
         with explaining(place):
             entry = msgspec.convert(plain, _Entry, strict=False)
         try:
@@ -73,6 +74,15 @@ def _entries(values: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
             yield from ((f"{place}, finding {number}", each) for number, each in enumerate(value, 1))
         else:
             yield place, value
+
+
+def _well_formed(value: Any) -> Any:
+    """A model that is cut off in the middle of an emoji leaves half of it."""
+    if isinstance(value, dict):
+        return {_well_formed(key): _well_formed(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_well_formed, value))
+    return well_formed(value) if isinstance(value, str) else value
 
 
 def _with_plain_keys(raw: Any) -> Any:
