@@ -1,4 +1,4 @@
-"""Trees in memory, and a way to follow one place from one of them to the next."""
+"""Trees in memory, and a way to follow one line from one of them to the next."""
 
 import hashlib
 
@@ -28,3 +28,24 @@ class MemoryHistory:
 
     def read_blob(self, blob):
         return self.tree.read(self.paths.get(blob))
+
+
+def follow(before, after, path, line):
+    """The sighting of one line, which must be the same with history and without."""
+    old, bodies = MemoryTree(before), MemoryBodies()
+    anchor = Locator(old, bodies).anchor(Place(path, line, line))
+    [known], [unknown] = (
+        Locator(MemoryTree(after), bodies, history).locate([(anchor, "old")])
+        for history in (MemoryHistory(old), None)
+    )
+    assert place(known) == place(unknown)
+    return known
+
+
+def place(sighting):
+    return sighting.anchor and (sighting.anchor.path, sighting.anchor.start_line)
+
+
+def line_of(text, needle):
+    [line] = [number for number, each in enumerate(text.split("\n"), 1) if needle in each]
+    return line

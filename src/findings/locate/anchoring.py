@@ -146,7 +146,7 @@ class Anchorer:
             outline=self._context.outline,
             inventory=self._context.inventory,
             copy=self._copy(unit),
-            echoed=self._is_echoed(flagged),
+            echoes=self._echoes(flagged),
             margin=(own_first - lines[0], lines[1] - own_last),
         )
         return Taken(anchor, context, self._phrases[code])
@@ -172,8 +172,8 @@ class Anchorer:
         count = (squeeze(file.text[start:end]) if unit.owner else file.squeezed).count(text)
         return (0, 1) if count <= 1 else (squeeze(file.text[start : unit.start]).count(text), count)
 
-    def _is_echoed(self, flagged: Flagged) -> bool:
+    def _echoes(self, flagged: Flagged) -> int:
         text, unit, tokens = self.file.text, flagged.unit, flagged.tokens
         own = squeeze(text[tokens.starts[flagged.span[0]] : tokens.ends[flagged.span[1] - 1]])
         count = self.file.squeezed.count(own)
-        return count > 1 and count > squeeze(text[unit.start : unit.end]).count(own)
+        return max(count - squeeze(text[unit.start : unit.end]).count(own), 0) if count > 1 else 0

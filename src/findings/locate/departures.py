@@ -10,13 +10,15 @@ from findings.locate.homes import likely_files
 from findings.locate.likeness import Terms, coverage, occurrences, terms
 from findings.locate.match import Spot
 from findings.locate.novelty import Novelty
-from findings.locate.outline import squeeze, statement_entry, symbol_entry, words_of
+from findings.locate.outline import Outline, squeeze, statement_entry, symbol_entry, words_of
 from findings.locate.ranges import Comparison
+from findings.locate.stretches import follow_stretch
 from findings.locate.trail import Trail
 from findings.locate.units import Unit, unit_at
 from findings.model.anchor import Location
 from findings.syntax.clauses import Span
 from findings.syntax.naming import Kind
+from findings.syntax.symbols import Symbol
 
 _CALLED = 0.65
 """The least likeness in a new function that the old symbol has begun to call."""
@@ -24,6 +26,8 @@ _UNRELATED = 0.9
 _DISTINCTIVE = 8
 """Terms. Shorter code turns up anywhere, so it needs other evidence than its own tokens."""
 _CLEAR_LEAD = 0.05
+_GROWN_BY = 0.6
+"""The share of an inlined body by which its caller must have grown. A twin that was edited grows less."""
 
 
 class Arrival(Struct, frozen=True):
@@ -188,6 +192,11 @@ class Departures:
         if span is None or likeness < 0.5:
             return None
         spot = Spot(file, new.tokens.starts[span[0]], new.tokens.ends[span[1] - 1])
+        if trail.code.kind is None and len(occurrences(self._wanted, new.words)) > 1:
+            # Only the neighbours can tell equal lines apart.
+            if (among := follow_stretch(trail, file, unit.start, unit.end)) is None:
+                return None
+            spot = Spot(file, among.start, among.end)
         holder = unit_at(file, spot.start, spot.end)
         if home and file.path == home.file.path and (holder.start, holder.end) == (home.start, home.end):
             return None
@@ -234,12 +243,25 @@ class Departures:
             entry = statement_entry(unit.name, file.text[unit.start : unit.end])
             if entry.identity not in file.outline.identities:
                 return not past.entries and not novelty.is_successor(file)
-            if novelty.is_successor(file) and self._trail.context.echoed:
+            if novelty.is_successor(file) and self._trail.context.echoes:
                 return False
             return past.identities[entry.identity] < file.outline.identities[entry.identity]
         if self._is_new(arrival):
             return called or not novelty.was_renamed(file, file.symbols.index(unit.symbol))
-        entry = symbol_entry(file, unit.symbol)
+        return not self._is_an_echo(arrival) and self._has_grown(arrival, unit.symbol, past, inlined)
+
+    def _is_an_echo(self, arrival: Arrival) -> bool:
+        """Whether the file has the flagged text no more often than it had it in other places."""
+        spot = arrival.spot
+        if arrival.likeness < 1 or not self._novelty.is_successor(spot.file):
+            return False
+        text = squeeze(spot.file.text[spot.start : spot.end])
+        return not self._trail.is_whole and spot.file.squeezed.count(text) <= self._trail.context.echoes
+
+    def _has_grown(self, arrival: Arrival, symbol: Symbol, past: Outline, inlined: bool) -> bool:
+        """Whether an old symbol is larger by as much as is said to have come into it."""
+        file = arrival.spot.file
+        entry = symbol_entry(file, symbol)
         namesakes = [past.entries[position] for position in past.by_name.get(entry[:2], [])]
         before = min(
             namesakes,
@@ -247,10 +269,13 @@ class Departures:
             default=entry,
         )
         size = len(squeeze(file.text[arrival.spot.start : arrival.spot.end]))
-        growth = entry.size - before.size
-        # Inlined code takes the place of a call, which had at least the old function's name.
-        call = len(self._trail.own_name) if inlined and growth > 0 else 0
-        return growth + call >= size * (1 if arrival.likeness == 1 else 0.4)
+        needed, growth = size * (1 if arrival.likeness == 1 else 0.4), entry.size - before.size
+        if inlined and growth > 0:
+            # The rest of the body came too, in the place of a call that had at least the old name.
+            body = "".join(self._trail.tokens.words[slice(*self._body_span)])
+            needed = max(needed, _GROWN_BY * self._came_along(arrival) * len(squeeze(body)))
+            growth += len(self._trail.own_name)
+        return growth >= needed
 
     def _was_absent(self, arrival: Arrival) -> bool:
         """Whether the file is known not to have had this very text, outside the flagged code."""
@@ -258,7 +283,7 @@ class Departures:
         if self._novelty.is_successor(file):
             # Of a whole symbol it was noted whether its header was echoed too, which says nothing here.
             noted = not (self._trail.is_whole and self._trail.code.kind)
-            return noted and not context.echoed and (bool(self._trail.code.kind) or context.copy[1] == 1)
+            return noted and not context.echoes and (bool(self._trail.code.kind) or context.copy[1] == 1)
         earlier = self._changes.earlier(file.path)
         return (
             earlier is not None

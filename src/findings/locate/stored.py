@@ -48,7 +48,7 @@ class Context(Struct, frozen=True, kw_only=True, omit_defaults=True):
     twins: Twins = Twins()
     copy: tuple[int, int] = (0, 1)
     """Which of the equal copies in its scope this is, and of how many."""
-    echoed: bool = False
-    """The flagged text also stood in the file outside its symbol or statement."""
+    echoes: int = 0
+    """How often the flagged text also stood in the file, outside its symbol or statement."""
     margin: tuple[int, int] = (0, 0)
     """The flagged lines before and after the flagged tokens: comments and blank lines."""

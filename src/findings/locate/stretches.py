@@ -46,7 +46,7 @@ def _stored_part(trail: Trail, file: File, whole: Passage) -> Spot | None:
     lead, length = trail.span[0] - first, span[1] - span[0]
     copies = occurrences(trail.tokens.words[first:last], whole.words)
     nth, count = (0, 1) if trail.code.kind else trail.context.copy
-    if len(copies) == count == 1 and not trail.context.echoed:
+    if len(copies) == count == 1 and not trail.context.echoes:
         return _spot(file, whole, (copies[0] + lead, copies[0] + lead + length), 1.0)
     regions = _regions(old, whole)
     if len(regions) > 1 and len(copies) == count > nth:

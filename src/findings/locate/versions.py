@@ -26,7 +26,7 @@ def same_version(trail: Trail, file: File) -> Spot | None:
             if not trail.code.comments
             else flagged_in(trail, file, unit)
         )
-    if trail.code.kind is not None or trail.code.comments or (trail.context.echoed and count == 1):
+    if trail.code.kind is not None or trail.code.comments or (trail.context.echoes and count == 1):
         return None
     same = [unit for unit in _statements_like(trail, file) if _is_unchanged(trail, file, unit)]
     return _spot(trail, file, same[0], anchor.span[0]) if len(same) == count == 1 else None
