@@ -63,8 +63,9 @@ def with_twin(site, rng):
         if one.function == site.function and one.indent == site.indent and one.statement != site.statement
     ]
     # Of two twins side by side, nothing could tell which one was deleted.
+    start, end = site.statement
     places = [
-        at for extent in neighbours for at in extent if not site.statement[0] <= at <= site.statement[1]
+        at for extent in neighbours for at in extent if (site.text[at:start] + site.text[end:at]).strip()
     ]
     if not places:
         return None

@@ -254,6 +254,14 @@ def test_of_two_identical_lines_only_the_fixed_one_resolves(project, line, new):
     )
 
 
+def test_deleting_one_of_two_identical_lines_in_a_row_closes_neither(project):
+    line = "    order = eval(text)\n"
+    own = flag(project, {"app.py": f"def load(text):\n{line}\n{line}    return order\n"}, "app.py:2")
+    for left in (f"\n{line}", f"{line}\n"):
+        changed = {"app.py": f"def load(text):\n{left}    log(order)\n    return order\n"}
+        assert after(project, own, changed)["state"] != "resolved"
+
+
 def test_a_twin_that_was_recorded_later_does_not_keep_the_first_from_resolving(project):
     first = flag(
         project, {"app.py": TWINS.replace("    order = eval(text)\n    return", "    return")}, "app.py:3"

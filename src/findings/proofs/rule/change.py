@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cached_property
+from os.path import commonprefix
 from typing import NamedTuple
 
 from findings.model.anchor import Anchor, Sighting
@@ -141,6 +142,15 @@ class Change:
     @property
     def _lines_now(self) -> str:
         return self._flagged_lines(self.sighting.anchor) if self.sighting.anchor else ""
+
+    @property
+    def stood_twice_in_a_row(self) -> bool:
+        """Whether deleting its twin's statement would have left the same code as deleting its own."""
+        parts = squeezed(self.before).split(squeezed(self.held_lines) or "\0")
+        return any(
+            len(commonprefix([before[::-1], gap[::-1]])) + len(commonprefix([gap, after])) >= len(gap)
+            for before, gap, after in zip(parts, parts[1:], parts[2:], strict=False)
+        )
 
     @property
     def is_deletion(self) -> bool:

@@ -111,7 +111,8 @@ def _disguised(missing: Missing) -> Doubt | None:
 def _twin_left(missing: Missing) -> Doubt | None:
     """When identical matches have become fewer, it takes the locator's word for which one went."""
     sighting, rivals = missing.change.sighting, missing.rivals
-    sure = sighting.anchor is not None or (sighting.remains is not None and not sighting.candidates)
+    deleted = sighting.remains is not None and not sighting.candidates
+    sure = sighting.anchor is not None or (deleted and not missing.change.stood_twice_in_a_row)
     claimants = max((rivals.missing[key] for key in missing.twin_keys), default=0)
     for group in missing.groups:
         left = [match for match in group.now if not rivals.owns_apart(match, missing.memo)]
