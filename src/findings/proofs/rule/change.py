@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from functools import cached_property
-from os.path import commonprefix
 from typing import NamedTuple
 
 from findings.model.anchor import Anchor, Sighting
@@ -148,7 +147,7 @@ class Change:
         """Whether deleting its twin's statement would have left the same code as deleting its own."""
         parts = squeezed(self.before).split(squeezed(self.held_lines) or "\0")
         return any(
-            len(commonprefix([before[::-1], gap[::-1]])) + len(commonprefix([gap, after])) >= len(gap)
+            _shared_start(before[::-1], gap[::-1]) + _shared_start(gap, after) >= len(gap)
             for before, gap, after in zip(parts, parts[1:], parts[2:], strict=False)
         )
 
@@ -166,3 +165,8 @@ class Change:
         text = self.code.lines(match.path, hit.start_line, hit.end_line)[hit.start_column :]
         common = _FILLERS.union(words(rule.query.config + rule.query.regex))
         return bool(set(words(text)).intersection(words(self.held_lines)) - common)
+
+
+def _shared_start(one: str, other: str) -> int:
+    differences = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
