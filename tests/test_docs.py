@@ -50,6 +50,21 @@ def test_the_config_reference_gives_every_key_with_its_default():
             assert re.search(rf"^ *{key}:", reference, re.MULTILINE), key
 
 
+def test_the_examples_of_config_are_valid():
+    examples = [
+        text for page in PAGES for text in blocks(page, "yaml") if text.startswith("# .findings/config")
+    ]
+    assert len(examples) >= 4
+    for text in examples:
+        assert parse_config(text.encode(), "the example") != Config()
+
+
+def test_the_native_example_imports(shop):
+    [example] = [text for text in blocks("docs/scanners.md", "yaml") if text.startswith("- condition")]
+    located, unplaced = shop.findings("import", "-", stdin=example)
+    assert (located["location"]["start_line"], unplaced["location"]) == (8, None)
+
+
 def headings(page):
     titles = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}

@@ -4,10 +4,11 @@ import random
 import shutil
 import sqlite3
 from contextlib import closing
+from math import inf
 
 import pytest
 
-from findings.tracker import evaluation
+from findings.tracker import evaluation, overview
 from tests.support.shop import EVAL, FIX_EVAL, FIX_SAVE, SAVE
 
 
@@ -28,8 +29,14 @@ def shift(project):
     file.write_text("\n" + file.read_text())
 
 
-@pytest.mark.parametrize("seed", range(3))
+def switch(project, chance):
+    project.commit()
+    project.git("switch", "-q", "-C", chance.choice(["main", "topic"]), chance.choice(["main", "HEAD~1"]))
+
+
+@pytest.mark.parametrize("seed", range(4))
 def test_a_cached_run_gives_the_same_results_as_a_cold_one(shop, tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(overview, "SHORT_HISTORY", -inf)
     chance = random.Random(seed)
     ids = [
         shop.add(*EVAL),
@@ -43,8 +50,9 @@ def test_a_cached_run_gives_the_same_results_as_a_cold_one(shop, tmp_path, monke
         lambda: shift(shop),
         lambda: shop.write({"notes.txt": str(chance.random())}),
         lambda: shop.run("review", chance.choice(ids), "--verdict", chance.choice(["holds", "gone"])),
+        lambda: switch(shop, chance),
     ]
-    for _ in range(10):
+    for _ in range(16):
         chance.choice(actions)()
         if chance.random() < 0.7:
             shop.commit()
@@ -53,5 +61,8 @@ def test_a_cached_run_gives_the_same_results_as_a_cold_one(shop, tmp_path, monke
             connection.execute("DELETE FROM cache")
         with monkeypatch.context() as patch:
             patch.setattr(evaluation, "is_current", lambda view, standing: False)
+            patch.setattr(overview, "SHORT_HISTORY", inf)
+            listed = shop.findings("list", "--all", "--db", cold_store)
             cold = shop.revalidate("--db", cold_store)
+        assert shop.findings("list", "--all") == listed
         assert shop.revalidate() == cold
