@@ -60,6 +60,7 @@ WAYS = {
     "UTF-16 without a BOM": lambda text: text.encode("utf-16-le"),
     "Latin-1": lambda text: text.encode("latin-1"),
     "blank lines": lambda text: ("\n\n" + text.replace("\n", "\n\n") + "\n \n").encode(),
+    "a Markdown fence": lambda text: f"\n```json\r\n{text}\r\n```\n".encode(),
     "letter case": lambda text: (
         text.replace("high", "HIGH").replace("error", "Error").replace("ERROR", "error").encode()
     ),
@@ -84,6 +85,17 @@ ODD_VALUES = (
     [[]],
     [None],
 )
+
+
+def test_a_condition_is_the_same_with_combining_accents(shop):
+    ids = {imported(shop, f"condition: {text}")["findings"][0]["id"] for text in ("Größe", "Gro\u0308ße")}
+    assert len(ids) == 1
+
+
+def test_a_level_that_sarif_lacks_is_named(shop):
+    assert (
+        "lacks (blocker)" in shop.run("import", "-", stdin=sarif(result("cart.py", 8, level="blocker"))).err
+    )
 
 
 @pytest.mark.parametrize("name", TEXTS)

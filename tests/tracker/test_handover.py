@@ -105,6 +105,13 @@ def test_an_invented_review_or_finding_is_refused(jobs, claim, said):
     assert said in jobs.take(code=2).err
 
 
+def test_a_finding_whose_text_was_altered_is_refused(jobs):
+    jobs.gate.add("cart.py:3", condition="Anybody can change the list")
+    jobs.write()
+    jobs.file.write_text(jobs.file.read_text().replace("Anybody", "Nobody"))
+    assert "missing or was altered" in jobs.take(code=2).err
+
+
 def test_evidence_cannot_be_filed_under_another_commit_or_name(jobs):
     jobs.gate.run("trust", jobs.test)
     apply(jobs.gate, FIX_SHIPPING)

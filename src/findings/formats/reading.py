@@ -18,6 +18,7 @@ MAX_BYTES = 2**30
 
 _CHUNK = 2**24
 _STARTS_AS_JSON = re.compile(rb'\s*(?:\[\s*)*(?:\{\s*(?:["}]|$)|\]|$)')
+_OPENING_FENCE = re.compile(rb"\s*(`{3,})[\w ]*(?=\r?\n)")
 _FORMATS = "It takes SARIF 2.1.0, rdjson, rdjsonl, an export, or findings with a `condition`."
 
 
@@ -43,7 +44,7 @@ def read(data: bytes, name: str, tool: str | None = None) -> list[Run] | Export:
         raise FindingsError(f"{name} is larger than {MAX_BYTES // 2**20:,} MB.", "Split it.")
     if is_binary(data):
         raise FindingsError(f"{name} is no text.", f"Unpack it if it is compressed. {_FORMATS}")
-    data = as_utf8(data)
+    data = _unfenced(as_utf8(data))
     if not data or data.isspace():
         if tool is None:
             raise FindingsError(
@@ -55,6 +56,14 @@ def read(data: bytes, name: str, tool: str | None = None) -> list[Run] | Export:
         return _read_values(_values(data, name), name, tool) if whole is None else whole
     except RecursionError:
         raise FindingsError(f"{name} is nested too deeply.", NOTHING_IMPORTED) from None
+
+
+def _unfenced(data: bytes) -> bytes:
+    """A model wraps its answer in a Markdown fence. The lines keep their numbers."""
+    opening = _OPENING_FENCE.match(data)
+    if opening and (text := data.rstrip()).endswith(b"\n" + opening[1]):
+        return b"\n" * opening[0].count(b"\n") + text[opening.end() : -len(opening[1])]
+    return data
 
 
 def _read_whole(data: bytes, name: str, tool: str | None) -> list[Run] | Export | None:

@@ -78,7 +78,6 @@ class _RunReader:
 
     def read(self) -> Run:
         results = [self._result(each) for each in self._results() if _is_problem(each)]
-        others = len(self._run.results or ()) - len(results)
         notifications = list(self._notifications())
         unread = [path for each in notifications if (path := self._location(each.locations)[0])]
         unread += (each.path for each in results if each.path and _is_syntax_error(each))
@@ -96,10 +95,15 @@ class _RunReader:
             else None,
             # Ruff marks even the rules that fired as disabled.
             disabled=frozenset(filter(self._is_disabled, {*self._rules, *self._overrides} - self._fired)),
-            remarks=[f"Left out {counted(others, 'result')} of {self._tool} that report no present problem."]
-            if others
-            else (),
+            remarks=list(self._remarks(results)),
         )
+
+    def _remarks(self, results: list[Result]) -> Iterator[str]:
+        if others := len(self._run.results or ()) - len(results):
+            yield f"Left out {counted(others, 'result')} of {self._tool} that report no present problem."
+        if odd := {each.level for each in results if each.draft.severity is None}:
+            names = one_line(", ".join(sorted(odd)), 100)
+            yield f"{self._tool} gives levels that SARIF lacks ({names}); map them under `scan.severities`."
 
     def _results(self) -> Iterator[sarif.Result]:
         for at, raw in enumerate(self._run.results or ()):

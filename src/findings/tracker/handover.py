@@ -173,6 +173,9 @@ class _Receiver:
     def _check(self, event: Evidence) -> None:
         if event.subject not in self._subjects:
             raise FlawError(f"is about {event.subject}, which was never recorded (has this clone synced?)")
+        is_birth = isinstance(event, Recorded) and not self._records[event.subject]
+        if is_birth and not all(map(self._ws.store.bodies.raw, refs_in(codec.encode(event)))):
+            raise FlawError(f"records {event.subject}, but its text is missing or was altered")
         if isinstance(event, Observed) and (event.by != "proof" or event.review or event.overturns):
             record = self._records[event.subject]
             reviews = record.reviews if record else ()

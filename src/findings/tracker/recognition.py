@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -49,7 +50,7 @@ def identity(proof: Proof, condition: str, current_id: Callable[[str], str]) -> 
 
 
 def _plain(condition: str) -> str:
-    return " ".join(condition.casefold().split()).rstrip(".")
+    return " ".join(normalize("NFC", condition).casefold().split()).rstrip(".")
 
 
 def same_code(one: Anchor | None, other: Anchor | None) -> bool:
