@@ -3,6 +3,7 @@
     python -m tests.bench.rewording [--misses]
 
 Every ordered pair of remarks on a line is one case: the first is known, and the second is reported.
+`--misses` lists only those of the tuning set, so that the other stays unseen.
 """
 
 import sys
@@ -15,22 +16,26 @@ import yaml
 from findings.tracker.rewording import likeness
 
 
-def judged_pairs():
+def judged_pairs(name):
     """Whether the two are one problem, whether they were taken for one, and the two."""
-    for line in yaml.safe_load(Path(__file__).with_name("rewording_pairs.yaml").read_bytes()):
+    for line in yaml.safe_load(Path(__file__).with_name(f"rewording_{name}.yaml").read_bytes()):
         remarks = [(number, text) for number, problem in enumerate(line["problems"]) for text in problem]
         for (one, known), (other, reported) in permutations(remarks, 2):
             yield one == other, likeness(known, reported, lambda line=line: line["code"]) > 0, known, reported
 
 
-if __name__ == "__main__":
+def report(name, show_misses):
     counts = Counter()
-    for same, joined, known, reported in judged_pairs():
+    for same, joined, known, reported in judged_pairs(name):
         counts[same, joined] += 1
-        if same != joined and "--misses" in sys.argv:
+        if same != joined and show_misses:
             print("duplicate" if same else "swallowed", repr(known), repr(reported))
     for same, mistake in ((True, "recorded a second time"), (False, "taken for a known one")):
         wrong, total = counts[same, not same], counts[same, True] + counts[same, False]
-        print(
-            f"{'The same' if same else 'Another'} problem: {wrong} of {total} ({wrong / total:.1%}) {mistake}"
-        )
+        problem = "the same problem" if same else "another problem"
+        print(f"{name}, {problem}: {wrong} of {total} ({wrong / total:.1%}) {mistake}")
+
+
+if __name__ == "__main__":
+    report("tuning", "--misses" in sys.argv)
+    report("unseen", show_misses=False)

@@ -89,6 +89,18 @@ def test_new_records_a_second_finding_that_is_never_merged_away(shop):
     assert set(shop.revalidate()) == {first, second["id"]}
 
 
+def test_a_reviewer_is_shown_the_dismissal_that_it_may_have_reworded(shop):
+    old = shop.add("cart.py:8", condition="User input reaches eval")
+    shop.run("dismiss", old, "--reason", "accepted-risk", "--note", "Only admins write formulas")
+    added = shop.run("add", "cart.py:8", "--condition", "A customer can take over the server", "--json")
+    [new] = added.json["created"]
+    assert "accepted-risk (Only admins write formulas)" in added.err
+    assert f"findings merge {new} --into {old}" in added.err
+    shop.run("merge", new, "--into", old)
+    [again] = shop.findings("add", "cart.py:8", "--condition", "A customer can take over the server")
+    assert (again["id"], again["state"]) == (old, "dismissed")
+
+
 def test_another_problem_on_the_same_line_is_recorded_with_the_first_as_similar(shop):
     first = shop.add(*EVAL)
     [second] = shop.findings("add", "cart.py:8", "--condition", "The amount can be negative")

@@ -22,6 +22,14 @@ CONSEQUENCES = {
     "endless": ("timeout",),
     "status": ("swallowed",),
     "tls": ("plain-http",),
+    "weak-hash": ("no-salt",),
+    "weak-random": ("authorization",),
+    "cancellation": ("timeout",),
+    "blocking": ("timeout", "race"),
+    "unclosed": ("memory", "reuse"),
+    "queries-in-loop": ("reuse", "sequential"),
+    "select-star": ("unused",),
+    "lost-cause": ("swallowed",),
 }
 """The kinds that, beside this one, are only its effect or its circumstance."""
 

@@ -216,6 +216,11 @@ class Recorder:
             elif (outcome := without_running(self._view, case)).verdict is Verdict.HOLDS:
                 yield self._decider.decide(case, outcome)
 
+    def standing(self, finding: str) -> Standing:
+        """Of a finding that `similar` has named."""
+        step = self.steps.get(finding) or self._survey.steps.get(finding)
+        return step.after if step else self._survey.cases[finding].standing
+
     def changed(self) -> list[str]:
         today = self._view.today
         return [

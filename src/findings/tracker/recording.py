@@ -1,6 +1,7 @@
 """Records reported findings, or recognises them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import islice
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -9,13 +10,17 @@ from findings.model.anchor import Anchor
 from findings.model.draft import Draft
 from findings.model.errors import FindingsError
 from findings.model.finding import Reported
+from findings.model.proof import ManualProof
 from findings.model.standing import Standing
+from findings.text.printable import one_line
 from findings.tracker.coverage import Coverage
 from findings.tracker.drafts import Report, check
 from findings.tracker.presenting import Presenter
 from findings.tracker.recorder import Recorder
 from findings.tracker.selection import anywhere
 from findings.tracker.workspace import Workspace
+
+_MOST_WARNINGS = 10
 
 
 class Recording(Struct, frozen=True, kw_only=True):
@@ -75,12 +80,32 @@ def record_reports(
 
     in_order, ids = iter(checked), iter(identified)
     reported, changed = set(identified), recorder.changed()
+    results = list(map(result, drafts))
+    for warning in islice(_beside_dismissals(ws, recorder, results), _MOST_WARNINGS):
+        ws.warn(warning)
     return Recording(
-        results=list(map(result, drafts)),
+        results=results,
         lacking=[present(recorder.steps[each].after, None) for each in changed if each not in reported],
         changed=changed,
         wrote=wrote,
     )
+
+
+def _beside_dismissals(
+    ws: Workspace, recorder: Recorder, results: Sequence[Reported | FindingsError]
+) -> Iterator[str]:
+    """Many rewordings are not recognised, but their reviewer can tell once it has seen the dismissal."""
+    for new in results:
+        if isinstance(new, Reported) and new.created and isinstance(new.proof, ManualProof):
+            near = [recorder.standing(each) for each in new.similar if each not in recorder.newborn]
+            for old in map(Presenter(ws.view, near).finding, near) if near else ():
+                if dismissal := old.dismissal:
+                    note = f" ({one_line(dismissal.note, 200)})" if dismissal.note else ""
+                    yield (
+                        f"{old.id} on the same code was dismissed as {dismissal.reason}{note}: "
+                        f'"{one_line(old.condition, 200)}". '
+                        f"If that is the same problem: `findings merge {new.id} --into {old.id}`."
+                    )
 
 
 def _taken_before(ws: Workspace, drafts: Sequence[Draft]) -> dict[str | None, Standing]:

@@ -22,9 +22,11 @@ _FILLERS = frozenset(
         please consider possible possibly potential potentially likely directly simply use used uses
         using call called calls calling code line function method value variable argument parameter
         issue problem bug risk gets get via because since lead leads cause causes allow allows make
-        makes passed pass s instead self"""
+        makes passed pass s instead self run runs true false"""
     )
 )
+_ABOUT_A_CALL = GENERAL | {"swallowed", "status", "unclosed", "null", "not-awaited", "deprecated", "timeout"}
+_CALL_OR_KEYWORD = re.compile(r"\w+(?=\()|\b(?:async|await|const|def|func|go|let|new|return|var)\b")
 _LEAST_SHARED = 3
 _LEAST_OVERLAP = 0.75
 
@@ -71,8 +73,11 @@ def likeness(known: str, reported: str, code: Callable[[], str]) -> float:
     overlap = len(old.words & new.words) / (len(old.words | new.words) or 1)
     if not new.kinds and not overlap:
         return 0
-    names = _stems(code().lower())
-    if _differ(old.rest & names, new.rest & names):
+    source = code().lower()
+    names = _stems(source)
+    # A remark may name the call or its argument, unless it is about how a call fails.
+    subjects = names if new.kinds <= _ABOUT_A_CALL else _stems(_CALL_OR_KEYWORD.sub(" ", source))
+    if _differ(old.rest & subjects, new.rest & subjects):
         return 0
     same = _same_instance(old, new, names) if new.kinds else _same_words(old, new, names)
     return 1 + overlap if same else 0
