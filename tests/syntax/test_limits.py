@@ -1,6 +1,6 @@
 import pytest
 
-from findings.syntax.limits import within_limits
+from findings.syntax.limits import limit_passed
 from findings.syntax.source import Source
 
 PAST_A_LIMIT = {
@@ -17,7 +17,7 @@ PAST_A_LIMIT = {
 @pytest.mark.parametrize("path", PAST_A_LIMIT)
 def test_a_file_past_a_limit_is_not_parsed(path):
     source = Source(path, PAST_A_LIMIT[path])
-    assert not within_limits(source.text)
+    assert limit_passed(source.text)
     assert source.symbols == []
     assert not source.is_readable(0, 1)
 

@@ -1,7 +1,6 @@
 """What every kind of proof is given, and what it answers."""
 
-from collections.abc import Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 from msgspec import Struct
 
@@ -48,9 +47,3 @@ class Outcome(Struct, frozen=True, kw_only=True):
     """A digest of the test that was just seen failing on code with the condition."""
     carried: bool = False
     """Nothing ran and no report was read: the verdict follows from earlier ones."""
-
-
-class Prover(Protocol[P]):
-    def prove(self, claims: Sequence[Claim[P]]) -> list[Outcome]:
-        """One outcome for each claim, in order. Trouble with a claim is an `unknown`, never an error."""
-        ...

@@ -27,10 +27,6 @@ def limit_passed(text: str) -> str | None:
     return None
 
 
-def within_limits(text: str) -> bool:
-    return limit_passed(text) is None
-
-
 def _indented_too_deeply(text: str) -> bool:
     # Every open level has a width of its own, so few distinct deep widths mean few levels.
     widths = {len(indent.expandtabs()) for indent in _DEEP_INDENTS.findall(text)}
