@@ -193,7 +193,7 @@ class Year:
         for number in range(1, days + 1):
             self.now = START + timedelta(days=365 * number // days)
             missing = findings - len(self.places)
-            self.day(number, max((events - self.events() - 2 * missing) // (days - number + 1), 1))
+            self.day(number, max((events - self.events() - 2 * missing) // (days - number + 1), 2))
             if number in imports:
                 self.report(missing // sum(each >= number for each in imports), number == max(imports))
             self.act(sync)
