@@ -7,6 +7,7 @@ import re
 import pytest
 
 from findings.cli.app import COMMANDS
+from findings.store import declared, schema
 from tests.support.project import ROOT, Project
 from tests.support.reference import command_reference
 from tests.support.shop import FILES, FIX_EVAL, FIX_SAVE, SAVE, apply
@@ -129,3 +130,8 @@ def test_the_json_of_every_command_is_as_released(outputs):
 
 def test_the_command_reference_is_what_the_commands_say():
     assert_unchanged(ROOT / "docs" / "commands.md", command_reference())
+
+
+def test_new_stores_get_the_schema_that_sqlmodel_declares():
+    heading = "-- Generated from store/tables. Don't edit it by hand.\n"
+    assert_unchanged(schema.SQL, heading + schema.STATEMENT_END.join(declared.statements()) + ";\n")

@@ -292,7 +292,7 @@ if __name__ == "__main__":
     for option, default in (("findings", 20_000), ("events", 200_000), ("days", 250), ("repeats", 3)):
         parser.add_argument(f"--{option}", type=int, default=default)
     given = parser.parse_args()
-    gc.set_threshold(200_000, 50, 100)  # As the command does.
+    gc.set_threshold(2_000_000)  # As the command does.
     given.work.mkdir(parents=True, exist_ok=True)
     if not (given.work / "code.git").exists():
         build(given.work.resolve(), given.findings, given.events, given.days)

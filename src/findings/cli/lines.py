@@ -1,7 +1,7 @@
 """Findings as lines of text. Plain strings, since a table of thousands of rows is slow to lay out."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from findings.cli.terminal import styled
 from findings.model.finding import Finding
@@ -76,6 +76,9 @@ def decided_lines(findings: Sequence[Finding], *, dry_run: bool) -> Iterator[str
 
 
 def tally(findings: Iterable[Finding]) -> str:
+    return state_counts(Counter(finding.state for finding in findings))
+
+
+def state_counts(counts: Mapping[State, int]) -> str:
     """Such as "1 reappeared, 3 open"."""
-    counts = Counter(finding.state for finding in findings)
-    return ", ".join(f"{counts[state]:,} {state_label(state)}" for state in State if counts[state])
+    return ", ".join(f"{counts[state]:,} {state_label(state)}" for state in State if counts.get(state))

@@ -1,5 +1,6 @@
 """The entry point: turns whatever happens into a message and an exit code."""
 
+import atexit
 import gc
 import io
 import sys
@@ -16,8 +17,10 @@ INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         arguments = sys.argv[1:]
-        # A run builds many small objects without cycles; the default thresholds walk them over and over.
-        gc.set_threshold(200_000, 50, 100)
+        # A run builds many small objects without cycles. The collector would walk them over and over,
+        # and once more at the exit.
+        gc.set_threshold(2_000_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

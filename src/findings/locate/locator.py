@@ -28,7 +28,8 @@ from findings.syntax.symbols import Symbol
 Result = TypeVar("Result")
 
 _MANY_FILES = 48
-"""Fewer files are done sooner than workers are started."""
+_MANY_ANCHORS = 600
+"""Fewer are done sooner than workers are started."""
 
 
 class Locator:
@@ -168,9 +169,8 @@ class Locator:
 
         jobs = list(groups.values())
         results: dict[int, Result] = {}
-        for indexes, (done, raws) in zip(
-            jobs, spread(run, jobs, worthwhile=len(jobs) >= _MANY_FILES), strict=True
-        ):
+        worthwhile = len(jobs) >= _MANY_FILES or sum(map(len, jobs)) >= _MANY_ANCHORS
+        for indexes, (done, raws) in zip(jobs, spread(run, jobs, worthwhile=worthwhile), strict=True):
             results.update(zip(indexes, done, strict=True))
             for raw in raws:
                 self._bodies.put(msgspec.Raw(raw))

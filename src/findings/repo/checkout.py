@@ -1,7 +1,11 @@
 """The version of the code that a command looks at: the work tree, or one commit."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from threading import Thread
 
+from findings.model.errors import FindingsError
 from findings.model.tree import Tree
 from findings.repo import ci
 from findings.repo.git import Repo
@@ -29,6 +33,21 @@ class Checkout:
     def _current_branch(self) -> str | None:
         ref = self.repo.ask("symbolic-ref", "--quiet", "HEAD")
         return ref.removeprefix("refs/heads/") if ref else ci.branch(self.head)
+
+    @contextmanager
+    def listing_files(self) -> Iterator[None]:
+        """Has git list the files on another core meanwhile. An error waits for whoever needs them."""
+
+        def list_files() -> None:
+            with suppress(FindingsError, OSError):
+                _ = self.tree.blobs
+
+        thread = Thread(target=list_files)
+        thread.start()
+        try:
+            yield
+        finally:
+            thread.join()
 
     @property
     def differing(self) -> frozenset[str]:

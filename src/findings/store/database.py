@@ -31,9 +31,7 @@ class Database:
         # By process id: a forked worker must not use its parent's connection.
         self._connections: dict[int, sqlite3.Connection] = {}
         try:
-            if (version := self._version()) < schema.VERSION:
-                if version == 0:
-                    schema.statements()  # Slow, so it happens before the lock is taken.
+            if self._version() < schema.VERSION:
                 with self.writing() as connection:
                     if (version := self._version()) < schema.VERSION:
                         schema.upgrade(connection, version)

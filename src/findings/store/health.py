@@ -5,7 +5,6 @@ import re
 from msgspec import Struct
 
 from findings.model.bodies import refs_in
-from findings.store import schema
 from findings.store.admission import FlawError, admit, is_readable
 from findings.store.database import DamagedStoreError
 from findings.store.erasure import forget_derived
@@ -68,10 +67,12 @@ def _examine_events(store: Store, health: Health) -> set[str]:
 
 def _absent(store: Store) -> dict[str, str]:
     """The statement for each table, index or trigger that is not there."""
+    from findings.store import declared
+
     present = {name for (name,) in store.database.query("SELECT name FROM sqlite_master")}
     if not present.issuperset(_RECORD):
         raise DamagedStoreError(store.database.path, "the table of events or of bodies is missing")
-    wanted = {match[1]: sql for sql in schema.statements() if (match := _CREATES.search(sql))}
+    wanted = {match[1]: sql for sql in declared.statements() if (match := _CREATES.search(sql))}
     return {name: sql for name, sql in wanted.items() if name not in present}
 
 

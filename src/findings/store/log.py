@@ -105,6 +105,12 @@ class Log:
     def about(self, subjects: Iterable[str]) -> list[Event]:
         return self._decode(self._database.query_among(_SELECT + " AND subject IN ({})", subjects))
 
+    def mentioning(self, subjects: Iterable[str], *words: str) -> set[str]:
+        """Those of the subjects that have an event with one of these words of our own as a value."""
+        tests = " OR ".join(f"instr(raw, '\"{word}\"')" for word in words)
+        sql = f"SELECT DISTINCT subject FROM events WHERE subject IN ({{}}) AND ({tests})"
+        return {subject for (subject,) in self._database.query_among(sql, subjects)}
+
     def _decode(self, rows: Iterable[tuple[str, str, bytes]]) -> list[Event]:
         """A kind that a later release added is kept and passed on, but means nothing here."""
         try:

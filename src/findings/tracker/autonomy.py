@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cache, cached_property
 
+from findings.metrics.changes import WITHHELD
 from findings.metrics.frontier import Trial, judge, trials_by_class
 from findings.metrics.grouping import Names
 from findings.metrics.life import life_of
@@ -48,7 +49,10 @@ class Autonomy:
         if not disputed:
             return set()
         merged = log.merges().into
-        trials = self._trials(log.records({merged.get(each, each) for each in disputed}).values())
+        ids = {merged.get(each, each) for each in disputed}
+        # Most were only pending. Looking for a closure in the bytes is much quicker than reading them all.
+        closed = log.mentioning(ids, Verdict.GONE, WITHHELD) | ids.intersection(merged.values())
+        trials = self._trials(log.records(closed).values())
         return {name for name, own in trials.items() if not all(each.stood for each in own)}
 
     @cached_property

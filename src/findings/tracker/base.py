@@ -1,6 +1,7 @@
 """The base of a branch: what it has of the findings, so that the branch is blamed only for what it did."""
 
 from collections.abc import Callable, Iterable, Sequence
+from datetime import date
 from functools import cached_property
 
 from msgspec import Struct
@@ -11,7 +12,6 @@ from findings.config.loading import load_config
 from findings.model import globs
 from findings.model.errors import FindingsError
 from findings.model.events import Event, Observed
-from findings.model.finding import Finding
 from findings.model.ids import digest
 from findings.model.standing import Standing
 from findings.model.vocabulary import State
@@ -40,15 +40,18 @@ class Comparison(Struct, frozen=True, kw_only=True):
     """The findings that are open on code that the base doesn't have."""
 
 
-def failing(gate: Gate, findings: Iterable[Finding], comparison: Comparison | None) -> list[str]:
+def failing(
+    gate: Gate, standings: Iterable[Standing], today: date, comparison: Comparison | None
+) -> set[str]:
     """The ids that fail the gate. With a base, only what differs from it counts."""
     new = set(comparison.new if comparison else ())
-    return [
-        each.id
-        for each in findings
-        if (comparison is None or each.id in new or each.id in comparison.differing)
-        and gate.fits(each.state, each.severity, is_new=each.id in new)
-    ]
+    records = ((each.record, each.state(today)) for each in standings)
+    return {
+        record.id
+        for record, state in records
+        if (comparison is None or record.id in new or record.id in comparison.differing)
+        and gate.fits(state, record.severity, is_new=record.id in new)
+    }
 
 
 class Base:

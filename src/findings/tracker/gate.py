@@ -43,4 +43,4 @@ class Gate(Struct, frozen=True):
         return cls(states, "new" in words, Severity.parse(min_severity or config.min_severity))
 
     def fits(self, state: State, severity: Severity, *, is_new: bool) -> bool:
-        return severity.rank >= self.min_severity.rank and (state in self.states or (self.new and is_new))
+        return (state in self.states or (self.new and is_new)) and severity.rank >= self.min_severity.rank

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -34,6 +35,8 @@ class Change(Struct, frozen=True, kw_only=True):
 
 class Revalidation(Struct, frozen=True, kw_only=True):
     findings: list[Finding]
+    states: dict[State, int]
+    """How many of all that were checked are in each."""
     changes: list[Change]
     failing: list[str]
     """The ids that fail the gate."""
@@ -56,14 +59,19 @@ def revalidate(
     skip_tests: bool = False,
     jobs: int | None = None,
     shard: str | None = None,
+    list_all: bool = True,
 ) -> Revalidation:
-    """Finds each finding's code, runs its proof again, and records what changed."""
+    """Finds each finding's code, runs its proof again, and records what changed.
+
+    Without `list_all`, `findings` holds only those that changed or fail the gate, which is quicker.
+    """
     if changed and base is None:
         raise FindingsError("--changed needs a base to compare with.", "Add --base, such as origin/main.")
     against = Base(ws, base) if base is not None else None
     view = ws.view
     gate = Gate.of(ws.config.gate, fail_on, min_severity, against is not None)
-    standings = _in_shard(view, select(ws, target, abridged=against is None), shard)
+    with view.checkout.listing_files():
+        standings = _in_shard(view, select(ws, target, abridged=against is None), shard)
     if against and changed:
         standings = list(filter(against.may_affect, standings))
     skipped = [each for each in standings if has_test(view, each)] if skip_tests else []
@@ -77,12 +85,17 @@ def revalidate(
     if not dry_run:
         steps, appended = _append(ws, steps)
 
-    findings = present(view, [step.after for step in steps] + skipped)
     comparison = against.compare(step.after for step in steps) if against else None
+    changes = [change for step in steps if (change := _change(view, step))]
+    standings = [step.after for step in steps] + skipped
+    failed = failing(gate, standings, view.today, comparison)
+    notable = failed | {change.id for change in changes}
+    findings = present(view, [each for each in standings if list_all or each.record.id in notable])
     return Revalidation(
         findings=findings,
-        changes=[change for step in steps if (change := _change(view, step))],
-        failing=failing(gate, findings, comparison),
+        states=dict(Counter(each.state(view.today) for each in standings)),
+        changes=changes,
+        failing=[each.id for each in findings if each.id in failed],
         skipped=[each.record.id for each in skipped],
         base=comparison,
         batch=ws.batch if appended else None,

@@ -45,7 +45,7 @@ class View:
     @cached_property
     def rules(self) -> RuleBook:
         rules = self.config.rules
-        return RuleBook(self.tree, rules.folders, rules.aliases, rules.disabled)
+        return RuleBook(self.tree, rules.folders, rules.aliases, rules.disabled, self.store.cache)
 
     @cached_property
     def engine(self) -> Engine:

@@ -5,7 +5,7 @@ import typer
 
 from findings.cli import options
 from findings.cli.invocation import BASIC_FORMATS, FINDING_FORMATS, Invocation, command
-from findings.cli.lines import INDENT, finding_lines, tally
+from findings.cli.lines import INDENT, finding_lines, state_counts
 from findings.cli.terminal import complain, styled
 from findings.model.vocabulary import Severity
 from findings.text.printable import counted, one_line
@@ -60,6 +60,7 @@ def revalidate(
         skip_tests=skip_tests,
         jobs=jobs,
         shard=shard,
+        list_all=cli.format != "text",
     )
     if result.skipped:
         cli.warn(f"--skip-tests left out {counted(len(result.skipped), 'finding')} with a test proof.")
@@ -79,19 +80,17 @@ def revalidate(
 
 def _lines(result: Revalidation, dry_run: bool) -> Iterator[str]:
     changes = {change.id: change for change in result.changes}
-    shown = changes.keys() | result.failing
     for finding in result.findings:
-        if finding.id in shown:
-            change = changes.get(finding.id)
-            yield from finding_lines(finding, change.was if change else None)
-            if change and (old := change.moved_from):
-                yield INDENT + styled(one_line(f"Moved from {old} {old.symbol or ''}"), dim=True)
-    if not result.findings:
+        change = changes.get(finding.id)
+        yield from finding_lines(finding, change.was if change else None)
+        if change and (old := change.moved_from):
+            yield INDENT + styled(one_line(f"Moved from {old} {old.symbol or ''}"), dim=True)
+    if not result.states:
         yield "No findings to check."
         return
-    gap = "\n" if shown else ""
+    gap = "\n" if result.findings else ""
     changed = f"{len(changes):,} changed" if changes else "Nothing changed"
-    yield f"{gap}{changed}. {counted(len(result.findings), 'finding')}: {tally(result.findings)}."
+    yield f"{gap}{changed}. {counted(sum(result.states.values()), 'finding')}: {state_counts(result.states)}."
     if dry_run:
         yield "This was a dry run; nothing was written."
     if result.failing:

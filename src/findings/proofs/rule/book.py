@@ -7,6 +7,7 @@ from functools import cached_property
 
 import msgspec
 
+from findings.model.cache import Cache
 from findings.model.errors import FindingsError
 from findings.model.ids import digest
 from findings.model.proof import RuleProof
@@ -27,7 +28,9 @@ class RuleBook:
         folders: Sequence[str] = (),
         aliases: Mapping[str, str] | None = None,
         disabled: Sequence[str] = (),
+        cache: Cache | None = None,
     ) -> None:
+        self._cache = cache
         self._tree = tree
         self._folders = folders
         self._aliases = aliases or {}
@@ -83,7 +86,7 @@ class RuleBook:
 
     @cached_property
     def _shelf(self) -> Shelf:
-        shelf = load(self._tree, self._folders)
+        shelf = load(self._tree, self._folders, self._cache)
         for former in self._aliases:
             rule = shelf.rules.get(self.current_id(former))
             if rule and rule.id != former:

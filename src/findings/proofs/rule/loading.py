@@ -9,10 +9,12 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct, field
 
+from findings.model.cache import Cache
 from findings.model.errors import FindingsError
 from findings.model.tree import Tree
 from findings.proofs.rule.definition import BUILT_IN, Examples, Rule, read_rule
 from findings.proofs.rule.languages import language_named
+from findings.proofs.rule.parsing import Parser
 from findings.text.decoding import decode
 
 T = TypeVar("T")
@@ -68,13 +70,17 @@ def pack_folder() -> Path:
     return shipped if shipped.is_dir() else package.parents[1] / "rules"
 
 
-def load(tree: Tree, folders: Sequence[str]) -> Shelf:
-    return _Loader(tree).load(folders)
+def load(tree: Tree, folders: Sequence[str], cache: Cache | None = None) -> Shelf:
+    parser = Parser(cache)
+    shelf = _Loader(tree, parser).load(folders)
+    parser.keep()
+    return shelf
 
 
 class _Loader:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, parser: Parser) -> None:
         self._tree = tree
+        self._parser = parser
         self._shelf = Shelf()
         self._yaml_files = sorted(path for path in tree.blobs if path.lower().endswith(_SUFFIXES))
         self._utils: dict[str, dict[str, Any]] = {}
@@ -132,13 +138,11 @@ class _Loader:
                 yield from ((path, one) for one in self._documents(path, self._tree.read(path) or b""))
 
     def _documents(self, name: str, data: bytes) -> list[Any]:
-        from findings.text.safe_yaml import load_documents
-
         text = decode(data[:MAX_FILE_BYTES])
         try:
             if len(data) > MAX_FILE_BYTES:
                 raise FindingsError(f"{name} is larger than {MAX_FILE_BYTES:,} bytes.", "Split it.")
-            documents = load_documents(text, name)
+            documents = self._parser.documents(text, name)
         except FindingsError as error:
             self._break(_ID_LINE.findall(text), str(error))
             return []

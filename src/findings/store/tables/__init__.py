@@ -1,1 +1,1 @@
-"""The schema, as SQLModel tables. Imported only to create or migrate a store."""
+"""The schema, as SQLModel tables. `doctor` checks a store against them."""
