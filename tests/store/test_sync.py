@@ -9,6 +9,8 @@ import pytest
 
 from findings.model.ids import content_id
 from findings.model.vocabulary import Reason
+from findings.store import exchange
+from findings.store.admission import LONGEST_LEAP
 from findings.tracker import decisions
 from findings.tracker.workspace import Workspace
 from tests.support.project import FINDINGS, PYTHON, Project
@@ -191,6 +193,20 @@ def test_what_was_altered_is_set_aside_and_then_healed(team, first, second, chan
     assert sync(second)["set_aside"] == []
     assert second.show(altered) == first.show(altered)
     assert team.clone("third").run("sync").err == ""
+
+
+def test_a_long_log_is_checked_in_portions_with_the_same_result(team, first, second, monkeypatch):
+    monkeypatch.setattr(exchange, "_PORTION", 1)
+    for number in range(4):
+        first.add(condition=f"Form {number} is down")
+    sync(first)
+    event = json.loads(query(first, "SELECT raw FROM events ORDER BY clock DESC")[0][0])
+    steps = [LONGEST_LEAP * 2, LONGEST_LEAP, LONGEST_LEAP * 5]
+    raws = [json.dumps(event | {"clock": event["clock"] + step}).encode() for step in steps]
+    lines = b"".join(b"%s %s\n" % (content_id(raw).encode(), raw) for raw in raws)
+    team.tamper(lambda content: lines + content)
+    assert "far ahead" in second.run("sync", "--pull-only").err
+    assert event_ids(second) == event_ids(first) | set(map(content_id, raws[:2]))
 
 
 def test_junk_is_reported_once_and_the_rest_loads(team, first, second):

@@ -17,13 +17,13 @@ from findings.locate.stored import Code, Context
 from findings.locate.trail import Trail
 from findings.locate.twins import TwinFinder
 from findings.locate.units import Unit, fingerprint_of, nameless_words
-from findings.locate.workers import spread
 from findings.model.anchor import Anchor, Excerpt, Sighting
 from findings.model.bodies import Bodies, MemoryBodies, Ref
 from findings.model.draft import Place
 from findings.model.errors import FindingsError
 from findings.model.tree import History, Tree
 from findings.syntax.symbols import Symbol
+from findings.workers import spread
 
 Result = TypeVar("Result")
 

@@ -13,7 +13,7 @@ from findings.locate.files import Files, family_of
 from findings.locate.inventory import path_key
 from findings.locate.outline import words_of
 from findings.locate.stored import Twins
-from findings.locate.workers import spread
+from findings.workers import spread
 
 Phrases = tuple[int, ...]
 """Hashes of pairs of words. They hold within one process and its forks, and are never stored."""

@@ -1,6 +1,6 @@
 """Gives events and bodies to another store, and takes the union with those of another."""
 
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
@@ -14,6 +14,11 @@ from findings.store.log import INSERT_EVENT
 from findings.store.redactions import Redactions
 from findings.store.scrubbing import Scrubber, is_stand_in, text_body
 from findings.store.store import Store
+from findings.workers import spread
+
+_PORTION = 2_000
+_Columns = tuple[str, int, str, str, int, str]
+"""A `Row` without its bytes."""
 
 
 class Bundle(Struct, frozen=True):
@@ -126,12 +131,13 @@ def ingest(store: Store, events: Mapping[str, bytes], bodies: Mapping[Ref, bytes
     A caller that wants all or nothing calls this inside `database.writing()`, and raises on `set_aside`.
     """
     flaws: list[Flaw] = []
-    rows = _admitted(events, flaws)
+    added = newer = 0
     with store.database.writing() as connection:
         earlier = Redactions.read(store.database)
-        rows = _within_the_clock(rows, store.log.clock(), flaws)
-        newer = connection.executemany(INSERT_EVENT, [row for row in rows if not is_readable(row)]).rowcount
-        added = connection.executemany(INSERT_EVENT, [row for row in rows if is_readable(row)]).rowcount
+        for rows in _within_the_clock(_admitted(events, flaws), store.log.clock(), flaws):
+            unreadable = [row for row in rows if not is_readable(row)]
+            newer += connection.executemany(INSERT_EVENT, unreadable).rowcount
+            added += connection.executemany(INSERT_EVENT, [row for row in rows if is_readable(row)]).rowcount
         redactions = Redactions.read(store.database)
         learned = redactions.without(earlier.events)
         intact = _intact(bodies, flaws, stand_ins=bool(redactions.scrubber))
@@ -155,28 +161,43 @@ def _take_bodies(
             erasure.sweep(store, redactions)
 
 
-def _admitted(events: Mapping[str, bytes], flaws: list[Flaw]) -> list[Row]:
-    rows = []
-    for event_id, raw in events.items():
-        try:
-            rows.append(admit(event_id, raw))
-        except FlawError as flaw:
-            flaws.append(Flaw(event_id, str(flaw)))
-    return rows
+def _admitted(events: Mapping[str, bytes], flaws: list[Flaw]) -> Iterator[list[Row]]:
+    """In portions, so that one is written while other cores check the next."""
+    ids = list(events)
+
+    def check(start: int) -> list[_Columns | Flaw]:
+        return [_columns(key, events[key]) for key in ids[start : start + _PORTION]]
+
+    for results in spread(check, range(0, len(ids), _PORTION), worthwhile=len(ids) > 4 * _PORTION):
+        flaws += (each for each in results if isinstance(each, Flaw))
+        yield [(*each, events[each[0]]) for each in results if isinstance(each, tuple)]
 
 
-def _within_the_clock(rows: list[Row], clock: int, flaws: list[Flaw]) -> list[Row]:
+def _columns(event_id: str, raw: bytes) -> _Columns | Flaw:
+    try:
+        return admit(event_id, raw)[:-1]
+    except FlawError as flaw:
+        return Flaw(event_id, str(flaw))
+
+
+def _within_the_clock(portions: Iterable[list[Row]], clock: int, flaws: list[Flaw]) -> Iterator[list[Row]]:
     """An event that we cannot read is kept whatever its clock, but a leap doesn't move ours."""
-    limit = clock_limit(clock, (row[4] for row in rows))
+    ahead: list[Row] = []
+    for rows in portions:
+        limit = clock_limit(clock, (row[4] for row in rows))
+        ahead += (row for row in rows if row[4] > limit)
+        yield [row for row in rows if row[4] <= limit]
+        clock = limit
+    limit = clock_limit(clock, (row[4] for row in ahead))
     kept = []
-    for row in rows:
+    for row in ahead:
         if row[4] <= limit:
             kept.append(row)
         elif is_readable(row):
             flaws.append(Flaw(row[0], "has a clock that is far ahead of the rest of the log"))
         else:
             kept.append((*row[:4], 0, *row[5:]))
-    return kept
+    yield kept
 
 
 def _intact(bodies: Mapping[Ref, bytes], flaws: list[Flaw], *, stand_ins: bool) -> dict[Ref, bytes]:

@@ -6,7 +6,6 @@ from functools import cache as remembered
 import msgspec
 from msgspec import Struct
 
-from findings.locate.workers import spread
 from findings.model.cache import Cache
 from findings.model.draft import Place
 from findings.model.ids import digest
@@ -14,6 +13,7 @@ from findings.model.tree import Tree
 from findings.proofs.rule.definition import Query, Rule, query_digest
 from findings.proofs.rule.matching import NOTHING, RUNAWAY, Hit, Reading, Searchable
 from findings.text.decoding import decode, is_binary
+from findings.workers import spread
 
 _REVISION = 1
 """Raised whenever the same rule would read the same file differently."""
