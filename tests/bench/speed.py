@@ -87,6 +87,7 @@ class Bench:
         self.db.unlink(missing_ok=True)
         if start:
             shutil.copy(start, self.db)
+            os.sync()  # Or the command's first commit would pay for writing the copy.
         return run(self.repo, FINDINGS, "--db", self.db, *arguments, **options)
 
     def saved(self, name):

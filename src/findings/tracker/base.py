@@ -1,7 +1,6 @@
 """The base of a branch: what it has of the findings, so that the branch is blamed only for what it did."""
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date
 from functools import cached_property
 
 from msgspec import Struct
@@ -13,6 +12,7 @@ from findings.model import globs
 from findings.model.errors import FindingsError
 from findings.model.events import Event, Observed
 from findings.model.ids import digest
+from findings.model.record import Record
 from findings.model.standing import Standing
 from findings.model.vocabulary import State
 from findings.repo.checkout import Checkout
@@ -40,15 +40,12 @@ class Comparison(Struct, frozen=True, kw_only=True):
     """The findings that are open on code that the base doesn't have."""
 
 
-def failing(
-    gate: Gate, standings: Iterable[Standing], today: date, comparison: Comparison | None
-) -> set[str]:
+def failing(gate: Gate, states: Iterable[tuple[Record, State]], comparison: Comparison | None) -> set[str]:
     """The ids that fail the gate. With a base, only what differs from it counts."""
     new = set(comparison.new if comparison else ())
-    records = ((each.record, each.state(today)) for each in standings)
     return {
         record.id
-        for record, state in records
+        for record, state in states
         if (comparison is None or record.id in new or record.id in comparison.differing)
         and gate.fits(state, record.severity, is_new=record.id in new)
     }

@@ -88,12 +88,13 @@ def revalidate(
     comparison = against.compare(step.after for step in steps) if against else None
     changes = [change for step in steps if (change := _change(view, step))]
     standings = [step.after for step in steps] + skipped
-    failed = failing(gate, standings, view.today, comparison)
+    states = [(each.record, each.state(view.today)) for each in standings]
+    failed = failing(gate, states, comparison)
     notable = failed | {change.id for change in changes}
     findings = present(view, [each for each in standings if list_all or each.record.id in notable])
     return Revalidation(
         findings=findings,
-        states=dict(Counter(each.state(view.today) for each in standings)),
+        states=dict(Counter(state for _, state in states)),
         changes=changes,
         failing=[each.id for each in findings if each.id in failed],
         skipped=[each.record.id for each in skipped],

@@ -64,7 +64,7 @@ def summarize(
     standings = {step.after.record.id: step.after for step in steps}
     comparison = against.compare(standings.values()) if against else None
     findings = present(ws.view, standings.values())
-    failed = failing(gate, standings.values(), ws.view.today, comparison)
+    failed = failing(gate, ((standings[each.id].record, each.state) for each in findings), comparison)
     blocking = [each.id for each in findings if each.id in failed]
 
     sorter = _Sorter(ws.view, against, comparison, blocking)
