@@ -12,7 +12,7 @@ import sqlite3
 import subprocess
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -110,14 +110,26 @@ class Mirror:
     def read(self, blobs: Collection[str]) -> Iterator[tuple[str, bytes]]:
         if not blobs:
             return
-        answer, start = self._local("cat-file", "--batch", stdin="\n".join(blobs).encode()), 0
-        for blob in blobs:
-            header_end = answer.index(b"\n", start)
-            size = answer[start:header_end].split()[-1]
-            if not size.isdigit():
-                raise MirrorError(f"The mirror {self._folder} lacks the object {blob}.")
-            start = header_end + int(size) + 2
-            yield blob, answer[header_end + 1 : start - 1]
+        from git.cmd import Git
+
+        # One at a time: all of a long log would pass through memory several times over.
+        running = Git(self._repo.root).execute(
+            ["git", "cat-file", "--batch"],
+            istream=subprocess.PIPE,
+            as_process=True,
+            env=self._location | self._settings,
+        )
+        process = running.proc
+        assert process and process.stdin and process.stdout
+        with process:
+            for blob in blobs:
+                with suppress(BrokenPipeError):
+                    os.write(process.stdin.fileno(), f"{blob}\n".encode())
+                size = process.stdout.readline().rpartition(b" ")[2].strip()
+                content = process.stdout.read(int(size)) if size.isdigit() else b""
+                if not size.isdigit() or process.stdout.read(1) != b"\n":
+                    raise MirrorError(f"The mirror {self._folder} lacks the object {blob}.")
+                yield blob, content
 
     def commit(self, parent: str | None, files: Mapping[str, bytes], message: str) -> str:
         """The parent's files with these. It needs no index, no signing key and no git identity."""

@@ -70,6 +70,8 @@ class Database:
             connection = sqlite3.connect(self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
             self._connections[os.getpid()] = connection
             connection.execute("PRAGMA cache_size = -64000")
+            # For a new file only. Events are nearly a kilobyte each, and fit small pages badly.
+            connection.execute("PRAGMA page_size = 16384")
         return self._connections[os.getpid()]
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
@@ -99,6 +101,19 @@ class Database:
                 if connection.in_transaction:
                     connection.execute("ROLLBACK")
                 connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
+
+    @contextmanager
+    def indexing_afterwards(self, table: str) -> Iterator[None]:
+        """For filling an empty table: sorting once is quicker than a search for each row."""
+        sql = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ? AND sql NOT NULL"
+        with self.writing() as connection:
+            is_empty = not self.query(f"SELECT 1 FROM {table} LIMIT 1")
+            indexes = self.query(sql, (table,)) if is_empty else []
+            for name, _ in indexes:
+                connection.execute(f'DROP INDEX "{name}"')
+            yield
+            for _, statement in indexes:
+                connection.execute(statement)
 
     @contextmanager
     def explaining(self) -> Iterator[None]:

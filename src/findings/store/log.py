@@ -107,7 +107,7 @@ class Log:
 
     def mentioning(self, subjects: Iterable[str], *words: str) -> set[str]:
         """Those of the subjects that have an event with one of these words of our own as a value."""
-        tests = " OR ".join(f"instr(raw, '\"{word}\"')" for word in words)
+        tests = " OR ".join(f"raw GLOB '*\"{word}\"*'" for word in words)
         sql = f"SELECT DISTINCT subject FROM events WHERE subject IN ({{}}) AND ({tests})"
         return {subject for (subject,) in self._database.query_among(sql, subjects)}
 
