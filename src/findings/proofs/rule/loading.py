@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,9 +11,9 @@ from msgspec import Struct, field
 from findings.model.cache import Cache
 from findings.model.errors import FindingsError
 from findings.model.tree import Tree
+from findings.proofs.rule import pack
 from findings.proofs.rule.definition import BUILT_IN, Examples, Rule, read_rule
 from findings.proofs.rule.languages import language_named
-from findings.proofs.rule.parsing import Parser
 from findings.text.decoding import decode
 
 T = TypeVar("T")
@@ -64,37 +63,26 @@ class _TestCase(Struct):
     invalid: tuple[str, ...] | None = None
 
 
-def pack_folder() -> Path:
-    package = Path(__file__).parents[2]
-    shipped = package / "rule_pack"
-    return shipped if shipped.is_dir() else package.parents[1] / "rules"
-
-
 def load(tree: Tree, folders: Sequence[str], cache: Cache | None = None) -> Shelf:
-    parser = Parser(cache)
-    shelf = _Loader(tree, parser).load(folders)
-    parser.keep()
-    return shelf
+    return _Loader(tree).load(folders, pack.documents(cache))
 
 
 class _Loader:
-    def __init__(self, tree: Tree, parser: Parser) -> None:
+    def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._parser = parser
         self._shelf = Shelf()
         self._yaml_files = sorted(path for path in tree.blobs if path.lower().endswith(_SUFFIXES))
         self._utils: dict[str, dict[str, Any]] = {}
         self._language_globs: tuple[tuple[str, str], ...] = ()
         self._test_cases: list[_TestCase] = []
 
-    def load(self, folders: Sequence[str]) -> Shelf:
+    def load(self, folders: Sequence[str], built_in: Iterable[object]) -> Shelf:
         project = self._project()
         test_folders = [tests.test_dir for tests in project.test_configs or ()]
         for path, document in self._documents_in(project.util_dirs or ()):
             self._add_utility(path, document)
-        for file in sorted(pack_folder().rglob("*.yml")):
-            for document in self._documents(f"{BUILT_IN} {file.name}", file.read_bytes()):
-                self._add_rule(BUILT_IN, document)
+        for document in built_in:
+            self._add_rule(BUILT_IN, document)
         for folder in folders:
             if not self._files_in([folder]):
                 self._shelf.problems.append(f"{folder}: this rule folder has no YAML files.")
@@ -138,11 +126,13 @@ class _Loader:
                 yield from ((path, one) for one in self._documents(path, self._tree.read(path) or b""))
 
     def _documents(self, name: str, data: bytes) -> list[Any]:
+        from findings.text.safe_yaml import load_documents
+
         text = decode(data[:MAX_FILE_BYTES])
         try:
             if len(data) > MAX_FILE_BYTES:
                 raise FindingsError(f"{name} is larger than {MAX_FILE_BYTES:,} bytes.", "Split it.")
-            documents = self._parser.documents(text, name)
+            documents = load_documents(text, name)
         except FindingsError as error:
             self._break(_ID_LINE.findall(text), str(error))
             return []
