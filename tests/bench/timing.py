@@ -5,7 +5,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 
 
@@ -19,17 +18,25 @@ class Cost:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
+# A child's peak memory starts at its parent's, so a small process has to stand between.
+_STOPWATCH = """
+import os, sys, time
+result, *command = sys.argv[1:]
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ), 0)
+with open(result, "w") as file:
+    print(time.perf_counter() - start, usage.ru_maxrss / 1024, file=file)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
 def run(folder, *command, codes=(0,), output=os.devnull):
-    with open(output, "wb") as out, tempfile.TemporaryFile() as err:  # noqa: PTH123
-        start = time.perf_counter()
-        process = subprocess.Popen([str(word) for word in command], cwd=folder, stdout=out, stderr=err)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in codes:
-            err.seek(0)
-            sys.exit(f"{command} exited {process.returncode}:\n{err.read().decode()[-2000:]}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    with open(output, "wb") as out, tempfile.NamedTemporaryFile("r") as result:  # noqa: PTH123
+        timed = [sys.executable, "-S", "-c", _STOPWATCH, result.name, *map(str, command)]
+        done = subprocess.run(timed, cwd=folder, stdout=out, stderr=subprocess.PIPE)
+        if done.returncode not in codes:
+            sys.exit(f"{command} exited {done.returncode}:\n{done.stderr.decode()[-2000:]}")
+        return Cost(*map(float, result.read().split()))
 
 
 def paired(repeats, *contenders):

@@ -240,6 +240,7 @@ class Clone:
 
     def first_run(self):
         shutil.rmtree(self.path / ".git/findings", ignore_errors=True)
+        os.sync()  # Or the store's first commit would pay for writing the clone.
         return run(
             self.path, "sh", "-c", '"$@" --pull-only && "$1" revalidate --fail-on none', "sh", *self.sync
         )

@@ -137,11 +137,10 @@ def ingest(store: Store, events: Mapping[str, bytes], bodies: Mapping[Ref, bytes
         clock = store.log.clock()
         with store.database.indexing_afterwards("events"):
             for rows in _within_the_clock(_admitted(events, flaws), clock, flaws):
+                readable = [row for row in rows if is_readable(row)]
                 unreadable = [row for row in rows if not is_readable(row)]
                 newer += connection.executemany(INSERT_EVENT, unreadable).rowcount
-                added += connection.executemany(
-                    INSERT_EVENT, [row for row in rows if is_readable(row)]
-                ).rowcount
+                added += connection.executemany(INSERT_EVENT, readable).rowcount
         redactions = Redactions.read(store.database)
         learned = redactions.without(earlier.events)
         intact = _intact(bodies, flaws, stand_ins=bool(redactions.scrubber))
