@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import TypeVar
 
 import msgspec
@@ -74,7 +73,7 @@ class _RunReader:
         }
         self._fired: set[str] = set()
         self._drafts: dict[tuple[str, str, str, bool], Draft] = {}
-        self._uri = cache(self._resolve)
+        self._uris: dict[sarif.ArtifactLocation, str | None] = {}
 
     def read(self) -> Run:
         results = [self._result(each) for each in self._results() if _is_problem(each)]
@@ -188,6 +187,12 @@ class _RunReader:
             if physical and physical.artifact_location:
                 return self._uri(physical.artifact_location), _region(physical.region)
         return None, _WHOLE_FILE
+
+    def _uri(self, location: sarif.ArtifactLocation) -> str | None:
+        # Not `functools.cache`, whose cycle would keep the whole report in memory.
+        if location not in self._uris:
+            self._uris[location] = self._resolve(location)
+        return self._uris[location]
 
     def _resolve(self, location: sarif.ArtifactLocation) -> str | None:
         """With the bases that the run defines. One that it leaves open is for the importer to find."""

@@ -69,9 +69,10 @@ class Database:
             # Without a transaction of the driver's own, which loses updates between processes.
             connection = sqlite3.connect(self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
             self._connections[os.getpid()] = connection
-            connection.execute("PRAGMA cache_size = -64000")
             # For a new file only. Events are nearly a kilobyte each, and fit small pages badly.
             connection.execute("PRAGMA page_size = 16384")
+            # Only now, since SQLite turns it into a number of pages.
+            connection.execute("PRAGMA cache_size = -64000")
         return self._connections[os.getpid()]
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:

@@ -1,6 +1,6 @@
 """The append-only log of events."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import msgspec
 from msgspec import Struct
@@ -41,16 +41,31 @@ class Log:
 
         A draft that names its own actor keeps it.
         """
-        if not drafts:
-            return []
-        with self._database.writing() as connection:
-            clock = self.clock() + 1
-            sealed = [self.seal(draft, stamp, clock) for draft in drafts]
-            refs: set[Ref] = set()
-            redactions = Redactions.read(self._database)
-            connection.executemany(INSERT_EVENT, self._rows(sealed, refs, redactions))
-            self._bodies.write_reachable(connection, refs, redactions.scrubber)
+        sealed: list[Event] = []
+        self.pour(drafts, stamp, sealed.append)
         return sealed
+
+    def pour(
+        self, drafts: Sequence[Event], stamp: Stamp, take: Callable[[Event], None] | None = None
+    ) -> None:
+        """As `append`, without holding a sealed copy of every event."""
+        if not drafts:
+            return
+        with self._database.writing() as connection:
+            clock, redactions = self.clock() + 1, Redactions.read(self._database)
+            refs: set[Ref] = set()
+
+            def row(draft: Event) -> tuple[object, ...]:
+                event = self.seal(draft, stamp, clock)
+                raw = codec.encode(event)
+                msgspec.structs.force_setattr(event, "id", content_id(raw))
+                refs.update(redactions.kept_refs(event.subject, raw, self._bodies.raw))
+                if take:
+                    take(event)
+                return event.id, event.v, event.kind, event.subject, event.clock, event.batch, raw
+
+            connection.executemany(INSERT_EVENT, map(row, drafts))
+            self._bodies.write_reachable(connection, refs, redactions.scrubber)
 
     @staticmethod
     def seal(draft: codec.E, stamp: Stamp, clock: int) -> codec.E:
@@ -58,15 +73,6 @@ class Log:
         return msgspec.structs.replace(
             draft, id="", v=FORMAT, clock=clock, at=stamp.at, actor=actor, batch=stamp.batch
         )
-
-    def _rows(
-        self, sealed: list[Event], refs: set[Ref], redactions: Redactions
-    ) -> Iterator[tuple[object, ...]]:
-        for event in sealed:
-            raw = codec.encode(event)
-            msgspec.structs.force_setattr(event, "id", content_id(raw))
-            refs.update(redactions.kept_refs(event.subject, raw, self._bodies.raw))
-            yield event.id, event.v, event.kind, event.subject, event.clock, event.batch, raw
 
     def clock(self) -> int:
         """The highest logical time that this clone has seen."""

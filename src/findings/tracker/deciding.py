@@ -36,8 +36,11 @@ class Step(Struct, frozen=True, gc=False):
     events: tuple[Event, ...] = ()
 
 
-def keep(ws: Workspace, view: View, steps: Iterable[Step], others: Sequence[Event] = ()) -> list[Event]:
-    """Appends the steps' events and `others`, and replaces the provisional observations, all or none."""
+def keep(ws: Workspace, view: View, steps: Iterable[Step], others: Sequence[Event] = ()) -> int:
+    """Appends the steps' events and `others`, and replaces the provisional observations, all or none.
+
+    It returns the number of events.
+    """
     events, provisional, dropped = [*others], [], []
     for step in steps:
         events += step.events
@@ -48,11 +51,11 @@ def keep(ws: Workspace, view: View, steps: Iterable[Step], others: Sequence[Even
     if not view.checkout.is_work_tree:
         provisional.clear()
     if not (events or provisional or dropped):
-        return []
+        return 0
     with ws.store.database.writing():
-        sealed = ws.append(events)
+        ws.store.log.pour(events, ws.stamp)
         ws.store.log.replace_provisional(view.work_tree, provisional, dropped, ws.stamp)
-    return sealed
+    return len(events)
 
 
 class Decider:

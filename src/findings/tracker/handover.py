@@ -110,7 +110,7 @@ def _observe(ws: Workspace) -> int:
     steps = evaluate(ws, view, [each for each in view.standings().values() if not has_test(view, each)])
     # A merge is a decision, so it doesn't rest on what a pull request's job has said.
     merges = duplicates(view, steps) if view.checkout.pull_request is None else ()
-    return len(keep(ws, view, steps, merges))
+    return keep(ws, view, steps, merges)
 
 
 def _head(ws: Workspace) -> str:
