@@ -17,6 +17,7 @@ from findings.cli.progress import Bar
 from findings.cli.terminal import complain, write
 from findings.model.errors import FindingsError
 from findings.model.finding import Finding
+from findings.text.printable import ascii_json
 
 if TYPE_CHECKING:
     from findings.tracker.workspace import Workspace
@@ -73,13 +74,8 @@ def as_json(keys: dict[str, object]) -> str:
     # The same JSON, but a CI runner finds no command in it, and a terminal no escape code.
     for unsafe in ("#[", "\x7f", "\x9b", "\x9d", "\x90"):
         text = text.replace(unsafe, f"\\u{ord(unsafe[0]):04x}{unsafe[1:]}")
-    return text if sys.stdout.encoding.lower().replace("-", "") == "utf8" else _ascii(text)
-
-
-def _ascii(text: str) -> str:
-    import json
-
-    return json.dumps(json.loads(text), indent=2).replace("#[", "\\u0023[")
+    is_utf8 = sys.stdout.encoding.lower().replace("-", "") == "utf8"
+    return text if is_utf8 else ascii_json(msgspec.json.decode(text))
 
 
 Command = Callable[..., int | None]

@@ -104,3 +104,9 @@ Manual = Annotated[
     str | None,
     Option("--manual", metavar="QUESTION", help="A question for a person.", rich_help_panel=PROOF),
 ]
+Baseline = Annotated[
+    bool, Option("--baseline", help="Adopt the new ones as old warnings, which lists only count.")
+]
+PullRequest = Annotated[
+    int | None, Option("--pr", min=1, metavar="N", help="The pull request; by default the job's.")
+]

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from findings.formats.markdown import is_quiet
-from findings.model.finding import Finding, urgency
+from findings.model.finding import Finding, is_quiet, urgency
 from findings.model.vocabulary import ACTIVE, Severity, State
 from findings.text.printable import counted, one_line, printable
 

@@ -1,12 +1,11 @@
 """Findings as GitLab's Code Quality report."""
 
-import json
 from collections.abc import Sequence
 
 from findings.model.finding import Finding, urgency
 from findings.model.proof import rule_name
 from findings.model.vocabulary import ACTIVE, Severity
-from findings.text.printable import one_line
+from findings.text.printable import ascii_json, one_line
 
 _SEVERITIES = {
     Severity.INFO: "info",
@@ -20,8 +19,7 @@ _SEVERITIES = {
 def render(findings: Sequence[Finding]) -> str:
     """What needs action. GitLab compares two reports by fingerprint, and an id survives every move."""
     active = sorted((each for each in findings if each.state in ACTIVE), key=urgency)
-    # The same JSON, in which no runner finds a command.
-    return json.dumps(list(map(_issue, active)), indent=2).replace("#[", "\\u0023[")
+    return ascii_json(list(map(_issue, active)))
 
 
 def _issue(finding: Finding) -> dict[str, object]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import quote
 
 from findings.model.anchor import Location
-from findings.model.finding import Finding
+from findings.model.finding import Finding, is_quiet
 from findings.model.vocabulary import Severity, State
 from findings.text.printable import counted, one_line, printable
 
@@ -73,11 +73,6 @@ def _where(place: Location | None, link: Link) -> str:
 def tally(states: Iterable[State]) -> str:
     counts = Counter(states)
     return ", ".join(f"{counts[state]:,} {state}" for state in State if counts[state])
-
-
-def is_quiet(finding: Finding) -> bool:
-    """An adopted warning is only counted, until it has been fixed and comes back."""
-    return finding.baseline and finding.state is not State.REAPPEARED
 
 
 def render(findings: Sequence[Finding]) -> str:

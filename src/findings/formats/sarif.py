@@ -1,6 +1,5 @@
 """Writes findings as SARIF 2.1.0."""
 
-import json
 from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
@@ -10,6 +9,7 @@ from findings.model.anchor import Location
 from findings.model.finding import Finding
 from findings.model.proof import ScannerProof, rule_name
 from findings.model.vocabulary import Severity, State
+from findings.text.printable import ascii_json
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 LEVELS = {
@@ -38,9 +38,7 @@ def render(findings: Sequence[Finding]) -> str:
         "columnKind": "unicodeCodePoints",
         "results": [_result(finding, indexes[_rule_id(finding)]) for finding in findings],
     }
-    text = json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
-    # The same JSON, in which a CI runner finds no command.
-    return text.replace("#[", "\\u0023[")
+    return ascii_json({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
 def _rule_id(finding: Finding) -> str:

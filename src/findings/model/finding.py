@@ -95,6 +95,11 @@ class Detailed(Finding, frozen=True, kw_only=True):
     """What its test last printed."""
 
 
+def is_quiet(finding: Finding) -> bool:
+    """An adopted warning is only counted, until it has been fixed and comes back."""
+    return finding.baseline and finding.state is not State.REAPPEARED
+
+
 def urgency(finding: Finding) -> tuple[int, int, str, int, str]:
     """A sort key that puts what needs action first."""
     place = finding.location

@@ -15,11 +15,15 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from findings.model.errors import FindingsError
 from findings.repo.git import Repo
 from findings.repo.remote import Remote, without_credentials
 from findings.text.printable import one_line
+
+if TYPE_CHECKING:
+    from git.cmd import Git
 
 _LOCK_WAIT_SECONDS = 600
 _FETCHED = "refs/fetched/log"
@@ -110,15 +114,8 @@ class Mirror:
     def read(self, blobs: Collection[str]) -> Iterator[tuple[str, bytes]]:
         if not blobs:
             return
-        from git.cmd import Git
-
         # One at a time: all of a long log would pass through memory several times over.
-        running = Git(self._repo.root).execute(
-            ["git", "cat-file", "--batch"],
-            istream=subprocess.PIPE,
-            as_process=True,
-            env=self._location | self._settings,
-        )
+        running = self._start(("cat-file", "--batch"), self._location | self._settings)
         process = running.proc
         assert process and process.stdin and process.stdout
         with process:
@@ -163,13 +160,17 @@ class Mirror:
     def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         return self._execute(arguments, self._location | self._settings, stdin)
 
-    def _execute(self, arguments: tuple[str, ...], environment: dict[str, str], stdin: bytes = b"") -> bytes:
+    def _start(self, arguments: tuple[str, ...], environment: dict[str, str]) -> "Git.AutoInterrupt":
+        """The process is ended when the result is dropped."""
         from git.cmd import Git
 
         # In the user's work tree, so that a relative URL means what it does to them.
-        running = Git(self._repo.root).execute(
+        return Git(self._repo.root).execute(
             ["git", *arguments], istream=subprocess.PIPE, as_process=True, env=environment
         )
+
+    def _execute(self, arguments: tuple[str, ...], environment: dict[str, str], stdin: bytes = b"") -> bytes:
+        running = self._start(arguments, environment)
         assert running.proc
         output, complaint = running.proc.communicate(stdin)
         if running.proc.returncode:

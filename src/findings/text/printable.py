@@ -14,6 +14,13 @@ def printable(text: str) -> str:
     return _RUNNER_COMMAND.sub(lambda match: match[0] + "\\", text)
 
 
+def ascii_json(value: object) -> str:
+    """Indented JSON in which a CI runner finds no command."""
+    import json
+
+    return json.dumps(value, indent=2).replace("#[", "\\u0023[")
+
+
 def one_line(text: str, limit: int | None = None) -> str:
     """The text on one line, cut with an ellipsis to at most `limit` characters."""
     line = " ".join(text.split())

@@ -10,7 +10,7 @@ from findings.config.recall import SMALLEST_BUDGET
 from findings.memory.entries import fresh_index
 from findings.model.anchor import Location
 from findings.model.errors import FindingsError
-from findings.model.finding import Dismissal, Finding
+from findings.model.finding import Dismissal, Finding, is_quiet
 from findings.model.memory import Entry, Filters, Kind, Tier
 from findings.model.vocabulary import ACTIVE, Severity, State
 from findings.store.memory import Index
@@ -18,7 +18,7 @@ from findings.text.decoding import well_formed
 from findings.text.printable import one_line, printable
 from findings.tracker.presenting import present
 from findings.tracker.results import note_result
-from findings.tracker.selection import Selection, path_filter, select
+from findings.tracker.selection import Selection, path_filter, select, without_files
 from findings.tracker.workspace import Workspace
 
 _HEADINGS = {
@@ -75,7 +75,7 @@ def brief(
         raise FindingsError(f"No brief fits in {budget} characters.", f"Allow {SMALLEST_BUDGET} or more.")
     findings = present(ws.view, select(ws, Selection(paths=paths), {*ACTIVE, State.DISMISSED}))
     _warn_of_unknown(ws, paths)
-    findings.sort(key=lambda each: each.baseline and each.state is not State.REAPPEARED)
+    findings.sort(key=is_quiet)
     active = [each for each in findings if not each.dismissal]
     dismissed = [each for each in findings if each.dismissal]
     index, most = fresh_index(ws.store), budget // _SHORTEST_LINE
@@ -104,8 +104,8 @@ def brief(
 
 def _warn_of_unknown(ws: Workspace, paths: Sequence[str]) -> None:
     """After a slip in a path, an agent would take the code for one without findings or dismissals."""
-    for path in paths:
-        if not any(map(path_filter(ws, [path]), ws.view.tree.blobs)) and ws.path(path):
+    for path in without_files(ws, paths):
+        if ws.path(path):
             ws.warn(f"No file of this checkout fits {path}.")
 
 

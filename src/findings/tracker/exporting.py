@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from findings.formats.documents import NOTHING_IMPORTED
-from findings.formats.export import Export
+from findings.formats.export import VERSION, Export
 from findings.model.errors import FindingsError
 from findings.model.finding import Finding, Reported
 from findings.store import backup, exchange
@@ -39,7 +39,7 @@ def export(ws: Workspace) -> Exported:
 
 def export_to(ws: Workspace, file: str | os.PathLike[str]) -> None:
     """Writes every finding, note and fact, with its history, to a file that `import_report` reads."""
-    (ws.folder / file).write_bytes(msgspec.json.encode({"version": 1, **asdict(export(ws))}))
+    (ws.folder / file).write_bytes(msgspec.json.encode({"version": VERSION, **asdict(export(ws))}))
 
 
 def restore(ws: Workspace, log: Export) -> Imported:

@@ -11,7 +11,7 @@ from findings.formats.report import Run
 from findings.model.errors import FindingsError
 from findings.model.finding import Reported
 from findings.tracker.intake import Imported, Intake, PathTest, Unplaced, warn_of_unplaced
-from findings.tracker.selection import path_filter
+from findings.tracker.selection import path_filter, without_files
 from findings.tracker.workspace import Workspace
 
 Source = str | os.PathLike[str] | BinaryIO
@@ -69,9 +69,8 @@ def read_report(
 def _scope(ws: Workspace, typed: Sequence[str]) -> PathTest | None:
     if not typed:
         return None
-    for each in typed:
-        if not any(map(path_filter(ws, [each]), ws.view.tree.blobs)):
-            ws.warn(f"--scope {each} names no file that is here now.")
+    for each in without_files(ws, typed):
+        ws.warn(f"--scope {each} names no file that is here now.")
     return path_filter(ws, typed)
 
 

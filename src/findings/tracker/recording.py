@@ -81,7 +81,7 @@ def record_reports(
     in_order, ids = iter(checked), iter(identified)
     reported, changed = set(identified), recorder.changed()
     results = list(map(result, drafts))
-    for warning in islice(_beside_dismissals(ws, recorder, results), _MOST_WARNINGS):
+    for warning in islice(_beside_dismissals(presenter, recorder, results), _MOST_WARNINGS):
         ws.warn(warning)
     return Recording(
         results=results,
@@ -92,13 +92,13 @@ def record_reports(
 
 
 def _beside_dismissals(
-    ws: Workspace, recorder: Recorder, results: Sequence[Reported | FindingsError]
+    presenter: Presenter, recorder: Recorder, results: Sequence[Reported | FindingsError]
 ) -> Iterator[str]:
     """Many rewordings are not recognised, but their reviewer can tell once it has seen the dismissal."""
     for new in results:
         if isinstance(new, Reported) and new.created and isinstance(new.proof, ManualProof):
             near = [recorder.standing(each) for each in new.similar if each not in recorder.newborn]
-            for old in map(Presenter(ws.view, near).finding, near) if near else ():
+            for old in map(presenter.finding, near):
                 if dismissal := old.dismissal:
                     note = f" ({one_line(dismissal.note, 200)})" if dismissal.note else ""
                     yield (

@@ -13,7 +13,7 @@ from findings.model.standing import Standing
 from findings.proofs.rule.definition import Rule
 from findings.text.printable import counted, one_line
 from findings.tracker.intake import Imported, Intake, PathTest
-from findings.tracker.selection import last_path, path_filter
+from findings.tracker.selection import last_path, path_filter, without_files
 from findings.tracker.workspace import Workspace
 
 AGENT = "scan"
@@ -61,12 +61,11 @@ def _chosen(ws: Workspace, typed: Sequence[str]) -> dict[str, Rule]:
 
 
 def _within(ws: Workspace, typed: Sequence[str]) -> PathTest | None:
-    for each in typed:
-        if not any(map(path_filter(ws, [each]), ws.view.tree.blobs)):
-            raise FindingsError(
-                f"There is no file to scan at {each}.",
-                "Paths start at the current folder, and files that git ignores are left out.",
-            )
+    if missing := without_files(ws, typed):
+        raise FindingsError(
+            f"There is no file to scan at {missing[0]}.",
+            "Paths start at the current folder, and files that git ignores are left out.",
+        )
     return path_filter(ws, typed) if typed else None
 
 

@@ -120,6 +120,11 @@ def path_filter(ws: Workspace, typed: Sequence[str]) -> Callable[[str], bool]:
     return lambda path: any(globs.is_under(path, folder) for folder in paths) or fits(path)
 
 
+def without_files(ws: Workspace, typed: Sequence[str]) -> list[str]:
+    """Those of the paths that no file of this checkout fits."""
+    return [each for each in typed if not any(map(path_filter(ws, [each]), ws.view.tree.blobs))]
+
+
 def _tests(ws: Workspace, selection: Selection) -> Iterator[Callable[[Standing], bool]]:
     if selection.paths:
         fits = path_filter(ws, selection.paths)

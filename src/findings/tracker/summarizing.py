@@ -6,9 +6,8 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from findings.formats.markdown import is_quiet
 from findings.formats.summary import Summary
-from findings.model.finding import Finding
+from findings.model.finding import Finding, is_quiet
 from findings.model.proof import TestProof
 from findings.model.standing import Standing
 from findings.model.vocabulary import ACTIVE, Severity, State, Verdict

@@ -24,9 +24,7 @@ def import_command(
     source_root: Annotated[
         str | None, typer.Option(metavar="DIR", help="Where the report's paths start, here or elsewhere.")
     ] = None,
-    baseline: Annotated[
-        bool, typer.Option("--baseline", help="Adopt the new ones as old warnings, which lists only count.")
-    ] = False,
+    baseline: options.Baseline = False,
     tool: Annotated[
         str | None, typer.Option(metavar="NAME", help="The scanner, for rdjson that names none.")
     ] = None,

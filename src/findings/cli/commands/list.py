@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from findings.cli.invocation import FINDING_FORMATS, Invocation, command
 from findings.cli.lines import finding_lines, tally
 from findings.cli.terminal import styled
-from findings.model.finding import Finding
+from findings.model.finding import Finding, is_quiet
 from findings.model.vocabulary import State
 from findings.text.printable import counted
 from findings.tracker.listing import list_findings
@@ -40,7 +40,7 @@ def _lines(findings: list[Finding], *, fold_baseline: bool) -> Iterator[str]:
     listed: list[Finding] = []
     folded: list[Finding] = []
     for finding in findings:
-        quiet = fold_baseline and finding.baseline and finding.state is not State.REAPPEARED
+        quiet = fold_baseline and is_quiet(finding)
         (folded if quiet else listed).append(finding)
     for finding in listed:
         yield from finding_lines(finding, why=finding.state is not State.OPEN)

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from findings.cli import options
 from findings.cli.invocation import Invocation, command
 from findings.cli.lines import INDENT
 from findings.cli.terminal import styled
@@ -17,9 +18,7 @@ app = typer.Typer()
 @command(app, "replies", example="findings replies --pr 42 --sync")
 def replies_command(
     cli: Invocation,
-    pr: Annotated[
-        int | None, typer.Option("--pr", min=1, metavar="N", help="The pull request; by default the job's.")
-    ] = None,
+    pr: options.PullRequest = None,
     sync: Annotated[bool, typer.Option("--sync", help="Share the decisions before answering.")] = False,
 ) -> None:
     """Apply and answer the `/findings` commands in a pull request's comments, each once.

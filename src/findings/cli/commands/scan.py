@@ -22,9 +22,7 @@ def scan(
     no_scanners: Annotated[
         bool, typer.Option("--no-scanners", help="Leave out the scanners that the config names.")
     ] = False,
-    baseline: Annotated[
-        bool, typer.Option("--baseline", help="Adopt the new ones as old warnings, which lists only count.")
-    ] = False,
+    baseline: options.Baseline = False,
     dry_run: options.DryRun = False,
 ) -> None:
     """Run the rules and the config's scanners, record what is new, and recognise what is known."""

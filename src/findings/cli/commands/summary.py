@@ -31,9 +31,7 @@ def summary_command(
     cli: Invocation,
     base: options.BaseRef = None,
     post: Annotated[bool, typer.Option("--post", help="Keep it as one comment on the pull request.")] = False,
-    pr: Annotated[
-        int | None, typer.Option("--pr", min=1, metavar="N", help="The pull request; by default the job's.")
-    ] = None,
+    pr: options.PullRequest = None,
     commit: Annotated[
         str | None, typer.Option(metavar="SHA", help="Read this commit instead of the work tree.")
     ] = None,
