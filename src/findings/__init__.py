@@ -7,15 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from findings.actions.track.revalidate import Revalidation
+    from findings.api import Tracker
     from findings.model.anchor import Location
     from findings.model.errors import FindingsError
     from findings.model.finding import Detailed, Finding, Reported
     from findings.model.memory import Kind, Tier
     from findings.model.proof import ManualProof, RuleProof, ScannerProof, TestProof
     from findings.model.vocabulary import Reason, Severity, State, Verdict
-    from findings.tracker.api import Tracker
-    from findings.tracker.revalidation import Revalidation
-    from findings.tracker.selection import Selection
+    from findings.query.select import Selection
 
 __all__ = [
     "Detailed",
@@ -46,9 +46,9 @@ _MODULES = {
     "model.memory": ("Kind", "Tier"),
     "model.proof": ("ManualProof", "RuleProof", "ScannerProof", "TestProof"),
     "model.vocabulary": ("Reason", "Severity", "State", "Verdict"),
-    "tracker.api": ("Tracker",),
-    "tracker.revalidation": ("Revalidation",),
-    "tracker.selection": ("Selection",),
+    "api": ("Tracker",),
+    "actions.track.revalidate": ("Revalidation",),
+    "query.select": ("Selection",),
 }
 
 if not TYPE_CHECKING:

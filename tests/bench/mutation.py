@@ -18,10 +18,10 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from findings.actions.track.add import add
+from findings.actions.track.revalidate import revalidate
 from findings.model.vocabulary import State
-from findings.tracker.adding import add
-from findings.tracker.revalidation import revalidate
-from findings.tracker.workspace import Workspace
+from findings.workspace.workspace import Workspace
 from tests.bench.mutation_changes import BREAK_SYNTAX, FIXES, LOOK_ALIKES, NEED_A_TWIN, Scene
 from tests.bench.mutation_sites import DIALECTS, RULE_FILE, SHAPES, parses, rule_text, sites_in, source_files
 

@@ -11,11 +11,11 @@ from statistics import mean
 
 import yaml
 
+from findings.actions.remember.note import note
+from findings.actions.remember.recall import recall
 from findings.config.recall import RecallConfig
 from findings.model.memory import Kind
-from findings.tracker.notes import note
-from findings.tracker.recalling import recall
-from findings.tracker.workspace import Workspace
+from findings.workspace.workspace import Workspace
 from tests.support.project import Project
 
 DATA = yaml.safe_load(Path(__file__).with_name("recall_queries.yaml").read_text(encoding="utf-8"))

@@ -15,14 +15,14 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import median, quantiles
 
+from findings.actions.remember.recall import recall
+from findings.intake.record import record
 from findings.model.draft import Draft, Place
 from findings.model.events import Noted
 from findings.model.ids import short_id
 from findings.model.memory import Filters, Kind, Note, Tier
-from findings.store.memory import Index, LocalNote, LocalNotes
-from findings.tracker.recalling import recall
-from findings.tracker.recording import record
-from findings.tracker.workspace import Workspace
+from findings.store.search_index import Index, LocalNote, LocalNotes
+from findings.workspace.workspace import Workspace
 from tests.bench.recall_quality import DATA
 from tests.support.project import Project
 

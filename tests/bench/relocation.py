@@ -15,12 +15,12 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from findings.locate.locator import Locator
+from findings.anchors.locator import Locator
 from findings.model.bodies import MemoryBodies
 from findings.model.draft import Place
+from tests.anchors.trees import MemoryHistory, MemoryTree
 from tests.bench.relocation_changes import CHANGES, Scene
 from tests.bench.relocation_scenes import DIALECTS, WORD, UnsuitableError, functions_in, require, text_of
-from tests.locate.trees import MemoryHistory, MemoryTree
 
 LEAST_RIGHT, MOST_WRONG = 0.99, 0.002
 OUTCOMES = ("right", "wrong", "lost")

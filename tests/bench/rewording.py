@@ -13,7 +13,7 @@ from pathlib import Path
 
 import yaml
 
-from findings.tracker.rewording import likeness
+from findings.intake.duplicates.rewording import likeness
 
 
 def judged_pairs(name):

@@ -20,16 +20,16 @@ from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from findings.actions.decide.dismiss import dismiss
+from findings.actions.decide.review import review
+from findings.actions.share.sync import sync
+from findings.actions.track.revalidate import revalidate
+from findings.intake.record import record
 from findings.model.draft import Draft, Place
 from findings.model.errors import FindingsError
 from findings.model.proof import ManualProof, RuleProof, ScannerProof
 from findings.model.vocabulary import Reason, State, Verdict
-from findings.tracker.decisions import dismiss
-from findings.tracker.recording import record
-from findings.tracker.revalidation import revalidate
-from findings.tracker.reviewing import review
-from findings.tracker.syncing import sync
-from findings.tracker.workspace import Workspace
+from findings.workspace.workspace import Workspace
 from tests.bench.speed import CALLS, DJANGO, FINDINGS, IDENTITY, RUFF, RUFF_RULES
 from tests.bench.timing import paired, run
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from findings.memory.entries import note_entry
 from findings.memory.ranking import WordQuery
 from findings.model.memory import Filters, Kind, Note, Tier
-from findings.store.memory import Index, LocalNote, LocalNotes
+from findings.store.search_index import Index, LocalNote, LocalNotes
 from findings.store.store import Store
 
 AT = "2026-01-01T00:00:00Z"

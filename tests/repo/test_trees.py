@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from findings.tracker.workspace import Workspace
+from findings.workspace.workspace import Workspace
 
 ODD_NAMES = [
     "with space.py",

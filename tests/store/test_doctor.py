@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from findings.tracker.doctor import doctor
-from findings.tracker.workspace import Workspace
+from findings.actions.setup.doctor import doctor
+from findings.workspace.workspace import Workspace
 from tests.support.project import PYTHON
 from tests.support.shop import EVAL, SAVE
 from tests.support.team import event_ids, query, states, sync

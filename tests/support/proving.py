@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from findings.locate.locator import Locator
+from findings.anchors.locator import Locator
 from findings.model.bodies import MemoryBodies
 from findings.model.draft import Place
 from findings.model.proof import TestProof

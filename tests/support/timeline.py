@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from unittest import mock
 
-from findings.tracker.workspace import Workspace
+from findings.workspace.workspace import Workspace
 from tests.support.project import Project
 
 START = datetime(2025, 3, 1, tzinfo=UTC)
@@ -18,7 +18,7 @@ class Timeline(Project):
 
     def run(self, *arguments, **options):
         at_that_time = partial(Workspace, now=START + timedelta(days=self.day))
-        with mock.patch("findings.tracker.workspace.Workspace", at_that_time):
+        with mock.patch("findings.workspace.workspace.Workspace", at_that_time):
             return super().run(*arguments, **options)
 
     def metrics(self, *arguments):

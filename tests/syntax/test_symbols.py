@@ -184,6 +184,6 @@ def test_damage_makes_only_its_own_symbol_unreadable(damage):
 
 def test_importing_the_locator_loads_no_grammar():
     program = (
-        "import sys, findings.locate.locator; print([m for m in sys.modules if 'sitter' in m or 'fuzz' in m])"
+        "import sys, findings.anchors.locator;print([m for m in sys.modules if 'sitter' in m or 'fuzz' in m])"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"

@@ -1,1 +1,1 @@
-"""The command line: each command parses, calls `tracker` once, and prints."""
+"""The command line: each command parses, calls one action, and prints."""

@@ -10,7 +10,7 @@ from findings.model.vocabulary import State
 from findings.text.printable import counted
 
 if TYPE_CHECKING:
-    from findings.tracker.intake import Imported
+    from findings.intake.scanner.results import Imported
 
 _SHOWN = 30
 

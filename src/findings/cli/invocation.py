@@ -20,7 +20,7 @@ from findings.model.finding import Finding
 from findings.text.printable import ascii_json
 
 if TYPE_CHECKING:
-    from findings.tracker.workspace import Workspace
+    from findings.workspace.workspace import Workspace
 
 JSON_VERSION = 1
 BASIC_FORMATS = ("text", "json")
@@ -39,7 +39,7 @@ class Invocation:
 
     @cached_property
     def ws(self) -> "Workspace":
-        from findings.tracker.workspace import Workspace
+        from findings.workspace.workspace import Workspace
 
         progress = self._bar if sys.stderr.isatty() else None
         return self._cleanup.enter_context(
@@ -66,7 +66,7 @@ class Invocation:
         if self.format in BASIC_FORMATS:
             self.emit(text, findings=findings, **keys)
         else:
-            self.say(importlib.import_module(f"findings.formats.{self.format}").render(findings))
+            self.say(importlib.import_module(f"findings.formats.write.{self.format}").render(findings))
 
 
 def as_json(keys: dict[str, object]) -> str:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from findings.actions.measure.metrics import Metrics
 from findings.cli.recall_lines import recall_lines
 from findings.cli.terminal import styled
 from findings.metrics.estimates import Durations, Share
 from findings.metrics.figures import Figures, Reporter
 from findings.metrics.phrases import NO_DATA, duration, explained, interval, percent
 from findings.text.printable import counted, one_line, printable
-from findings.tracker.measuring import Metrics
 
 _MOST_ROWS = 20
 _LONGEST_NAME = 60

@@ -26,7 +26,7 @@ def word(kind: type[W], given: str | None) -> W | None:
 
 
 def complete_id(incomplete: str) -> list[str]:
-    from findings.tracker.workspace import Workspace
+    from findings.workspace.workspace import Workspace
 
     try:
         with Workspace() as ws:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from findings.actions.remember.recall_metrics import RecallMetrics
 from findings.cli.terminal import styled
 from findings.text.printable import counted, one_line
-from findings.tracker.recall_metrics import RecallMetrics
 
 _SHOWN = 5
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from findings.actions.remember.search_results import Result
 from findings.cli.lines import INDENT, state_label
 from findings.cli.terminal import styled
 from findings.model.memory import Kind
 from findings.text.printable import one_line
-from findings.tracker.results import Result
 
 _LONGEST_TEXT = 600
 

@@ -6,7 +6,7 @@ from typer import Option
 
 from findings.cli.options import SELECT, word, words
 from findings.model.vocabulary import Severity, State
-from findings.tracker.selection import Selection
+from findings.query.select import Selection
 
 
 def _option(name: str, metavar: str, text: str) -> object:

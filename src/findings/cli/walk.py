@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Sequence
 
+from findings.actions.decide.dismiss import dismiss, reopen
+from findings.actions.decide.review import review
 from findings.cli.detail import render_question
 from findings.cli.invocation import Invocation
 from findings.cli.lines import finding_lines
@@ -10,7 +12,6 @@ from findings.cli.terminal import styled, write
 from findings.model.finding import Detailed, Finding
 from findings.model.vocabulary import Reason, Verdict
 from findings.text.printable import counted
-from findings.tracker import decisions, reviewing
 
 _ANSWERS = ("holds", "gone", "dismiss", "skip", "quit")
 _AUDIT_ANSWERS = ("holds", "gone", "skip", "quit")
@@ -44,7 +45,7 @@ def _apply(
     if answer in (None, "skip"):
         return []
     if answer == "reject":
-        return [] if dry_run else decisions.reopen(cli.ws, finding.id, note=_ask("Note (optional)"))
+        return [] if dry_run else reopen(cli.ws, finding.id, note=_ask("Note (optional)"))
     reason, verdict, note = None, None, None
     if answer == "confirm" and finding.proposal:
         reason, verdict, note = finding.proposal.reason, finding.proposal.verdict, finding.proposal.note
@@ -55,9 +56,9 @@ def _apply(
     if note is None and (reason or verdict):
         note = _ask("Note (optional)")
     if reason:
-        return decisions.dismiss(cli.ws, finding.id, reason=reason, note=note, dry_run=dry_run)
+        return dismiss(cli.ws, finding.id, reason=reason, note=note, dry_run=dry_run)
     if verdict:
-        return reviewing.review(cli.ws, finding.id, verdict=verdict, note=note, dry_run=dry_run, audit=audit)
+        return review(cli.ws, finding.id, verdict=verdict, note=note, dry_run=dry_run, audit=audit)
     return []
 
 

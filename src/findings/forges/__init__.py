@@ -1,1 +1,1 @@
-"""The services that host pull requests: one file a forge, and a row in `table`."""
+"""The services that host pull requests: one file a forge, and a row in `registry`."""

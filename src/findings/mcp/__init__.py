@@ -1,1 +1,1 @@
-"""The MCP server: a thin face on the tracker, for review agents. It needs the extra `mcp`."""
+"""The MCP server: a thin layer over the actions, for review agents. It needs the extra `mcp`."""

@@ -11,9 +11,9 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent
 
+from findings.intake.validate import checked_agent
 from findings.model.errors import FindingsError
-from findings.tracker.validation import checked_agent
-from findings.tracker.workspace import Workspace
+from findings.workspace.workspace import Workspace
 
 ToolContext = Context[Any, Any]
 

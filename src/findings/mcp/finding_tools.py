@@ -7,12 +7,17 @@ from typing import Annotated
 from mcp.types import CallToolResult
 from pydantic import Field
 
+from findings.actions.decide import review
+from findings.actions.decide.propose import propose
+from findings.actions.track.add import add
+from findings.actions.track.list import list_findings
+from findings.actions.track.revalidate import revalidate
+from findings.actions.track.show import show
 from findings.mcp.calls import Calls, ToolContext
 from findings.mcp.parameters import Agent, Id, Ids, Limit, Paths, Tags, Track
 from findings.model.finding import Finding
 from findings.model.vocabulary import Reason, Severity, State, Verdict
-from findings.tracker import adding, listing, proposing, revalidation, reviewing, showing
-from findings.tracker.selection import Selection
+from findings.query.select import Selection
 
 _LIMIT = 30
 
@@ -58,7 +63,7 @@ class FindingTools:
         """Record a finding, with at most one proof; the default is a manual review. If it is known already,
         that finding comes back, with its dismissal if it has one, and `created` is empty."""
         with self._calls.open(context, agent) as call:
-            finding = adding.add(
+            finding = add(
                 call.ws,
                 place,
                 condition=condition,
@@ -96,14 +101,12 @@ class FindingTools:
         """List the findings of this checkout as the last run left them, the most urgent first."""
         with self._calls.open(context) as call:
             selection = Selection(paths=paths, states=states, min_severity=min_severity)
-            return call.answer(
-                **_page(listing.list_findings(call.ws, selection, everything=all), limit, offset)
-            )
+            return call.answer(**_page(list_findings(call.ws, selection, everything=all), limit, offset))
 
     def show(self, context: ToolContext, id: Id) -> CallToolResult:
         """One finding with its code, why it is in its state, what would change that, and its history."""
         with self._calls.open(context) as call:
-            return call.answer(findings=[showing.show(call.ws, id)])
+            return call.answer(findings=[show(call.ws, id)])
 
     def address(
         self,
@@ -114,7 +117,7 @@ class FindingTools:
     ) -> CallToolResult:
         """Say that you believe findings are fixed. It closes nothing: call `revalidate` next."""
         with self._calls.open(context, agent) as call:
-            return call.answer(findings=reviewing.address(call.ws, ids, note=note))
+            return call.answer(findings=review.address(call.ws, ids, note=note))
 
     def revalidate(
         self,
@@ -128,9 +131,7 @@ class FindingTools:
         """Follow findings (by default, all) to their code and run their proofs again. Those that changed
         come first."""
         with self._calls.open(context, agent) as call:
-            run = revalidation.revalidate(
-                call.ws, ids, fail_on="none", skip_tests=skip_tests, dry_run=dry_run
-            )
+            run = revalidate(call.ws, ids, fail_on="none", skip_tests=skip_tests, dry_run=dry_run)
             changed = {change.id for change in run.changes}
             findings = sorted(run.findings, key=lambda finding: finding.id not in changed)
             return call.answer(
@@ -149,5 +150,5 @@ class FindingTools:
         """Propose to dismiss a finding, or give a verdict on it. Unless `applied` is true, nothing changes
         until a person confirms it in `findings review`."""
         with self._calls.open(context, agent) as call:
-            finding = proposing.propose(call.ws, id, note=note, reason=reason, verdict=verdict)
+            finding = propose(call.ws, id, note=note, reason=reason, verdict=verdict)
             return call.answer(findings=[finding], applied=finding.proposal is None)

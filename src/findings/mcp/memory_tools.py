@@ -6,11 +6,14 @@ from mcp.types import CallToolResult
 from msgspec.structs import asdict
 from pydantic import Field
 
+from findings.actions.remember.brief import brief, brief_text
+from findings.actions.remember.fact import get_fact, set_fact
+from findings.actions.remember.note import note
+from findings.actions.remember.recall import DEFAULT_LIMIT, recall
 from findings.mcp.calls import Calls, ToolContext
 from findings.mcp.parameters import Agent, Limit, Paths, Tags, Track
 from findings.model.errors import FindingsError
 from findings.model.memory import Kind, Tier
-from findings.tracker import briefing, facts, notes, recalling
 
 
 class MemoryTools:
@@ -26,8 +29,8 @@ class MemoryTools:
         """Load this once, at the start of a review: the active findings for the paths, the dismissed ones
         that must not be raised again, durable notes, facts and the last sync. It is no search."""
         with self._calls.open(context) as call:
-            made = briefing.brief(call.ws, paths, budget=budget, as_json=True)
-            return call.answer(briefing.brief_text(made), **asdict(made))
+            made = brief(call.ws, paths, budget=budget, as_json=True)
+            return call.answer(brief_text(made), **asdict(made))
 
     def recall(
         self,
@@ -40,7 +43,7 @@ class MemoryTools:
         paths: Paths = (),
         since: Annotated[str | None, Field(description="A period such as 2w, or a date.")] = None,
         include_noise: Annotated[bool, Field(description="Also prompts and hook events.")] = False,
-        limit: Limit = recalling.DEFAULT_LIMIT,
+        limit: Limit = DEFAULT_LIMIT,
         page: Annotated[int, Field(ge=1, description="Use the last answer's `next_page`.")] = 1,
         agent: Agent = None,
     ) -> CallToolResult:
@@ -48,7 +51,7 @@ class MemoryTools:
         in unfamiliar code; not while you continue a task, or for what the brief holds. A result with
         `history` is about code that has changed since. When `hint` points to L3, read the code."""
         with self._calls.open(context, agent) as call:
-            answer = recalling.recall(
+            answer = recall(
                 call.ws,
                 query,
                 kinds=kinds,
@@ -81,7 +84,7 @@ class MemoryTools:
         """Keep a decision or a constraint that the code doesn't show, for later reviewers. It is shared with
         the team, unless it is a prompt or a hook event."""
         with self._calls.open(context, agent) as call:
-            kept = notes.note(
+            kept = note(
                 call.ws,
                 text,
                 kind=kind,
@@ -105,15 +108,13 @@ class MemoryTools:
     ) -> CallToolResult:
         """Record an exact value under a key, such as a version or a port. Earlier values are kept."""
         with self._calls.open(context, agent) as call:
-            return call.answer(
-                fact=facts.set_fact(call.ws, key, value, tags=tags, track=track, agent=call.agent)
-            )
+            return call.answer(fact=set_fact(call.ws, key, value, tags=tags, track=track, agent=call.agent))
 
     def fact_get(self, context: ToolContext, key: str) -> CallToolResult:
         """The value that somebody last recorded under exactly this key, with who, when, and earlier values.
         Nothing has verified it."""
         with self._calls.open(context) as call:
-            if fact := facts.get_fact(call.ws, key):
+            if fact := get_fact(call.ws, key):
                 return call.answer(fact=fact)
             raise FindingsError(
                 f"There is no fact {key!r}.", 'Call `recall` with kinds ["fact"] to find its key.'

@@ -7,7 +7,7 @@ from findings.model.events import Noted, Redacted, Wording
 from findings.model.memory import Entry, Kind, Note, Tier
 from findings.model.proof import RuleProof, ScannerProof
 from findings.model.record import Record, by_clock, retracted_batches
-from findings.store.memory import Backlog, Index
+from findings.store.search_index import Backlog, Index
 from findings.store.store import Store
 
 _CONTEXT_TAGS = ("project:", "branch:")

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from findings.memory.words import ANY, COLD, Term, query_terms
 from findings.model.memory import Entry, Filters
-from findings.store.memory import Index
+from findings.store.search_index import Index
 
 Scored = tuple[float, Entry]
 

@@ -8,7 +8,7 @@ from findings.memory.embedding import Embedder, Vectors
 from findings.memory.ranking import Scored, WordQuery
 from findings.model.ids import digest
 from findings.model.memory import Filters
-from findings.store.memory import Index
+from findings.store.search_index import Index
 
 # Both were chosen on the queries of tests/bench/recall_quality.py.
 _UNRELATED = 0.2

@@ -12,8 +12,8 @@ from findings.model.proof import ScannerProof
 from findings.model.tree import History, Tree
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Outcome
-from findings.proofs.silencing import silenced
 from findings.syntax.source import Source
+from findings.syntax.suppressions import silenced
 from findings.text.decoding import decode
 
 _CLOSING = ("fixed", "deleted", "withheld")

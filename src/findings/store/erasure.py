@@ -8,9 +8,9 @@ import msgspec
 from findings.model.bodies import Ref, refs_in
 from findings.model.events import FORMAT, Observed, decode
 from findings.model.proof import TestProof
-from findings.store.memory import forget_index
 from findings.store.redactions import Redactions
 from findings.store.scrubbing import Scrubber
+from findings.store.search_index import forget_index
 from findings.store.store import Store
 
 _LEFTOVERS = "redaction_leftovers"

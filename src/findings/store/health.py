@@ -5,12 +5,12 @@ import re
 from msgspec import Struct
 
 from findings.model.bodies import refs_in
-from findings.store.admission import FlawError, admit, is_readable
 from findings.store.database import DamagedStoreError
 from findings.store.erasure import forget_derived
-from findings.store.exchange import is_altered
 from findings.store.redactions import Redactions
 from findings.store.store import Store
+from findings.store.sync.exchange import is_altered
+from findings.store.sync.validate import FlawError, admit, is_readable
 
 _CREATES = re.compile(r"CREATE (?:VIRTUAL |UNIQUE )?\w+ (\w+)")
 _RECORD = ("events", "bodies")

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from findings.model.errors import FindingsError
-from findings.proofs.rule.definition import read_rule
-from findings.proofs.rule.validation import fault
+from findings.rules.definition import read_rule
+from findings.rules.validation import fault
 from tests.support.project import ROOT
 from tests.support.rules import RULE, RULE_FILE
 

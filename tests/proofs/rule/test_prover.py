@@ -1,9 +1,9 @@
 import pytest
 
+from findings.intake.record import record
 from findings.model.draft import Draft, Place
 from findings.model.proof import RuleProof
-from findings.tracker.recording import record
-from findings.tracker.workspace import Workspace
+from findings.workspace.workspace import Workspace
 from tests.support.rules import APP, RULE, RULE_FILE, after, app, flag
 
 PENDING = "pending-revalidation"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from findings.proofs.test.command import split
+from findings.process.command import split
 from findings.proofs.test.launchers import recognise
 
 

@@ -2,11 +2,11 @@ from typing import Annotated
 
 import typer
 
+from findings.actions.track import add as add_action
 from findings.cli import options
 from findings.cli.invocation import Invocation, command
 from findings.cli.lines import INDENT, finding_lines
 from findings.model.vocabulary import Severity
-from findings.tracker import adding
 
 app = typer.Typer()
 
@@ -41,7 +41,7 @@ def add(
     new: Annotated[bool, typer.Option("--new", help="Record it even if the same is known already.")] = False,
 ) -> None:
     """Record a finding: a condition, its place, and the proof that would settle it."""
-    finding = adding.add(
+    finding = add_action.add(
         cli.ws,
         place,
         condition=condition,

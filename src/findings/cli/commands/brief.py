@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict
 
+from findings.actions.remember import brief as brief_action
 from findings.cli.invocation import Invocation, command
-from findings.tracker import briefing
 
 app = typer.Typer()
 
@@ -20,5 +20,5 @@ def brief(
     ] = None,
 ) -> None:
     """Print what a reviewer should know at the start: findings, dismissals, notes and facts."""
-    made = briefing.brief(cli.ws, paths or (), budget=budget, as_json=cli.format == "json")
-    cli.emit(lambda: briefing.brief_text(made), **asdict(made))
+    made = brief_action.brief(cli.ws, paths or (), budget=budget, as_json=cli.format == "json")
+    cli.emit(lambda: brief_action.brief_text(made), **asdict(made))

@@ -7,14 +7,14 @@ from typing import Annotated
 
 import typer
 
+from findings.actions.setup.demo import scenes
+from findings.actions.track.list import list_findings
+from findings.actions.track.show import show
 from findings.cli.invocation import Invocation, command
 from findings.cli.terminal import styled
 from findings.model.errors import FindingsError
 from findings.model.finding import Detailed
-from findings.tracker.demo import scenes
-from findings.tracker.listing import list_findings
-from findings.tracker.showing import show
-from findings.tracker.workspace import Workspace
+from findings.workspace.workspace import Workspace
 
 app = typer.Typer()
 

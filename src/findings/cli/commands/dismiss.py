@@ -3,13 +3,13 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
+from findings.actions.decide import dismiss as dismiss_action
 from findings.cli import options
 from findings.cli.invocation import Invocation, command
 from findings.cli.lines import decided_lines
 from findings.model.errors import FindingsError
 from findings.model.vocabulary import Reason
-from findings.tracker import decisions
-from findings.tracker.selection import Selection
+from findings.query.select import Selection
 
 app = typer.Typer()
 
@@ -34,7 +34,7 @@ def dismiss(
     if reason is None:
         raise FindingsError("A dismissal needs a reason.", f"Add --reason with one of: {', '.join(Reason)}.")
     target = replace(selection, ids=ids or ())
-    findings = decisions.dismiss(
+    findings = dismiss_action.dismiss(
         cli.ws, target, reason=Reason.parse(reason), note=note, until=until, dry_run=dry_run
     )
     batch = cli.ws.batch if findings and not dry_run else None

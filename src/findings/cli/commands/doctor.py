@@ -8,7 +8,7 @@ from findings.cli.terminal import styled
 from findings.text.printable import one_line
 
 if TYPE_CHECKING:
-    from findings.tracker.doctor import Check
+    from findings.actions.setup.doctor import Check
 
 app = typer.Typer()
 
@@ -27,7 +27,7 @@ def doctor(
 
     It exits 2 if it finds a problem, and 0 if it finds only warnings.
     """
-    from findings.tracker.doctor import doctor
+    from findings.actions.setup.doctor import doctor
 
     checks = doctor(cli.ws, rebuild=rebuild)
     healthy = all(check.status != "problem" for check in checks)

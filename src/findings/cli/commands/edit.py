@@ -2,11 +2,11 @@ from typing import Annotated
 
 import typer
 
+from findings.actions.decide import edit as edit_action
 from findings.cli import options
 from findings.cli.invocation import Invocation, command
 from findings.cli.lines import finding_lines
 from findings.model.vocabulary import Severity
-from findings.tracker import editing
 
 app = typer.Typer()
 
@@ -37,7 +37,7 @@ def edit(
 
     `--tag` and `--watch` replace the old values. An empty value clears a field.
     """
-    edited = editing.edit(
+    edited = edit_action.edit(
         cli.ws,
         finding,
         at=at,

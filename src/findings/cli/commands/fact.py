@@ -3,12 +3,11 @@ from typing import Annotated
 
 import typer
 
+from findings.actions.remember.fact import Fact, get_fact, set_fact
 from findings.cli import options
 from findings.cli.invocation import Invocation, command
 from findings.cli.terminal import complain, styled
 from findings.text.printable import one_line
-from findings.tracker import facts
-from findings.tracker.facts import Fact
 
 app = typer.Typer(
     name="fact",
@@ -32,7 +31,7 @@ def set_command(
     agent: options.Agent = None,
 ) -> None:
     """Give a key its value. Earlier values are kept, and nothing verifies it."""
-    fact = facts.set_fact(cli.ws, key, value, tags=tags or (), track=track, agent=agent)
+    fact = set_fact(cli.ws, key, value, tags=tags or (), track=track, agent=agent)
     cli.emit(lambda: styled(one_line(f"Recorded {fact.key} = {fact.value}")), fact=fact, batch=cli.ws.batch)
 
 
@@ -43,7 +42,7 @@ def get_command(
     history: Annotated[bool, typer.Option("--history", help="Show each value, with who and when.")] = False,
 ) -> int:
     """Print the value that was last recorded for a key. It exits 1 if there is none."""
-    fact = facts.get_fact(cli.ws, key)
+    fact = get_fact(cli.ws, key)
     if fact is None:
         complain("error", f"There is no fact {key!r}.", "`findings recall --kind fact` lists the latest.")
         cli.emit(lambda: "", fact=None)

@@ -19,7 +19,7 @@ File = Annotated[Path, typer.Argument(metavar="FILE", help="The hand-over.")]
 @command(app, "write", example="findings handover write handover.json")
 def write_command(cli: Invocation, file: File) -> None:
     """Write the findings and observations that this clone has made. Decisions are left out."""
-    from findings.tracker.handover import write_handover
+    from findings.actions.pull_request.handover import write_handover
 
     events = write_handover(cli.ws, file)
     cli.emit(lambda: f"Wrote {counted(events, 'event')}.", events=events)
@@ -37,7 +37,7 @@ def take_command(
 
     It takes new findings and what tests and scanners said. Rules are run anew. No test is run.
     """
-    from findings.tracker.handover import take_handover
+    from findings.actions.pull_request.handover import take_handover
 
     events = take_handover(cli.ws, file, commit=commit)
     cli.emit(

@@ -38,18 +38,18 @@ def import_command(
     dry_run: options.DryRun = False,
 ) -> None:
     """Record the findings in SARIF, rdjson, JSON or YAML, in an export, or in review comments."""
-    from findings.tracker import importing
+    from findings.actions.transfer.import_ import import_pull_request, import_report
 
     if pull_request is not None:
         if file or scope or source_root or baseline or tool or agent or dry_run:
             raise FindingsError("--pr takes no file, and no option but --author.", "Import them one by one.")
-        imported = importing.import_pull_request(cli.ws, pull_request, authors=authors or ())
+        imported = import_pull_request(cli.ws, pull_request, authors=authors or ())
     elif authors:
         raise FindingsError("--author chooses among review comments.", "Add --pr, or did you mean --agent?")
     elif file is None:
         raise FindingsError("There is nothing to import.", "Name a file, `-` for standard input, or --pr.")
     else:
-        imported = importing.import_report(
+        imported = import_report(
             cli.ws,
             sys.stdin.buffer if file == "-" else file,
             scope=scope or (),

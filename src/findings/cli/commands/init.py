@@ -8,7 +8,7 @@ from findings.cli.invocation import Invocation, command
 from findings.cli.terminal import styled
 
 if TYPE_CHECKING:
-    from findings.tracker.initializing import Initialized
+    from findings.actions.setup.init import Initialized
 
 app = typer.Typer()
 
@@ -32,7 +32,7 @@ def init_command(
 
     No other command needs it. Files that exist are kept.
     """
-    from findings.tracker.initializing import initialize
+    from findings.actions.setup.init import initialize
 
     done = initialize(cli.ws, ci=ci, source=source, agents=agents, force=force)
     cli.emit(lambda: _lines(done), **asdict(done))

@@ -4,14 +4,14 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
+from findings.actions.track.list import list_findings
 from findings.cli.invocation import FINDING_FORMATS, Invocation, command
 from findings.cli.lines import finding_lines, tally
 from findings.cli.terminal import styled
 from findings.model.finding import Finding, is_quiet
 from findings.model.vocabulary import State
+from findings.query.select import Selection
 from findings.text.printable import counted
-from findings.tracker.listing import list_findings
-from findings.tracker.selection import Selection
 
 app = typer.Typer()
 

@@ -3,9 +3,9 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict
 
+from findings.actions.measure.metrics import metrics
 from findings.cli.invocation import Invocation, command
 from findings.cli.metric_lines import metric_lines
-from findings.tracker.measuring import metrics
 
 app = typer.Typer()
 

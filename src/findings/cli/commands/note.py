@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from findings.actions.remember import note as note_action
 from findings.cli import options
 from findings.cli.invocation import Invocation, command
 from findings.cli.lines import INDENT
@@ -11,7 +12,6 @@ from findings.cli.result_lines import result_lines
 from findings.cli.terminal import styled
 from findings.model.memory import Kind, Tier
 from findings.text.decoding import decode
-from findings.tracker import notes
 
 app = typer.Typer()
 
@@ -49,7 +49,7 @@ def note(
     """Keep a note for later reviewers. Prompts and hook events stay in this clone."""
     if text == "-" or (text is None and not sys.stdin.isatty()):
         text = decode(sys.stdin.buffer.read())
-    kept = notes.note(
+    kept = note_action.note(
         cli.ws,
         text or "",
         kind=options.word(Kind, kind),

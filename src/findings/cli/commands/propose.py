@@ -2,13 +2,13 @@ from typing import Annotated
 
 import typer
 
+from findings.actions.decide import propose as propose_action
 from findings.cli import options
 from findings.cli.invocation import Invocation, command
 from findings.cli.lines import finding_lines
+from findings.intake.validate import checked_agent
 from findings.model.vocabulary import Reason, Verdict
-from findings.tracker import proposing
-from findings.tracker.validation import checked_agent
-from findings.tracker.workspace import Workspace
+from findings.workspace.workspace import Workspace
 
 app = typer.Typer()
 
@@ -30,7 +30,7 @@ def propose(
 ) -> None:
     """As an agent, propose a dismissal or a verdict. A person confirms it in `review`."""
     with Workspace(cli.folder, db=cli.db, actor=checked_agent(agent), by_agent=True, warn=cli.warn) as ws:
-        after = proposing.propose(
+        after = propose_action.propose(
             ws,
             finding,
             note=note,

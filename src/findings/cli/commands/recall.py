@@ -5,12 +5,12 @@ import typer
 from msgspec.structs import asdict
 from typer import Argument, Option
 
+from findings.actions.remember import recall as recall_action
+from findings.actions.remember.recall import Recall
 from findings.cli import options
 from findings.cli.invocation import Invocation, command
 from findings.cli.result_lines import result_lines
 from findings.model.memory import Kind, Tier
-from findings.tracker import recalling
-from findings.tracker.recalling import Recall
 
 app = typer.Typer()
 
@@ -28,7 +28,7 @@ def recall(
     include_noise: Annotated[
         bool, Option("--include-noise", help="Also the cold tier: prompts and hook events.")
     ] = False,
-    limit: Annotated[int, Option(metavar="N", help="Results on a page.")] = recalling.DEFAULT_LIMIT,
+    limit: Annotated[int, Option(metavar="N", help="Results on a page.")] = recall_action.DEFAULT_LIMIT,
     page: Annotated[int, Option(metavar="N", help="The page to show.")] = 1,
     agent: Annotated[str | None, Option("--agent", metavar="NAME", help="Who asks; see also --by.")] = None,
     threshold: Annotated[
@@ -47,7 +47,7 @@ def recall(
     since: Annotated[str | None, _filter("--since", "AGE", "Recorded since: 2w, or a date.")] = None,
 ) -> None:
     """Search findings, dismissals, notes and facts."""
-    answer = recalling.recall(
+    answer = recall_action.recall(
         cli.ws,
         " ".join(query or ()),
         kinds=options.words(Kind, kinds),

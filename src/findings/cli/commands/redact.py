@@ -11,7 +11,7 @@ from findings.cli.terminal import styled
 from findings.model.errors import FindingsError
 
 if TYPE_CHECKING:
-    from findings.tracker.redacting import Redaction
+    from findings.actions.share.redact import Redaction
 
 app = typer.Typer()
 
@@ -27,13 +27,13 @@ def redact(
 
     It leaves this clone and the remote's history now, and other clones at their next sync.
     """
-    from findings.tracker import redacting
+    from findings.actions.share import redact as redact_action
 
-    subjects = redacting.resolve(cli.ws, ids)
+    subjects = redact_action.resolve(cli.ws, ids)
     question = f"Erase {', '.join(subjects)}? That cannot be undone."
     if sys.stdin.isatty() and not yes and not typer.confirm(question, err=True):
         raise FindingsError("Nothing was redacted.")
-    redaction = redacting.redact(cli.ws, subjects, sync=not no_sync)
+    redaction = redact_action.redact(cli.ws, subjects, sync=not no_sync)
     cli.emit(lambda: map(styled, _lines(redaction)), **asdict(redaction))
 
 

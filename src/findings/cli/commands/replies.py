@@ -10,7 +10,7 @@ from findings.cli.terminal import styled
 from findings.text.printable import one_line
 
 if TYPE_CHECKING:
-    from findings.tracker.replies import Answer
+    from findings.actions.pull_request.replies import Answer
 
 app = typer.Typer()
 
@@ -26,7 +26,7 @@ def replies_command(
     They are `dismiss ID REASON note`, `fixed ID`, `review ID holds|gone` and `reopen ID`, and count only
     from those who may write to the repository. The pull request's code is read, and never run.
     """
-    from findings.tracker.replies import apply_replies
+    from findings.actions.pull_request.replies import apply_replies
 
     answers = apply_replies(cli.ws, pull_request=pr, sync=sync)
     cli.emit(lambda: _lines(answers), replies=answers)

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
+from findings.actions.measure.report import report
 from findings.cli.invocation import Invocation, command
 from findings.cli.terminal import styled
 from findings.model.errors import FindingsError
 from findings.text.decoding import well_formed
 from findings.text.printable import counted
-from findings.tracker.reporting import report
 
 app = typer.Typer()
 

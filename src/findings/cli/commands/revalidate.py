@@ -3,15 +3,15 @@ from typing import Annotated
 
 import typer
 
+from findings.actions.track import revalidate as revalidate_action
+from findings.actions.track.revalidate import Revalidation
 from findings.cli import options
 from findings.cli.invocation import BASIC_FORMATS, FINDING_FORMATS, Invocation, command
 from findings.cli.lines import INDENT, finding_lines, state_counts
 from findings.cli.terminal import complain, styled
 from findings.model.vocabulary import Severity
+from findings.query.select import Selection
 from findings.text.printable import counted, one_line
-from findings.tracker import revalidation
-from findings.tracker.revalidation import Revalidation
-from findings.tracker.selection import Selection
 
 app = typer.Typer()
 
@@ -49,7 +49,7 @@ def revalidate(
 
     It exits 1 when a finding fits `--fail-on`.
     """
-    result = revalidation.revalidate(
+    result = revalidate_action.revalidate(
         cli.ws,
         Selection(ids=ids or ()),
         base=base,

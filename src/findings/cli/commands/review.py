@@ -3,14 +3,16 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
+from findings.actions.decide import review as review_action
+from findings.actions.decide.audit import audit_sample
+from findings.actions.track.show import awaiting_review
 from findings.cli import options
 from findings.cli.invocation import Invocation, command
 from findings.cli.lines import decided_lines
 from findings.model.errors import FindingsError
 from findings.model.vocabulary import Verdict
+from findings.query.select import Selection
 from findings.text.printable import counted
-from findings.tracker import auditing, reviewing, showing
-from findings.tracker.selection import Selection
 
 app = typer.Typer()
 
@@ -40,7 +42,7 @@ def review(
             )
         _audit(cli, audit, target, dry_run=dry_run)
     elif verdict is not None:
-        findings = reviewing.review(
+        findings = review_action.review(
             cli.ws, target, verdict=Verdict.parse(verdict), note=note, dry_run=dry_run
         )
         batch = cli.ws.batch if findings and not dry_run else None
@@ -48,15 +50,15 @@ def review(
     elif ids:
         raise FindingsError("A review needs a verdict.", "Add --verdict holds or --verdict gone.")
     elif cli.format == "json":
-        cli.emit_findings(showing.awaiting_review(cli.ws, target), lambda: ())
+        cli.emit_findings(awaiting_review(cli.ws, target), lambda: ())
     else:
         from findings.cli.walk import walk
 
-        walk(cli, showing.awaiting_review(cli.ws, target), dry_run=dry_run)
+        walk(cli, awaiting_review(cli.ws, target), dry_run=dry_run)
 
 
 def _audit(cli: Invocation, size: int, target: Selection, *, dry_run: bool) -> None:
-    sample = auditing.audit_sample(cli.ws, size, target)
+    sample = audit_sample(cli.ws, size, target)
     if cli.format == "json":
         cli.emit_findings(sample, lambda: ())
     elif not sample:

@@ -3,12 +3,11 @@ from typing import Annotated
 
 import typer
 
+from findings.actions.setup.rules import Correction, RuleSummary, RuleTest, check_rules, list_rules
 from findings.cli.invocation import Invocation, command
 from findings.cli.terminal import styled
 from findings.model.errors import FindingsError
 from findings.text.printable import counted, one_line
-from findings.tracker import rule_checks
-from findings.tracker.rule_checks import Correction, RuleSummary, RuleTest
 
 app = typer.Typer(
     name="rules",
@@ -23,7 +22,7 @@ _SHOWN_CORRECTIONS = 20
 @command(app, "list", example="findings rules list --json")
 def list_command(cli: Invocation) -> None:
     """List the rules that `scan` and `--rule` can use: the built-in ones and the repository's."""
-    found = rule_checks.list_rules(cli.ws)
+    found = list_rules(cli.ws)
     cli.emit(lambda: _listing(found.rules), rules=found.rules, problems=found.problems)
     _refuse_broken(found.problems)
 
@@ -40,7 +39,7 @@ def test_command(
 
     Exits 1 when an example fails, or when a rule no longer matches confirmed code.
     """
-    found = rule_checks.check_rules(cli.ws, ids or (), strict=strict)
+    found = check_rules(cli.ws, ids or (), strict=strict)
     cli.emit(lambda: _results(found.rules), rules=found.rules, problems=found.problems)
     _refuse_broken(found.problems)
     return 0 if all(test.passed for test in found.rules) else 1

@@ -26,9 +26,9 @@ def scan(
     dry_run: options.DryRun = False,
 ) -> None:
     """Run the rules and the config's scanners, record what is new, and recognise what is known."""
-    from findings.tracker import scanning
+    from findings.actions.transfer import scan as scan_action
 
-    imported = scanning.scan(
+    imported = scan_action.scan(
         cli.ws, paths or (), rules=rules or (), scanners=not no_scanners, baseline=baseline, dry_run=dry_run
     )
     emit_imported(cli, imported, dry_run=dry_run)

@@ -1,8 +1,8 @@
 import typer
 
+from findings.actions.track import show as show_action
 from findings.cli import options
 from findings.cli.invocation import Invocation, command
-from findings.tracker import showing
 
 app = typer.Typer()
 
@@ -12,5 +12,5 @@ def show(cli: Invocation, finding: options.Id) -> None:
     """Show a finding: its code, why it is in this state, what would change that, and its history."""
     from findings.cli.detail import render_detail
 
-    detailed = showing.show(cli.ws, finding)
+    detailed = show_action.show(cli.ws, finding)
     cli.emit_findings([detailed], lambda: render_detail(detailed))

@@ -9,7 +9,7 @@ from findings.cli.terminal import complain, styled
 from findings.model.vocabulary import Severity
 
 if TYPE_CHECKING:
-    from findings.formats.summary import Summary
+    from findings.formats.write.summary import Summary
 
 app = typer.Typer()
 
@@ -46,9 +46,9 @@ def summary_command(
 
     It runs no test: those count as `revalidate` last saw them. It exits 0 whatever the gate says.
     """
-    from findings.formats.summary import render
-    from findings.tracker.publishing import code_link, post_summary
-    from findings.tracker.summarizing import summarize
+    from findings.actions.pull_request.post import code_link, post_summary
+    from findings.actions.pull_request.summary import summarize
+    from findings.formats.write.summary import render
 
     severity = options.word(Severity, min_severity)
     summary = summarize(
@@ -72,7 +72,7 @@ def summary_command(
 
 
 def _lines(summary: "Summary") -> list[str]:
-    from findings.formats.summary import sections, verdict
+    from findings.formats.write.summary import sections, verdict
 
     lines = [styled(f"{verdict(summary)}.", "red" if summary.failing else None, bold=True)]
     for section in sections(summary):

@@ -9,7 +9,7 @@ from findings.cli.terminal import styled
 from findings.text.printable import counted
 
 if TYPE_CHECKING:
-    from findings.tracker.syncing import Synced
+    from findings.actions.share.sync import Synced
 
 app = typer.Typer()
 
@@ -27,9 +27,9 @@ def sync(
 
     Whoever can read that remote can read the findings and the code that they flag.
     """
-    from findings.tracker import syncing
+    from findings.actions.share import sync as sync_action
 
-    synced = syncing.sync(cli.ws, remote=remote, pull_only=pull_only)
+    synced = sync_action.sync(cli.ws, remote=remote, pull_only=pull_only)
     cli.emit(lambda: _lines(synced, pull_only), **asdict(synced))
 
 

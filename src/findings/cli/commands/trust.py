@@ -3,13 +3,13 @@ from typing import Annotated
 
 import typer
 
+from findings.actions.decide import trust as trust_action
 from findings.cli import options
 from findings.cli.invocation import Invocation, command
 from findings.cli.terminal import styled, write
 from findings.model.errors import FindingsError
 from findings.model.proof import TestProof
 from findings.text.printable import counted
-from findings.tracker import trusting
 
 app = typer.Typer()
 
@@ -24,14 +24,14 @@ def trust(
 
     It prints each command, and on a terminal asks before it trusts them.
     """
-    findings = trusting.with_commands(cli.ws, ids)
+    findings = trust_action.with_commands(cli.ws, ids)
     for finding in findings:
         assert isinstance(finding.proof, TestProof)
         shown = finding.proof.command.replace("\n", "\\n")
         write(f"{finding.id}  {styled(shown)}", sys.stdout if cli.format == "text" else sys.stderr)
     if sys.stdin.isatty() and not yes and not typer.confirm("Let them run with your rights?", err=True):
         raise FindingsError("Nothing was trusted.")
-    trusting.trust(cli.ws, findings)
+    trust_action.trust(cli.ws, findings)
     cli.emit_findings(
         findings, lambda: f"Trusted {counted(len(findings), 'command')}; `findings revalidate` runs them."
     )

@@ -11,8 +11,8 @@ from findings.cli.terminal import styled
 from findings.text.printable import counted, one_line
 
 if TYPE_CHECKING:
+    from findings.actions.decide.undo import Undone
     from findings.store.batches import Batch
-    from findings.tracker.undoing import Undone
 
 app = typer.Typer()
 
@@ -26,13 +26,13 @@ def undo(
     dry_run: options.DryRun = False,
 ) -> None:
     """Retract all that one command recorded, from lists and metrics alike."""
-    from findings.tracker import undoing
+    from findings.actions.decide import undo as undo_action
 
     if batch is None:
-        batches = undoing.recent_batches(cli.ws)
+        batches = undo_action.recent_batches(cli.ws)
         cli.emit(lambda: list(map(_batch_line, batches)) or "There is nothing to undo.", batches=batches)
     else:
-        undone = undoing.undo(cli.ws, batch, dry_run=dry_run)
+        undone = undo_action.undo(cli.ws, batch, dry_run=dry_run)
         cli.emit(lambda: _lines(undone, dry_run), **asdict(undone))
 
 

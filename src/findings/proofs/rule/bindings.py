@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from findings.proofs.rule.matching import Searchable
+from findings.rules.matching import Searchable
 
 _JAVASCRIPT = ("variable_declarator", "assignment_expression", "augmented_assignment_expression")
 _ASSIGNMENT_KINDS = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from findings.locate.locator import Locator
+from findings.anchors.locator import Locator
 from findings.model.anchor import Anchor
 from findings.model.bodies import Bodies
 from findings.model.errors import FindingsError
@@ -13,11 +13,11 @@ from findings.model.proof import RuleProof
 from findings.model.tree import History, Tree
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim, Outcome
-from findings.proofs.rule.book import RuleBook
-from findings.proofs.rule.definition import Rule
-from findings.proofs.rule.engine import Engine
-from findings.proofs.rule.surroundings import Surroundings
-from findings.proofs.rule.trial import Ruling, Trial
+from findings.proofs.rule.files import Surroundings
+from findings.proofs.rule.verdict import Ruling, Trial
+from findings.rules.book import RuleBook
+from findings.rules.definition import Rule
+from findings.rules.engine import Engine
 
 
 class RuleProver:

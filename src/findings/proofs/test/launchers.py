@@ -7,9 +7,9 @@ import msgspec
 from msgspec import Struct
 
 from findings.model.errors import FindingsError
-from findings.proofs.runners.runner import Runner, program
-from findings.proofs.runners.table import ANY_OTHER, IN_PACKAGE_SCRIPTS, RUNNERS
-from findings.proofs.test.command import peel_variables, split
+from findings.process.command import peel_variables, split
+from findings.proofs.test.runners.registry import ANY_OTHER, IN_PACKAGE_SCRIPTS, RUNNERS
+from findings.proofs.test.runners.runner import Runner, program
 from findings.text.decoding import decode
 
 _INTERPRETER = re.compile(r"(?:python|pypy)[\d.]*t?|py|node(?:js)?|tsx|ts-node|(?:ba|da|z)?sh|ruby|perl|php")

@@ -13,15 +13,15 @@ from findings.model.bodies import Bodies
 from findings.model.errors import FindingsError
 from findings.model.proof import TestProof
 from findings.model.tree import Tree
+from findings.process.command import split
+from findings.process.run import unwinding_on_signals
 from findings.proofs.claim import Claim, Outcome
-from findings.proofs.test.command import split
-from findings.proofs.test.judge import Judge, Runs, proof_digest
+from findings.proofs.test.execution import Command, unknown
 from findings.proofs.test.memo import Memo
-from findings.proofs.test.past import version_that_held
-from findings.proofs.test.process import unwinding_on_signals
-from findings.proofs.test.site import Site, scratch_site, work_tree_site
-from findings.proofs.test.suite import Suite
-from findings.proofs.test.trial import Command, unknown
+from findings.proofs.test.old_commit import version_that_held
+from findings.proofs.test.test_source import Suite
+from findings.proofs.test.verdict import Judge, Runs, proof_digest
+from findings.proofs.test.workdir import Site, scratch_site, work_tree_site
 
 Group = dict[int, tuple[Claim[TestProof], Memo]]
 """The claims that share a command, by their place among all claims."""

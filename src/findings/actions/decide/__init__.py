@@ -1,0 +1,1 @@
+"""Commands that record a person's or an agent's decision."""

@@ -1,0 +1,146 @@
+"""`edit`: changes what a finding says, its proof or its place. Its id and history stay."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from findings.intake.drafts import quoted_place
+from findings.intake.parse_place import parse_place
+from findings.intake.validate import (
+    checked_agent,
+    checked_period,
+    checked_proof,
+    checked_wording,
+    choose_proof,
+    watch_patterns,
+)
+from findings.model.anchor import Anchor
+from findings.model.bodies import Ref
+from findings.model.draft import Place
+from findings.model.errors import FindingsError
+from findings.model.events import Edited, Wording
+from findings.model.finding import Finding
+from findings.model.proof import RuleProof, TestProof
+from findings.model.record import edited
+from findings.model.standing import Standing
+from findings.model.vocabulary import Severity, Verdict
+from findings.query.present import present
+from findings.query.select import anywhere, by_ids, last_path
+from findings.run.locate import locate
+from findings.run.observe import Decider, keep
+from findings.run.pipeline import evaluate, has_test
+from findings.run.prove import prove
+from findings.workspace.snapshot import REDACTED
+from findings.workspace.workspace import Workspace, storable
+
+
+def edit(
+    ws: Workspace,
+    finding: str,
+    *,
+    at: str | None = None,
+    condition: str | None = None,
+    rule: str | None = None,
+    pattern: str | None = None,
+    test: str | None = None,
+    expect: str | None = None,
+    manual: str | None = None,
+    title: str | None = None,
+    evidence: str | None = None,
+    quote: str | None = None,
+    severity: Severity | None = None,
+    category: str | None = None,
+    tags: Sequence[str] | None = None,
+    track: str | None = None,
+    watch: Sequence[str] | None = None,
+    review_every: str | None = None,
+    agent: str | None = None,
+) -> Finding:
+    """What is not given stays. `tags` and `watch` replace the old ones, and an empty value clears a field."""
+    [standing] = anywhere(ws, [finding])
+    record = standing.record
+    texts = (condition, title, evidence, pattern, test, expect, manual)
+    if record.redacted and any(text is not None for text in texts):
+        raise FindingsError(
+            f"{record.id} was redacted, and stores no text any more.", "Record a new finding."
+        )
+    anchor = _new_anchor(ws, standing, at, quote)
+    is_typed = test is not None and not ws.by_agent  # `--expect` alone must not trust a command unseen
+    if expect is not None and test is None and isinstance(old := ws.view.proof(record.proof), TestProof):
+        test = old.command
+    proof = choose_proof(rule=rule, pattern=pattern, test=test, manual=manual, expect=expect)
+    proof = proof and checked_proof(ws, proof, anchor.path if anchor else last_path(standing))
+    event = Edited(
+        subject=record.id,
+        wording=_new_wording(ws, record.wording, condition, title, evidence),
+        proof=ws.store.bodies.put(proof) if proof else None,
+        severity=Severity.parse(severity) if severity else None,
+        agent=None if agent is None else checked_agent(agent),
+        category=None if category is None else storable(category),
+        tags=_new_tags(ws, record.tags, tags, track),
+        watch=None if watch is None else watch_patterns(ws, watch),
+        review_every=checked_period(review_every),
+        anchor=anchor,
+    )
+    if event == Edited(subject=record.id):
+        raise FindingsError(
+            "Nothing to change was given.", "`findings edit --help` lists what can be edited."
+        )
+    if anchor or proof or watch is not None:
+        typed = [proof.command] if isinstance(proof, TestProof) and is_typed else []
+        _edit_and_prove(ws, standing if anchor else by_ids(ws, [record.id])[0], event, typed)
+    else:
+        ws.append([event])
+    return present(ws.view, anywhere(ws, [record.id]))[0]
+
+
+def _new_anchor(ws: Workspace, standing: Standing, at: str | None, quote: str | None) -> Anchor | None:
+    place = parse_place(ws, at) if at else None
+    if place is None and quote is not None and (path := last_path(standing)):
+        anchor = standing.latest.anchor
+        place = Place(path, anchor.start_line if anchor else None)
+    place = quoted_place(ws, place, quote)
+    return ws.view.locator.anchor(place) if place else None
+
+
+def _new_wording(
+    ws: Workspace, ref: Ref, condition: str | None, title: str | None, evidence: str | None
+) -> Ref | None:
+    if condition is None and title is None and evidence is None:
+        return None
+    old = ws.store.bodies.get(ref, Wording) or Wording(REDACTED)
+    wording = checked_wording(
+        old.condition if condition is None else condition,
+        old.title if title is None else title,
+        old.evidence if evidence is None else evidence,
+    )
+    return ws.store.bodies.put(wording)
+
+
+def _new_tags(
+    ws: Workspace, old: tuple[str, ...], tags: Sequence[str] | None, track: str | None
+) -> tuple[str, ...] | None:
+    if tags is None and track is None:
+        return None
+    old_track = next((tag.removeprefix("track:") for tag in old if tag.startswith("track:")), None)
+    return ws.tags(old if tags is None else tags, old_track if track is None else track)
+
+
+def _edit_and_prove(ws: Workspace, standing: Standing, event: Edited, typed: list[str]) -> None:
+    view = ws.view
+    # An edit vouches for the condition only where it was known to hold, or where it names the place.
+    now = standing if has_test(view, standing) or event.anchor else evaluate(ws, view, [standing])[0].after
+    vouches = event.anchor is not None or (
+        now.latest.verdict is Verdict.HOLDS and now.latest.seen == locate(view, [standing])[0].seen
+    )
+    [case] = locate(view, [replace(standing, record=edited(standing.record, event))])
+    if vouches:
+        event = replace(event, at=ws.stamp.at, version=case.version)
+        case = replace(case, standing=replace(standing, record=edited(standing.record, event)))
+    outcome = prove(ws, view, [case], typed=typed)[case.id]
+    if isinstance(case.proof, RuleProof) and case.memo is None and outcome.verdict is Verdict.UNKNOWN:
+        raise FindingsError(outcome.why, "Check the place, or choose another proof.")
+    step = Decider(ws, view).decide(case, outcome)
+    with ws.store.database.writing():
+        ws.store.trust(typed)
+        keep(ws, view, [step], [event])

@@ -1,0 +1,55 @@
+"""An agent's dismissal or verdict. It waits for a person, unless the config allows more."""
+
+from findings.actions.decide.dismiss import dismiss
+from findings.actions.decide.review import review
+from findings.actions.remember.note import checked_text
+from findings.model.errors import FindingsError
+from findings.model.events import Proposed
+from findings.model.finding import Finding
+from findings.model.proof import ManualProof
+from findings.model.standing import Standing
+from findings.model.vocabulary import Reason, State, Verdict
+from findings.query.present import present
+from findings.query.select import by_ids
+from findings.workspace.workspace import Workspace
+
+
+def propose(
+    ws: Workspace, finding: str, *, note: str, reason: Reason | None = None, verdict: Verdict | None = None
+) -> Finding:
+    """Proposes to dismiss a finding for `reason`, or to give it `verdict`. `note` has the grounds.
+
+    In an agent's workspace it takes effect at once where the config allows that. Otherwise the finding comes
+    back unchanged, with its `proposal`.
+    """
+    reason = Reason.parse(reason) if reason else None
+    verdict = Verdict.parse(verdict) if verdict else None
+    if (reason is None) == (verdict is None) or verdict is Verdict.UNKNOWN:
+        raise FindingsError(
+            "A proposal is either a dismissal or a verdict.",
+            f"Give one reason ({', '.join(Reason)}) or one verdict (holds, gone).",
+        )
+    if not checked_text(note, "note").strip():
+        raise FindingsError("A proposal needs its grounds.", "Say in the note what a person should check.")
+    [standing] = by_ids(ws, [finding])
+    finding, state = standing.record.id, standing.state(ws.view.today)
+    if state is State.DISMISSED or (state is State.RESOLVED and verdict is not Verdict.HOLDS):
+        raise FindingsError(f"{finding} is {state} already.", "There is nothing to propose.")
+    if _may_decide(ws, standing, dismissing=reason is not None):
+        if reason:
+            return dismiss(ws, finding, reason=reason, note=note)[0]
+        if verdict:
+            return review(ws, finding, verdict=verdict, note=note)[0]
+    ws.append([Proposed(subject=finding, reason=reason, verdict=verdict, note=ws.keep_text(note))])
+    return present(ws.view, by_ids(ws, [finding]))[0]
+
+
+def _may_decide(ws: Workspace, standing: Standing, *, dismissing: bool) -> bool:
+    allowed, record = ws.config.agents, standing.record
+    reserved = record.severity in ws.config.autonomy.review_severities
+    if not ws.by_agent or reserved or record.severity.rank > allowed.max_severity.rank:
+        return False
+    if dismissing:
+        return allowed.may_dismiss
+    # An agent's verdict outranks no rule, test or scanner, so there it is of use only as a proposal.
+    return allowed.may_review and isinstance(ws.view.proof(record.proof), ManualProof)

@@ -1,0 +1,79 @@
+"""`undo`: retracts all that one command recorded."""
+
+from msgspec import Struct
+
+from findings.model.errors import FindingsError
+from findings.model.events import Observed, Retracted
+from findings.model.finding import Finding
+from findings.model.ids import canonical_prefix, only_match
+from findings.model.record import Record, fold, retracted_batches
+from findings.query.present import present
+from findings.store import batches
+from findings.store.batches import Batch
+from findings.text.decoding import well_formed
+from findings.workspace.workspace import Workspace
+
+_LISTED = 20
+
+
+class Undone(Struct, frozen=True, kw_only=True):
+    undone: str
+    """The batch's whole id."""
+    events: dict[str, int]
+    """How many of each kind it had."""
+    retracted: list[str]
+    """The ids of the findings that exist no more."""
+    findings: list[Finding]
+    """The others that it touched, as they are without it."""
+
+
+def recent_batches(ws: Workspace) -> list[Batch]:
+    """The newest first."""
+    database = ws.store.database
+    return [batches.describe(database, each) for each in batches.latest_ids(database, _LISTED)]
+
+
+def undo(ws: Workspace, batch: str, *, dry_run: bool = False) -> Undone:
+    """The events stay in the log, and count nowhere. A finding that somebody else reported too lives on."""
+    log, view = ws.store.log, ws.view
+    provisional = log.provisional(view.work_tree)
+    batch = _resolve(ws, batch, list(provisional.values()))
+    kinds = batches.describe(ws.store.database, batch).events
+    if kinds.keys() & {"retracted", "redacted"}:
+        what = "an `undo`" if "retracted" in kinds else "a redaction"
+        raise FindingsError(f"{batch} is {what}, which cannot be undone.", "Record again what is missing.")
+    everything = log.all()
+    is_due = bool(kinds) and batch not in retracted_batches(everything)
+    if kinds and not is_due:
+        ws.warn(f"{batch} was undone before.")
+    retraction = Retracted(subject=batch)
+    before, after = fold(everything), fold([*everything, retraction])
+    own = [each.subject for each in provisional.values() if each.batch == batch]
+    if not dry_run:
+        with ws.store.database.writing():
+            ws.append([retraction] if is_due else [])
+            dropped = [each for each in own if not _depends_on_it(after.get(each))]
+            log.replace_provisional(view.work_tree, [], dropped, ws.stamp)
+    merged = log.merges().into
+    touched = {merged.get(each, each) for each in (*batches.subjects(ws.store.database, batch), *own)}
+    standings = view.see([after[each] for each in touched & after.keys()])
+    return Undone(
+        undone=batch,
+        events=kinds,
+        retracted=sorted(before.keys() - after.keys()),
+        findings=present(view, standings.values()),
+    )
+
+
+def _depends_on_it(record: Record | None) -> bool:
+    """A finding on uncommitted code has no other place than its provisional observation."""
+    return record is not None and not record.observations
+
+
+def _resolve(ws: Workspace, typed: str, provisional: list[Observed]) -> str:
+    prefix = canonical_prefix(well_formed(typed), "B")
+    matches = batches.ids_starting(ws.store.database, prefix)
+    matches += [each.batch for each in provisional if each.batch.startswith(prefix)]
+    if not matches:
+        raise FindingsError(f"There is no batch {typed!r}.", "`findings undo` alone lists the latest ones.")
+    return only_match(typed, matches, "batch")

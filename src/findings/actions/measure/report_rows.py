@@ -1,0 +1,79 @@
+"""The findings of the report, each with its code and its timeline, for thousands at once."""
+
+from collections.abc import Sequence
+
+from findings.metrics.grouping import Names
+from findings.metrics.page.content import Moment, Row
+from findings.model.anchor import Anchor, Excerpt
+from findings.model.finding import Entry, Finding, urgency
+from findings.model.proof import describe
+from findings.model.standing import Standing
+from findings.query.history import history_of
+from findings.query.present import Presenter
+from findings.workspace.snapshot import REDACTED, View
+
+_CONTEXT_LINES = 3
+_MOST_LINES = 30
+_LONGEST_LINE = 240
+
+
+def report_rows(view: View, standings: Sequence[Standing]) -> list[Row]:
+    """With what needs action first. The code is as the last run stored it, with its secrets masked."""
+    anchors = [anchor for each in standings for anchor in (each.latest.seen, each.latest.held) if anchor]
+    view.bodies.prefetch(ref for anchor in anchors for ref in (anchor.code, anchor.context))
+    presenter = Presenter(view, standings)
+    pairs = sorted(((presenter.finding(each), each) for each in standings), key=lambda pair: urgency(pair[0]))
+    return [_row(view, finding, each, history_of(view, each, presenter)) for finding, each in pairs]
+
+
+def _row(view: View, finding: Finding, standing: Standing, history: Sequence[Entry]) -> Row:
+    now, held = standing.latest.seen, standing.latest.last_held
+    if finding.condition == REDACTED:
+        now = held = None
+    if now and held and now.fingerprint == held.fingerprint:
+        held = None
+    return Row(
+        id=finding.id,
+        title=finding.title,
+        state=finding.state,
+        severity=finding.severity,
+        why=finding.why,
+        proof=describe(finding.proof),
+        kind=finding.proof.kind,
+        agents=tuple(dict.fromkeys((finding.agent, *finding.reporters[1:]))),
+        recorded=finding.created_at[:10],
+        timeline=[_moment(entry) for entry in history],
+        condition="" if finding.condition == finding.title else finding.condition,
+        evidence=finding.evidence,
+        rule=Names(view.proof, view.config.rules.aliases).rule(standing.record.proof),
+        category=finding.category,
+        tags=finding.tags,
+        place=str(finding.location) if finding.location else None,
+        symbol=finding.location.symbol if finding.location else None,
+        code=_excerpt(view, now),
+        held_code=_excerpt(view, held),
+    )
+
+
+def _moment(entry: Entry) -> Moment:
+    return Moment(
+        at=entry.at[:16].replace("T", " "),
+        kind=entry.kind,
+        text=entry.text,
+        state=entry.state,
+        actor=None if entry.state else entry.actor,
+        commit="uncommitted" if entry.provisional else entry.commit and entry.commit[:7],
+    )
+
+
+def _excerpt(view: View, anchor: Anchor | None) -> Excerpt | None:
+    whole = view.locator.excerpt(anchor) if anchor else None
+    if whole is None:
+        return None
+    first = max(whole.first_line, whole.start_line - _CONTEXT_LINES)
+    stop = whole.end_line + _CONTEXT_LINES + 1
+    lines = whole.text.split("\n")[first - whole.first_line : stop - whole.first_line]
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = ["…"]
+    cut = (line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines)
+    return Excerpt(whole.path, "\n".join(cut), first, whole.start_line, whole.end_line)

@@ -1,0 +1,1 @@
+"""Commands that report to a pull request and read its comments."""

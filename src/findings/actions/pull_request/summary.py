@@ -1,0 +1,147 @@
+"""`summary`: what a branch did to the findings. It runs no test, and so is safe beside a write token."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from findings.actions.pull_request.checkout import is_reply_to, job_checkout
+from findings.formats.write.summary import Summary
+from findings.model.finding import Finding, is_quiet
+from findings.model.proof import TestProof
+from findings.model.standing import Standing
+from findings.model.vocabulary import ACTIVE, Severity, State, Verdict
+from findings.process.allow import allows
+from findings.query.present import present
+from findings.query.select import last_path
+from findings.repo import ci
+from findings.repo.checkout import Checkout
+from findings.run.base_branch import Base, Comparison, failing
+from findings.run.gate import Gate
+from findings.run.locate import locate
+from findings.run.observe import Step
+from findings.run.pipeline import evaluate, has_test
+from findings.run.prove import review_in_force
+from findings.workspace.snapshot import View
+from findings.workspace.workspace import Workspace
+
+_NOT_RUN = ("not-trusted", "cannot-start", "timeout")
+_SECTIONS = {
+    State.REAPPEARED: "reappeared",
+    State.PENDING: "waiting",
+    State.OPEN: "open",
+    State.RESOLVED: "resolved",
+    State.DISMISSED: "dismissed",
+}
+
+
+def summarize(
+    ws: Workspace,
+    *,
+    base: str | None = None,
+    pull_request: int | None = None,
+    fail_on: str | Sequence[str] | None = None,
+    min_severity: Severity | None = None,
+    commit: str | None = None,
+) -> Summary:
+    """Sorts the findings by what they mean for this branch, and writes nothing.
+
+    Test proofs count as their last run left them. In a pull request's job the base defaults to its
+    target branch. With `commit`, that is read instead of the work tree.
+    """
+    checkout = job_checkout(ws, commit)
+    checkout.pull_request = pull_request or checkout.pull_request
+    against = Base(ws, base, checkout) if base is not None else _target_branch(ws, checkout)
+    if against is None:
+        ws.view = ws.view_of(checkout)
+    gate = Gate.of(ws.config.gate, fail_on, min_severity, against is not None)
+
+    steps = _evaluate_without_tests(ws, ws.view, ws.view.standings().values())
+    if against:
+        steps = against.check(steps, partial(_evaluate_without_tests, ws), dry_run=True)
+    standings = {step.after.record.id: step.after for step in steps}
+    comparison = against.compare(standings.values()) if against else None
+    findings = present(ws.view, standings.values())
+    failed = failing(gate, ((standings[each.id].record, each.state) for each in findings), comparison)
+    blocking = [each.id for each in findings if each.id in failed]
+
+    sorter = _Sorter(ws.view, against, comparison, blocking)
+    sections = defaultdict(list)
+    for finding in findings:
+        sections[sorter.section(finding, standings[finding.id])].append(finding)
+    names = ("reappeared", "new", "waiting", "open", "resolved", "dismissed", "elsewhere", "baseline")
+    return Summary(
+        base=against.ref if against else None,
+        failing=blocking,
+        unchecked=_unchecked(ws, findings, standings),
+        **{name: sections[name] for name in names},
+    )
+
+
+def _target_branch(ws: Workspace, checkout: Checkout) -> Base | None:
+    name = ci.base_branch()
+    if name and ws.repo.commit(f"refs/remotes/origin/{name}"):
+        return Base(ws, f"origin/{name}", checkout)
+    if name:
+        ws.warn(f"This clone doesn't have the base {name}, so the summary covers every finding.")
+    return None
+
+
+def _evaluate_without_tests(ws: Workspace, view: View, standings: Iterable[Standing]) -> list[Step]:
+    """A finding with a test stays as it is, unless a review of this very code outranks the test."""
+    tested: list[Standing] = []
+    others: list[Standing] = []
+    for standing in standings:
+        (tested if has_test(view, standing) else others).append(standing)
+    cases = locate(view, [each for each in tested if each.reviews])
+    reviewed = {case.id: case.standing for case in cases if review_in_force(case)}
+    unchanged = [Step(each, each) for each in tested if each.record.id not in reviewed]
+    return unchanged + evaluate(ws, view, [*others, *reviewed.values()])
+
+
+class _Sorter:
+    def __init__(
+        self, view: View, base: Base | None, comparison: Comparison | None, blocking: list[str]
+    ) -> None:
+        self._number = view.checkout.pull_request
+        self._base = base
+        self._differing = comparison.differing if comparison else {}
+        self._new = set(comparison.new if comparison else ())
+        self._blocking = set(blocking)
+
+    def section(self, finding: Finding, standing: Standing) -> str | None:
+        if is_quiet(finding) and finding.id not in self._blocking:
+            return "baseline"
+        if not self._concerns_branch(finding, standing):
+            return "elsewhere" if finding.state in ACTIVE else None
+        if finding.id in self._new:
+            return "new"
+        return "waiting" if finding.proposal and finding.state is State.OPEN else _SECTIONS[finding.state]
+
+    def _concerns_branch(self, finding: Finding, standing: Standing) -> bool:
+        base = self._base
+        if base is None or finding.id in self._differing or base.saw_birth_of(standing):
+            return True
+        if any(is_reply_to(self._number, event.source) for event in standing.record.events):
+            return True
+        return finding.state is not State.RESOLVED and last_path(standing) in base.touched
+
+
+def _unchecked(ws: Workspace, findings: list[Finding], standings: dict[str, Standing]) -> list[Finding]:
+    trusted = ws.store.trusted_commands()
+
+    def reason(finding: Finding) -> str | None:
+        latest, proof = standings[finding.id].latest, finding.proof
+        if finding.unguarded or (latest.verdict is Verdict.UNKNOWN and latest.cause in _NOT_RUN):
+            return finding.why
+        if not isinstance(proof, TestProof) or latest.review:
+            return None
+        if finding.outdated:
+            return "Its code has changed since its test last ran; run `findings revalidate`."
+        if proof.command in trusted or allows(ws.config.proofs.allow, proof.command):
+            return None
+        return f"Its test is not trusted here; `proofs.allow` in the config can permit `{proof.command}`."
+
+    wanted = (each for each in findings if each.state is not State.DISMISSED and not is_quiet(each))
+    return [replace(each, why=why) for each in wanted if (why := reason(each))]

@@ -1,0 +1,1 @@
+"""Commands for the memory of review agents: notes, facts and search."""

@@ -1,0 +1,207 @@
+"""`doctor`: checks what the other commands rely on, without the network."""
+
+import os
+import shlex
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from functools import partial
+from typing import Literal
+
+from msgspec import Struct
+
+from findings.actions.share.sync import LAST_SYNC, clear_leftovers
+from findings.config.loading import PATHS
+from findings.model.errors import FindingsError
+from findings.model.proof import Proof, RuleProof, TestProof
+from findings.model.time import parse_stamp
+from findings.process.allow import allows
+from findings.repo import mirror
+from findings.repo.checkout import Checkout
+from findings.repo.remote import Remote, remote_names
+from findings.rules.book import RuleBook
+from findings.run.gate import Gate
+from findings.store import erasure, health
+from findings.store.database import DamagedStoreError
+from findings.store.redactions import Redactions
+from findings.store.sync.remote import set_aside, unsent
+from findings.text.printable import counted, one_line
+from findings.workspace.workspace import Workspace
+
+_LONG_AGO = timedelta(days=14)
+_LISTED = 20
+
+Status = Literal["ok", "warning", "problem", "skipped"]
+
+
+class Check(Struct, frozen=True):
+    name: str
+    status: Status
+    """A problem stops commands, or makes their results wrong. A warning limits what they can tell."""
+    message: str
+    hint: str | None = None
+    details: tuple[str, ...] = ()
+
+
+def doctor(ws: Workspace, *, rebuild: bool = False) -> list[Check]:
+    """Checks the store, the config, rules, trust, the clone's depth and the last sync.
+
+    Only `rebuild` writes: it makes the derived tables anew, and leaves a damaged store untouched.
+    """
+    store = _run("store", lambda: _store(ws, rebuild))
+    config = _run("config", lambda: _config(ws))
+    broken = [each.name for each in (*store, *config) if each.status == "problem"]
+    checks = [*store, *config]
+    for name, check in (("rules", _rules), ("trust", _trust), ("depth", _depth), ("sync", _sync)):
+        if broken and name != "depth":
+            checks.append(Check(name, "skipped", f"Not checked until the {broken[0]} is mended."))
+        else:
+            checks += _run(name, partial(check, ws))
+    return checks
+
+
+def _run(name: str, check: Callable[[], Iterator[Check]]) -> list[Check]:
+    try:
+        return list(check())
+    except FindingsError as error:
+        return [Check(name, "problem", error.message, error.hint)]
+
+
+def _store(ws: Workspace, rebuild: bool) -> Iterator[Check]:
+    path = ws.db_path
+    if not path.exists():
+        yield Check("store", "ok", f"There is none yet; the first command creates {path}.")
+        return
+    try:
+        found = health.examine(ws.store)
+    except DamagedStoreError as error:
+        yield Check("store", "problem", error.message, "To restore it:", _restoring(ws))
+        return
+    size = f"{counted(found.events, 'event')} and {counted(found.bodies, 'body', 'bodies')}"
+    if rebuild:
+        _rebuild(ws)
+        yield Check("store", "ok", f"{path} is intact, with {size}. Its derived tables were rebuilt.")
+    elif found.repairable:
+        message = f"In {path}, {'; '.join(found.repairable)}."
+        yield Check("store", "problem", message, "Run `findings doctor --rebuild`.")
+        return
+    else:
+        yield Check("store", "ok", f"{path} is intact, with {size}.")
+    if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+        yield Check("store", "warning", "It is read-only.", "Mend its permissions, or use --db.")
+    if found.newer:
+        message = f"A newer release wrote {counted(found.newer, 'event')}, which this one cannot read."
+        yield Check("store", "warning", message, "Upgrade findings.")
+    if found.missing_bodies:
+        message = f"It lacks {counted(found.missing_bodies, 'body', 'bodies')} of text or code."
+        hint = "Once a clone that has them is synced, run `findings doctor --rebuild` and `findings sync`."
+        yield Check("store", "warning", message, hint)
+    if erasure.has_leftovers(ws.store):
+        message = "A redaction was interrupted, so erased text may be left in free space."
+        yield Check("store", "warning", message, "Run `findings doctor --rebuild`.")
+
+
+def _restoring(ws: Workspace) -> tuple[str, ...]:
+    path = shlex.quote(str(ws.db_path))
+    return (
+        f"1. Move it aside: `mv {path} {path}.damaged`.",
+        "2. Run `findings sync` to restore it from the remote, or `findings import FILE` for an export.",
+        "3. Run `findings trust` again for test commands. What was never synced or exported is not restored.",
+    )
+
+
+def _rebuild(ws: Workspace) -> None:
+    health.rebuild(ws.store)
+    with mirror.exclusive(ws.repo) as folder:
+        mirror.discard(folder)
+        clear_leftovers(ws, folder)
+
+
+def _config(ws: Workspace) -> Iterator[Check]:
+    Gate.of(ws.config.gate, None, None, True)
+    found = [path for path in PATHS if (ws.repo.root / path).exists()]
+    yield Check("config", "ok", f"{found[0]} is valid." if found else "There is none, so the defaults apply.")
+    if found[1:]:
+        yield Check("config", "warning", f"{found[1]} is ignored beside it.", "Join the two.")
+
+
+def _proofs(ws: Workspace) -> dict[str, Proof]:
+    """Of the findings in this checkout."""
+    standings = ws.view.standings() if ws.db_path.exists() else {}
+    return {finding: ws.view.proof(each.record.proof) for finding, each in sorted(standings.items())}
+
+
+def _rules(ws: Workspace) -> Iterator[Check]:
+    config = ws.config.rules
+    book = RuleBook(Checkout(ws.repo, ws.objects).tree, config.folders, config.aliases, config.disabled)
+    if problems := book.problems():
+        hint = "Their findings stay pending until they are mended."
+        yield Check("rules", "problem", "Some rules cannot be used.", hint, _listed(problems))
+    else:
+        yield Check("rules", "ok", f"{counted(len(book.rules()), 'rule')}, all valid.")
+    usable = {rule.id for rule in book.rules()}
+    used = Counter(
+        proof.rule for proof in _proofs(ws).values() if isinstance(proof, RuleProof) and proof.rule
+    )
+    lost = [
+        f"{rule}: {counted(n, 'finding')}" for rule, n in used.items() if book.current_id(rule) not in usable
+    ]
+    if lost:
+        hint = "Enable the rule, declare its new id in `rules.aliases`, or `findings edit` the proof."
+        yield Check(
+            "rules", "warning", "Findings name rules that are missing or disabled.", hint, _listed(lost)
+        )
+
+
+def _trust(ws: Workspace) -> Iterator[Check]:
+    commands = {key: proof.command for key, proof in _proofs(ws).items() if isinstance(proof, TestProof)}
+    trusted = ws.store.trusted_commands() if commands else set()
+    waiting = [
+        f"{finding}: {one_line(command)}"
+        for finding, command in commands.items()
+        if command not in trusted and not allows(ws.config.proofs.allow, command)
+    ]
+    if waiting:
+        message = f"The tests of {counted(len(waiting), 'finding')} are not trusted here, and don't run."
+        hint = "Read each command; then run `findings trust ID`, or add it to `proofs.allow`."
+        yield Check("trust", "warning", message, hint, _listed(waiting))
+    else:
+        yield Check("trust", "ok", "No test command waits to be trusted.")
+
+
+def _depth(ws: Workspace) -> Iterator[Check]:
+    if ws.repo.shallow:
+        message = "The clone is shallow, so off the default branch a regression can only be called pending."
+        yield Check("depth", "warning", message, "Run `git fetch --unshallow`.")
+    else:
+        yield Check("depth", "ok", "The clone has its whole history.")
+
+
+def _sync(ws: Workspace) -> Iterator[Check]:
+    config = ws.config.sync
+    last = ws.store.setting(LAST_SYNC) if ws.db_path.exists() else None
+    if config.remote is not None or remote_names(ws.repo) == ["origin"]:
+        Remote.choose(ws.repo, config.remote, config.ref)
+    if last is None:
+        if config.remote is None and not remote_names(ws.repo):
+            yield Check("sync", "ok", "There is no remote, so the findings stay in this clone.")
+        else:
+            yield Check("sync", "warning", "This clone has never synced.", "Run `findings sync`.")
+        return
+    waiting = unsent(ws.store).events
+    message = f"The last sync was at {last}; {counted(len(waiting), 'event')} to send."
+    if not waiting.keys().isdisjoint(Redactions.read(ws.store.database).events):
+        yield Check("sync", "warning", "A redaction has not reached the remote.", "Run `findings sync`.")
+    elif ws.now - parse_stamp(last) > _LONG_AGO:
+        yield Check("sync", "warning", message, "Run `findings sync`.")
+    else:
+        yield Check("sync", "ok", message)
+    if flaws := set_aside(ws.store):
+        message = f"It set aside {counted(len(flaws), 'line')} of the remote's log."
+        hint = "A sync from a clone with the originals heals what was altered."
+        yield Check("sync", "warning", message, hint, _listed([str(flaw) for flaw in flaws]))
+
+
+def _listed(lines: list[str]) -> tuple[str, ...]:
+    rest = [f"… and {len(lines) - _LISTED:,} more"] if lines[_LISTED:] else []
+    return (*lines[:_LISTED], *rest)

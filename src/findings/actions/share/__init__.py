@@ -1,0 +1,1 @@
+"""Commands that exchange the log with a remote, or erase from it."""

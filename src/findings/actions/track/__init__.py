@@ -1,0 +1,1 @@
+"""Commands that record findings, check them again and show them."""

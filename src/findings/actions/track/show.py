@@ -1,0 +1,101 @@
+"""`show`: one finding with its code, what would change its state, and its history."""
+
+from msgspec.structs import asdict
+
+from findings.model.anchor import Anchor, Excerpt
+from findings.model.events import Move
+from findings.model.finding import Detailed, Finding, urgency
+from findings.model.proof import ManualProof, RuleProof, ScannerProof, TestProof
+from findings.model.standing import Standing
+from findings.model.vocabulary import State
+from findings.query.history import history_of
+from findings.query.present import Presenter
+from findings.query.select import Target, anywhere, as_selection, select
+from findings.run.locate import locate
+from findings.text.secrets import mask
+from findings.workspace.snapshot import REDACTED, View
+from findings.workspace.workspace import Workspace
+
+_CONTEXT_LINES = 4
+
+
+def show(ws: Workspace, finding: str) -> Detailed:
+    [standing] = anywhere(ws, [finding])
+    return detail(ws.view, standing)
+
+
+def awaiting_review(ws: Workspace, target: Target | None = None) -> list[Detailed]:
+    """What is pending, and what an agent has proposed to close. Findings named by id come in any state."""
+    standings = select(ws, target)
+    if not (as_selection(target).ids or as_selection(target).states):
+        today = ws.view.today
+        standings = [each for each in standings if each.record.proposal or each.state(today) is State.PENDING]
+    return sorted((detail(ws.view, each) for each in standings), key=urgency)
+
+
+def detail(view: View, standing: Standing) -> Detailed:
+    presenter = Presenter(view, [standing])
+    finding, latest = presenter.finding(standing), standing.latest
+    now = locate(view, [standing])[0].seen if finding.outdated else latest.seen
+    held = latest.last_held
+    move = view.bodies.get(latest.move, Move)
+    erased = finding.condition == REDACTED
+    return Detailed(
+        **asdict(finding),
+        history=history_of(view, standing, presenter),
+        next_step=_next_step(finding, lost=latest.anchor is None and held is not None),
+        code=None if erased else _excerpt(view, now),
+        held_code=_excerpt(view, held)
+        if held and not erased and (now is None or now.fingerprint != held.fingerprint)
+        else None,
+        candidates=move.candidates if move and latest.anchor is None else (),
+        output=view.bodies.get(latest.output, str),
+    )
+
+
+def _excerpt(view: View, anchor: Anchor | None) -> Excerpt | None:
+    """The flagged lines with a few around them: from the file if it is still that version, else as stored."""
+    if anchor is None:
+        return None
+    source = view.locator.source(anchor.path) if view.tree.blobs.get(anchor.path) == anchor.blob else None
+    whole = (
+        Excerpt(anchor.path, mask(source), 1, anchor.start_line, anchor.end_line)
+        if source
+        else view.locator.excerpt(anchor)
+    )
+    if whole is None:
+        return None
+    first = max(whole.first_line, whole.start_line - _CONTEXT_LINES)
+    lines = whole.text.rstrip("\n").split("\n")[
+        first - whole.first_line : whole.end_line + _CONTEXT_LINES - whole.first_line + 1
+    ]
+    return Excerpt(whole.path, "\n".join(lines), first, whole.start_line, whole.end_line)
+
+
+def _next_step(finding: Finding, *, lost: bool) -> str:
+    review = f"`findings review {finding.id} --verdict holds|gone`"
+    if finding.dismissal:
+        if finding.dismissal.by == "source comment":
+            return "Removing the comment that silences it makes it open again."
+        until = f", or the end of {finding.dismissal.until}," if finding.dismissal.until else ""
+        return f"Only `findings reopen {finding.id}`{until} ends the dismissal."
+    if finding.state is State.RESOLVED:
+        return (
+            f"It reappears if the condition returns; `findings reopen {finding.id}` undoes a wrong closure."
+        )
+    if finding.state is State.PENDING:
+        if lost:
+            return (
+                f"Point to its code with `findings edit {finding.id} --at PLACE`, or settle it with {review}."
+            )
+        if isinstance(finding.proof, ManualProof):
+            return f"A person settles it with {review}."
+        return f"A run in which its proof can tell settles it; so does {review}."
+    match finding.proof:
+        case RuleProof():
+            return "It is resolved when the rule no longer matches here, and the match has not just moved."
+        case TestProof(command=command):
+            return f"It is resolved when `{command}` really runs and passes."
+        case ScannerProof(tool=tool):
+            return f"It is resolved when the file has changed and a report of {tool} that covers it lacks it."
+    return f"It is resolved by `findings review {finding.id} --verdict gone`, once it is fixed."

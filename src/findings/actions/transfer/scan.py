@@ -1,0 +1,136 @@
+"""`scan`: runs the rules and the configured scanners, and records what they find."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from findings.config.scan import Scanner
+from findings.formats.read.results import Run
+from findings.intake.scanner.results import Imported, Intake, PathTest
+from findings.model import globs
+from findings.model.draft import Draft
+from findings.model.errors import FindingsError
+from findings.model.proof import RuleProof
+from findings.model.standing import Standing
+from findings.query.select import last_path, path_filter, without_files
+from findings.rules.definition import Rule
+from findings.text.printable import counted, one_line
+from findings.workspace.workspace import Workspace
+
+AGENT = "scan"
+
+_NAMED = 5
+_NOTHING_RECORDED = "Nothing was recorded. Mend that, or leave the scanners out with --no-scanners."
+
+
+def scan(
+    ws: Workspace,
+    paths: Sequence[str] = (),
+    *,
+    rules: Sequence[str] = (),
+    scanners: bool = True,
+    baseline: bool = False,
+    dry_run: bool = False,
+) -> Imported:
+    """`paths` are files, folders or globs. With `rules`, only those run, and no scanner does."""
+    chosen = _chosen(ws, rules)
+    intake = Intake(ws, baseline=baseline, within=_within(ws, paths))
+    for scanner in ws.config.scan.scanners if scanners and not rules else ():
+        covers = _covered_by(scanner)
+        for run in _run(ws, scanner):
+            intake.add_run(run, scope=covers, source_root=str(ws.repo.root), command=scanner.command)
+    _search(ws, chosen, intake)
+
+    def searched(standing: Standing) -> bool:
+        proof, path = ws.view.proof(standing.record.proof), last_path(standing)
+        is_chosen = isinstance(proof, RuleProof) and ws.view.rules.current_id(proof.rule or "") in chosen
+        return is_chosen and path is not None and intake.wants(path)
+
+    return intake.record(searched, dry_run=dry_run)
+
+
+def _chosen(ws: Workspace, typed: Sequence[str]) -> dict[str, Rule]:
+    book = ws.view.rules
+    names = [name.strip() for each in typed for name in each.split(",") if name.strip()]
+    if names:
+        return {rule.id: rule for rule in (book.resolve(RuleProof(rule=name)) for name in names)}
+    if problems := book.problems():
+        raise FindingsError(
+            "\n".join(problems[:_NAMED]), "Nothing was recorded. Mend that, or choose rules with --rule."
+        )
+    return {rule.id: rule for rule in book.rules()}
+
+
+def _within(ws: Workspace, typed: Sequence[str]) -> PathTest | None:
+    if missing := without_files(ws, typed):
+        raise FindingsError(
+            f"There is no file to scan at {missing[0]}.",
+            "Paths start at the current folder, and files that git ignores are left out.",
+        )
+    return path_filter(ws, typed) if typed else None
+
+
+def _search(ws: Workspace, rules: dict[str, Rule], intake: Intake) -> None:
+    files = list(filter(intake.wants, ws.view.tree.blobs))
+    ws.progress("Matching rules", 0, len(files))
+    search = ws.view.engine.search(list(rules.values()), files)
+    for match in search.matches:
+        rule = rules[match.rule]
+        proof = RuleProof(rule=rule.id)
+        intake.add_draft(
+            Draft(condition=rule.condition, place=match.place, proof=proof, evidence=rule.note, agent=AGENT)
+        )
+    if unreadable := search.unreadable:
+        named = "; ".join(f"{path} ({why})" for path, why in list(unreadable.items())[:_NAMED])
+        more = "; …" if len(unreadable) > _NAMED else "."
+        ws.warn(f"The rules may have missed matches in {counted(len(unreadable), 'file')}: {named}{more}")
+
+
+def _covered_by(scanner: Scanner) -> PathTest:
+    fits = globs.matcher(scanner.covers)
+    return lambda path: not path or fits(path)
+
+
+def _run(ws: Workspace, scanner: Scanner) -> list[Run]:
+    from tempfile import TemporaryDirectory
+
+    from findings.actions.transfer.import_ import read_report
+
+    ws.progress(f"Running {scanner.name}", 0, 1)
+    with TemporaryDirectory(prefix="findings-") as folder:
+        report = Path(folder, "report")
+        _execute(ws, scanner, report)
+        if not report.exists() or not (report.stat().st_size or scanner.empty_is_clean):
+            raise FindingsError(
+                f"The scanner {scanner.name} wrote no report.",
+                f"If it writes none for clean code, set `empty_is_clean`. {_NOTHING_RECORDED}",
+            )
+        content = read_report(ws, report, scanner.name, f"The report of {scanner.name}")
+    if not isinstance(content, list):
+        raise FindingsError(f"The scanner {scanner.name} wrote an export, not a report.", _NOTHING_RECORDED)
+    return content
+
+
+def _execute(ws: Workspace, scanner: Scanner, report: Path) -> None:
+    from findings.process.command import peel_variables, split
+    from findings.process.run import environment, run
+
+    variables, words = peel_variables(
+        [word.replace("{report}", str(report)) for word in split(scanner.command)]
+    )
+    finished = run(
+        words,
+        cwd=ws.repo.root,
+        timeout=scanner.timeout,
+        env=environment() | variables,
+        stdout=None if "{report}" in scanner.command else report,
+    )
+    if finished.problem:
+        failure = f"cannot be started: {finished.problem}"
+    elif finished.timed_out:
+        failure = f"did not finish in {scanner.timeout:g} s"
+    elif finished.status not in scanner.exit_codes:
+        said = f": {one_line(finished.output[-400:])}" if finished.output else ""
+        failure = f"exited with {finished.status}, which is not among its `exit_codes`{said}"
+    else:
+        return
+    raise FindingsError(f"The scanner {scanner.name} {failure.rstrip('.')}.", _NOTHING_RECORDED)

@@ -1,0 +1,1 @@
+"""Makes an anchor from a place in the code."""

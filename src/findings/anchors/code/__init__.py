@@ -1,0 +1,1 @@
+"""Reads code: today's, and the code that an anchor stored."""

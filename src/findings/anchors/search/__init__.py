@@ -1,0 +1,1 @@
+"""Finds an anchor's code in a later version."""

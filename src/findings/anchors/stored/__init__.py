@@ -1,0 +1,1 @@
+"""What an anchor stores. Releases share this format, so it may only be added to."""

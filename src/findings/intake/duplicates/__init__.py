@@ -1,0 +1,1 @@
+"""Decides whether a reported finding is already known."""

@@ -1,0 +1,1 @@
+"""Turns a scanner's results into drafts of findings."""

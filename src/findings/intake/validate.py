@@ -1,0 +1,98 @@
+"""Checks what a reporter gives, and puts it in the form that is stored."""
+
+from collections.abc import Iterable
+
+from findings.model import globs
+from findings.model.errors import FindingsError
+from findings.model.events import Wording
+from findings.model.proof import ManualProof, Proof, RuleProof, TestProof
+from findings.model.time import parse_period
+from findings.model.vocabulary import UNKNOWN_AGENT
+from findings.text.decoding import well_formed
+from findings.text.secrets import mask
+from findings.workspace.workspace import Workspace, storable
+
+DEFAULT_PROOF = ManualProof("Does the condition still hold?")
+MAX_TEXT = 100_000
+
+
+def choose_proof(
+    *, rule: str | None, pattern: str | None, test: str | None, manual: str | None, expect: str | None
+) -> Proof | None:
+    given = {"--rule": rule, "--pattern": pattern, "--test": test, "--manual": manual}
+    named = [flag for flag, value in given.items() if value is not None]
+    if len(named) > 1:
+        raise FindingsError(f"A finding has one proof, but {' and '.join(named)} were given.", "Choose one.")
+    if named and not (given[named[0]] or "").strip():
+        raise FindingsError(f"{named[0]} is empty.", "Give it a value, or leave it out.")
+    if expect is not None and test is None:
+        raise FindingsError(
+            "--expect names the reason for which a test fails.", "Give it together with --test."
+        )
+    if test is not None:
+        return TestProof(test, expect or None)
+    if manual is not None:
+        return ManualProof(manual)
+    return RuleProof(rule, pattern) if named else None
+
+
+def checked_proof(ws: Workspace, proof: Proof | None, path: str | None) -> Proof:
+    match proof:
+        case None:
+            return DEFAULT_PROOF
+        case ManualProof():
+            return ManualProof(storable(proof.question) or DEFAULT_PROOF.question)
+        case RuleProof():
+            if path is None:
+                raise FindingsError(
+                    "A rule proves something about a place in the code.", "Give the place too."
+                )
+            _refuse_secret(proof.pattern, "pattern", "Put a metavariable such as $VALUE in its place.")
+            rule = ws.view.rules.resolve(proof, path)
+            return RuleProof(rule=rule.id) if proof.rule else proof
+        case TestProof():
+            from findings.process.command import split
+
+            split(proof.command)
+            _refuse_secret(proof.command, "test command", "Pass it in an environment variable instead.")
+            return TestProof(proof.command.strip(), proof.expect and storable(proof.expect))
+    return proof
+
+
+def _refuse_secret(text: str | None, what: str, hint: str) -> None:
+    """Masking would change what it does."""
+    if text and (mask(text) != text or well_formed(text) != text):
+        raise FindingsError(f"The {what} holds what looks like a secret or bytes that are no text.", hint)
+
+
+def checked_wording(condition: str, title: str | None, evidence: str) -> Wording:
+    if not condition.strip():
+        raise FindingsError(
+            "The condition is empty.", "Say what is wrong, in words that can be true or false."
+        )
+    for name, text in (("condition", condition), ("title", title or ""), ("evidence", evidence)):
+        if len(text) > MAX_TEXT:
+            raise FindingsError(f"The {name} is longer than {MAX_TEXT:,} characters.", "Shorten it.")
+    return Wording(storable(condition), storable(title or ""), storable(evidence))
+
+
+def checked_agent(agent: str | None) -> str:
+    return " ".join(storable(agent or "").split()) or UNKNOWN_AGENT
+
+
+def checked_period(period: str | None) -> str | None:
+    if period:
+        parse_period(period)
+    return period and period.strip().lower()
+
+
+def watch_patterns(ws: Workspace, typed: Iterable[str]) -> tuple[str, ...]:
+    """From the root. A pattern without a folder, such as `*.sql`, fits at any depth."""
+    patterns = []
+    for each in filter(str.strip, typed):
+        anywhere = "/" not in each and ("*" in each or "?" in each) and ws.folder == ws.repo.root
+        pattern = each if anywhere else ws.path(each) or "**"
+        if not any(map(globs.matcher((pattern,)), ws.view.tree.blobs)):
+            ws.warn(f"--watch {each} fits no file yet.")
+        patterns.append(well_formed(pattern))
+    return tuple(patterns)

@@ -1,0 +1,1 @@
+"""Runs a user's command, such as a test or a scanner."""

@@ -1,0 +1,1 @@
+"""Reasons not to call a rule's finding gone although its match has disappeared."""

@@ -1,0 +1,198 @@
+"""One rule, tried on all the claims that name it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from msgspec import Struct
+
+from findings.model.anchor import Anchor
+from findings.model.bodies import Bodies, Ref
+from findings.model.draft import Place
+from findings.model.proof import RuleProof
+from findings.model.vocabulary import Verdict
+from findings.proofs.claim import Claim, Outcome
+from findings.proofs.rule.diff import Change
+from findings.proofs.rule.doubts.checks import first_doubt
+from findings.proofs.rule.files import Surroundings
+from findings.proofs.rule.known_matches import Census, Mark, Memo, Pairing, load_census, store_census
+from findings.proofs.rule.missing_match import Missing, Rivals
+from findings.proofs.rule.moved_match import describe, successor, survivor
+from findings.rules.definition import Rule
+from findings.rules.engine import Match, Search
+
+
+class Ruling(Struct, frozen=True, gc=False):
+    outcome: Outcome
+    moved_to: Place | None = None
+    """Where the finding is to be anchored anew."""
+
+
+class Trial:
+    def __init__(self, rule: Rule, search: Search, code: Surroundings, bodies: Bodies) -> None:
+        self._rule = rule
+        self._name = rule.name
+        self._search = search
+        self._code = code
+        self._bodies = bodies
+        self._by_path: dict[str, list[Match]] = defaultdict(list)
+        for match in search.matches:
+            self._by_path[match.path].append(match)
+        self._pasts: dict[Ref, Census | None] = {}
+        self._pairings: dict[Ref, Pairing] = {}
+        self._rivals = Rivals({}, Counter(), self._past)
+
+    def judge(self, claims: Sequence[Claim[RuleProof]]) -> list[Ruling]:
+        """First the claims whose match is where their code is. The rest may have moved, or gone."""
+        memos = [self._bodies.get(claim.memo, Memo) if claim.verdict else None for claim in claims]
+        found = [self._located(claim, memo) for claim, memo in zip(claims, memos, strict=True)]
+        for here, memo in zip(found, memos, strict=True):
+            if memo and memo.tight and len(here) == 1:
+                self._take(here[0], memo)
+        first = list(map(self._at_its_place, claims, memos, found))
+        rest = iter(self._inquire([one for one in first if isinstance(one, Missing)]))
+        return [next(rest) if isinstance(one, Missing) else one for one in first]
+
+    def _located(self, claim: Claim[RuleProof], memo: Memo | None) -> list[Match]:
+        anchor = claim.sighting.anchor if claim.sighting else None
+        if anchor is None:
+            return []
+        here = self._code.flagging.within(anchor, self._by_path.get(anchor.path, ()))
+        return self._without_older(here, memo, anchor, claim.held) if memo and claim.held else here
+
+    def _take(self, match: Match, memo: Memo) -> None:
+        """Of two findings on one match, the one whose neighbouring lines are around it comes first."""
+        if match not in self._rivals.taken or memo.has_exactly(match):
+            self._rivals.taken[match] = memo
+
+    def _at_its_place(
+        self, claim: Claim[RuleProof], memo: Memo | None, here: list[Match]
+    ) -> Ruling | Missing:
+        sighting, held = claim.sighting, claim.held
+        if sighting is None:
+            why = f"The {self._name} needs a place in the code; give one with `edit --at`."
+            return _unknown("no-place", why)
+        anchor = sighting.anchor
+        if anchor and here and not (memo and self._is_anothers(here[0], memo)):
+            return self._holds_here(claim, memo, anchor, here)
+        if claim.verdict is None:
+            return self._refusal(anchor)
+        census = self._past(memo) if memo else None
+        if not (memo and census and held):
+            why = f"The {self._name} does not match here, but what it matched before is not on record."
+            return _unknown("no-record", why)
+        return Missing(
+            rule=self._rule,
+            search=self._search,
+            rivals=self._rivals,
+            memo=memo,
+            census=census,
+            pairing=self._pairing(memo, census),
+            change=Change(self._code, held, claim.held_commit, sighting),
+        )
+
+    def _is_anothers(self, match: Match, memo: Memo) -> bool:
+        owner = self._rivals.taken.get(match, memo)
+        is_closer = owner is not memo and owner.has_exactly(match) and not memo.has_exactly(match)
+        return memo.tight and is_closer and self._rivals.owns_apart(match, memo)
+
+    def _without_older(self, here: list[Match], memo: Memo, anchor: Anchor, held: Anchor) -> list[Match]:
+        """Leaves out a match that was there before, beside the finding's own."""
+        own = memo.marks
+        texts = {mark.text for mark in own}
+        unchanged = (anchor.fingerprint, anchor.span) == (held.fingerprint, held.span)
+        if not here or (unchanged and all(match.hit.text in texts for match in here)):
+            return here
+        census = self._past(memo)
+        if census is None:
+            return here
+        pairing = self._pairing(memo, census)
+        groups = [] if memo.gone else [group for mark in own for group in pairing.groups_of(mark)]
+        possible = {match for group in groups for match in group.now}
+        return [
+            match
+            for match in here
+            if match not in pairing.firm or match in possible or memo.has_exactly(match)
+        ]
+
+    def _holds_here(
+        self, claim: Claim[RuleProof], memo: Memo | None, anchor: Anchor, here: list[Match]
+    ) -> Ruling:
+        if memo and self._newly_broken(claim, memo, anchor):
+            return _unknown("no-parse", f"The code in {anchor.path} no longer parses; mend its syntax.")
+        hit = here[0].hit
+        fits = (hit.start_line, hit.end_line) == (anchor.start_line, anchor.end_line)
+        tight = len(here) == 1 and (memo.tight if memo else fits)
+        outcome = self._holds(here, "matches", f"The {self._name} matches the code.", tight)
+        return Ruling(outcome, here[0].place if tight and not fits else None)
+
+    def _newly_broken(self, claim: Claim[RuleProof], memo: Memo, anchor: Anchor) -> bool:
+        sighting, held = claim.sighting, claim.held
+        if not sighting or not held or sighting.readable or anchor.fingerprint == held.fingerprint:
+            return False
+        census = self._past(memo)
+        return not (census and census.was_unreadable(held.path))
+
+    def _refusal(self, anchor: Anchor | None) -> Ruling:
+        if anchor is None:
+            return _unknown("lost", f"The code is lost, so the {self._name} cannot be tried on it.")
+        if not self._rule.covers(anchor.path):
+            return _unknown("not-covered", f"The {self._name} does not apply to {anchor.path}.")
+        why = f"The {self._name} does not match {anchor.location}"
+        if trouble := self._search.unreadable.get(anchor.path):
+            why += f", and cannot read all of the file: {trouble}"
+        lines = [match.hit.start_line for match in self._by_path.get(anchor.path, ())]
+        if lines:
+            why += (
+                f"; its nearest match is on line {min(lines, key=lambda line: abs(line - anchor.start_line))}"
+            )
+        return _unknown("no-match", f"{why}.")
+
+    def _inquire(self, cases: list[Missing]) -> list[Ruling]:
+        self._rivals.missing.update(key for case in cases for key in case.twin_keys)
+        followed: dict[Missing, Match] = {}
+        # Every finding whose very match is still there takes it, before any other may guess.
+        for look in (survivor, successor):
+            for case in cases:
+                if case not in followed and (match := look(case)):
+                    followed[case] = match
+                    self._rivals.taken[match] = case.memo
+        return [self._conclude(case, followed.get(case)) for case in cases]
+
+    def _conclude(self, missing: Missing, match: Match | None) -> Ruling:
+        if match:
+            return Ruling(self._holds([match], "moved", describe(missing, match), tight=True), match.place)
+        if doubt := first_doubt(missing):
+            return _unknown(doubt.cause, doubt.why)
+        last = missing.memo
+        cause = last.gone or ("deleted" if missing.change.is_deletion else "fixed")
+        why = f"The {self._name} no longer matches the code."
+        if cause == "deleted":
+            why = f"The code was deleted, and no match of the {self._name} has taken its place."
+        memo = self._bodies.put(Memo(self._census, last.own, last.tight, gone=cause))
+        return Ruling(Outcome(verdict=Verdict.GONE, cause=cause, why=why, memo=memo))
+
+    def _holds(self, own: list[Match], cause: str, why: str, tight: bool) -> Outcome:
+        memo = self._bodies.put(Memo(self._census, tuple(str(Mark.of(match)) for match in own), tight))
+        silenced = all(match.silenced for match in own)
+        if silenced:
+            why = why.removesuffix(".") + ", but a comment silences it."
+        return Outcome(verdict=Verdict.HOLDS, cause=cause, why=why, silenced=silenced, memo=memo)
+
+    @cached_property
+    def _census(self) -> Ref:
+        return store_census(self._bodies, self._rule.query, self._search)
+
+    def _past(self, memo: Memo) -> Census | None:
+        if memo.census not in self._pasts:
+            self._pasts[memo.census] = load_census(self._bodies, memo.census)
+        return self._pasts[memo.census]
+
+    def _pairing(self, memo: Memo, census: Census) -> Pairing:
+        if memo.census not in self._pairings:
+            self._pairings[memo.census] = Pairing(census.marks, self._search.matches)
+        return self._pairings[memo.census]
+
+
+def _unknown(cause: str, why: str) -> Ruling:
+    return Ruling(Outcome(verdict=Verdict.UNKNOWN, cause=cause, why=why))

@@ -1,0 +1,40 @@
+"""Finds the commit that can stand for the code on which a finding last held."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from findings.anchors.locator import Locator
+from findings.model.anchor import Anchor
+from findings.model.bodies import MemoryBodies
+from findings.model.tree import Tree
+from findings.repo.git import Repo
+from findings.repo.objects import Objects
+from findings.repo.scratch import commit_with
+from findings.repo.trees import GitHistory
+
+
+class Version(NamedTuple):
+    commit: str
+    blobs: Mapping[str, str]
+
+
+def version_that_held(root: Path, commit: str | None, held: Anchor | None = None) -> Version | None:
+    """The finding may have held on uncommitted code, and a rebase may have replaced its commit."""
+    repo = Repo(root)
+    with closing(Objects(repo)) as objects:
+        history = GitHistory(repo, objects, None)
+        tree = history.tree_at(commit) if commit else None
+        if held and not (tree and tree.blobs.get(held.path) == held.blob):
+            if exact := commit_with(root, held.path, held.blob):
+                commit, tree = exact, history.tree_at(exact)
+            elif not (tree and _has_symbol(tree, held)):
+                return None
+        return Version(commit, tree.blobs) if commit and tree else None
+
+
+def _has_symbol(tree: Tree, held: Anchor) -> bool:
+    """The file had uncommitted changes, but not in the finding's symbol."""
+    found = held.symbol and Locator(tree, MemoryBodies()).symbol_digest(held.path, held.symbol)
+    return found == held.fingerprint

@@ -1,0 +1,111 @@
+"""`node --test`, through a reporter of our own: the built-in ones don't say where a test is."""
+
+import json
+from collections.abc import Iterator
+from itertools import pairwise
+
+import msgspec
+from msgspec import Struct
+
+from findings.proofs.test.runners.runner import (
+    HOOKS,
+    NO_REPORT,
+    NOT_LOADED,
+    Call,
+    Case,
+    Launch,
+    Report,
+    Runner,
+    Status,
+    program,
+)
+from findings.text.decoding import well_formed
+
+_NEVER_JUDGED = ("hookFailed", "cancelledByParent", "testTimeoutFailure", "testAborted")
+
+
+class _Event(Struct):
+    event: str
+    name: str
+    nesting: int
+    file: str | None
+    line: int | None
+    suite: bool
+    unjudged: bool
+    failure: str
+    reason: str
+
+    @property
+    def is_file(self) -> bool:
+        """Node reports a file as a test when it has no tests, or when it did not load."""
+        return self.nesting == 0 and (self.line or 1) == 1 and f"/{self.file}".endswith(f"/{self.name}")
+
+
+def _recognise(words: list[str]) -> int:
+    if program(words[0]) not in ("node", "nodejs", "tsx") or "--test" not in words:
+        return 0
+    # After a script, the flag is the script's own. Before it stand only options and their values.
+    before = words[: words.index("--test")]
+    return int(all(word.startswith("-") or earlier.startswith("-") for earlier, word in pairwise(before)))
+
+
+def _cases(call: Call, events: list[_Event]) -> Iterator[Case]:
+    titles: list[str] = []
+    previous = None
+    for event in events:
+        if event.event == "start":
+            titles[event.nesting :] = [event.name]
+        elif not (event.suite or event.is_file):
+            # A test with subtests has done nothing of its own, unless it failed by itself.
+            parent = previous is not None and previous.nesting > event.nesting
+            if not (parent and event.failure == "subtestsFailed"):
+                judged = Status.FAILED if event.event == "fail" else Status.PASSED
+                file = call.relative(event.file or "")
+                yield Case(
+                    name=" > ".join((file, *titles[: event.nesting], event.name)),
+                    status=Status.SKIPPED if event.unjudged else judged,
+                    file=file or None,
+                    function=event.name,
+                    line=event.line,
+                    variant=event.name,
+                    reason=event.reason,
+                )
+        previous = event
+
+
+def _launch(call: Call) -> Launch:
+    path = call.private / "report.jsonl"
+
+    def read(_code: int, output: str) -> Report:
+        try:
+            lines = path.read_bytes().splitlines()
+            events = [msgspec.convert(_loaded(line), _Event) for line in lines]
+        except (OSError, ValueError, msgspec.ValidationError):
+            return Report() if "Could not find" in output else NO_REPORT
+        failed = [event for event in events if event.event == "fail" and not event.unjudged]
+        if any(event.is_file for event in failed):
+            return Report(broken=NOT_LOADED)
+        if any(event.failure in _NEVER_JUDGED for event in failed):
+            return Report(broken="a hook failed, or a test was cancelled")
+        return Report(cases=tuple(_cases(call, events)))
+
+    # Node ignores options that follow a file, and wants one destination for each reporter.
+    inherited = call.env.get("NODE_OPTIONS", "")
+    theirs = " ".join((inherited, *call.scripted, *call.arguments))
+    options = [
+        f"--test-reporter={(HOOKS / 'node_reporter.mjs').as_uri()}",
+        f'--test-reporter-destination="{path}"',
+    ]
+    if "--test-reporter" not in theirs:
+        options.append("--test-reporter=spec")
+    if "--test-reporter-destination" not in theirs:
+        options.append("--test-reporter-destination=stdout")
+    return Launch(call.with_options(), read, {"NODE_OPTIONS": " ".join((*options, inherited))})
+
+
+def _loaded(line: bytes) -> dict[str, object]:
+    """JavaScript's strings may hold half a surrogate pair, which msgspec refuses."""
+    return {key: well_formed(v) if isinstance(v, str) else v for key, v in json.loads(line).items()}
+
+
+RUNNER = Runner(name="node --test", recognise=_recognise, launch=_launch)

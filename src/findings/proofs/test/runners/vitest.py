@@ -1,0 +1,16 @@
+"""Vitest, through the JSON report that it shares with Jest."""
+
+from findings.proofs.test.runners.jest import read_results
+from findings.proofs.test.runners.runner import Call, Launch, Runner, program
+
+
+def _launch(call: Call) -> Launch:
+    path = call.private / "report.json"
+    arguments = call.with_options(
+        "--reporter=default", "--reporter=json", f"--outputFile.json={path}", "--includeTaskLocation"
+    )
+    # With CI set it runs once, and doesn't write a missing snapshot and call that a pass.
+    return Launch(arguments, lambda _code, output: read_results(call, path, output), {"CI": "true"})
+
+
+RUNNER = Runner(name="Vitest", recognise=lambda words: int(program(words[0]) == "vitest"), launch=_launch)

@@ -1,0 +1,1 @@
+"""Selects findings and presents them to a caller. Nothing here writes."""

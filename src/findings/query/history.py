@@ -1,0 +1,111 @@
+"""A finding's history in one checkout: its decisions, and the observations that changed something."""
+
+from collections.abc import Iterator
+
+from findings.model import events as kinds
+from findings.model.anchor import Location
+from findings.model.events import Event, Move, Observed
+from findings.model.finding import Entry
+from findings.model.proof import describe
+from findings.model.standing import Standing
+from findings.model.state import state_of
+from findings.query.present import Presenter
+from findings.workspace.snapshot import View
+
+_EDITS = {"anchor": "place", "review_every": "review period", "watch": "watched files"}
+_EDITABLE = ("wording", "proof", "anchor", "severity", "category", "agent", "tags", "watch", "review_every")
+
+
+def history_of(view: View, standing: Standing, presenter: Presenter) -> tuple[Entry, ...]:
+    observations = [*standing.counted, *filter(None, [standing.provisional])]
+    decisions = [each for each in standing.record.events if not isinstance(each, Observed | kinds.Failed)]
+    entries = []
+    for at, observed in enumerate(observations):
+        while decisions and decisions[0].clock <= observed.clock:
+            entries.append(_decision(view, standing, decisions.pop(0), presenter))
+        entries += _observation(view, observations[: at + 1], observed is standing.provisional, presenter)
+    entries += [_decision(view, standing, each, presenter) for each in decisions]
+    return tuple(entries)
+
+
+def _observation(
+    view: View, history: list[Observed], provisional: bool, presenter: Presenter
+) -> Iterator[Entry]:
+    observed, previous = history[-1], history[-2] if len(history) > 1 else None
+    move = view.bodies.get(observed.move, Move)
+    then = previous.anchor.location if previous and previous.anchor else None
+    now = observed.anchor.location if observed.anchor else None
+    moved = then is not None and now is not None and (then.path, then.symbol) != (now.path, now.symbol)
+    texts = []
+    if move and then and now and (moved or move.confidence < 1):
+        step = f"Moved from {_named(then)} to" if moved else "Changed, and followed to"
+        texts.append(f"{step} {_named(now)}: {move.how} ({move.confidence:.0%} sure).")
+    elif move and then and not now:
+        texts.append(f"Lost from {_named(then)}: {move.how}.")
+    elif move and now and previous and not then:
+        texts.append(f"Found at {_named(now)}: {move.how}.")
+    if previous is None or _verdict(previous) != _verdict(observed):
+        texts.append(presenter.text(observed.why))
+    if texts:
+        yield Entry(
+            at=observed.at,
+            kind="moved" if moved else "observed",
+            actor=observed.actor,
+            text=" ".join(texts),
+            batch=observed.batch,
+            commit=observed.commit,
+            state=state_of(history),
+            verdict=observed.verdict,
+            location=now,
+            moved_from=then if moved else None,
+            confidence=move.confidence if move and now else None,
+            provisional=provisional,
+        )
+
+
+def _verdict(observed: Observed) -> tuple[object, ...]:
+    unknown_cause = observed.cause if observed.verdict == "unknown" else None
+    return observed.verdict, observed.state, observed.silenced, unknown_cause
+
+
+def _named(place: Location) -> str:
+    return f"{place} ({place.symbol})" if place.symbol else str(place)
+
+
+def _decision(view: View, standing: Standing, event: Event, presenter: Presenter) -> Entry:
+    text = _describe(view, standing, event)
+    note = presenter.text(getattr(event, "note", None))
+    return Entry(
+        at=event.at,
+        kind=event.kind,
+        actor=event.actor,
+        text=f"{text}: {note}" if note else f"{text}.",
+        batch=event.batch,
+        commit=getattr(event, "commit", None),
+        verdict=getattr(event, "verdict", None),
+    )
+
+
+def _describe(view: View, standing: Standing, event: Event) -> str:
+    match event:
+        case kinds.Recorded() if event is standing.record.birth:
+            return f"Recorded by {event.agent}"
+        case kinds.Recorded():
+            alias = f", as {event.subject}" if event.subject != standing.record.id else ""
+            return f"Reported again by {event.agent}{alias}"
+        case kinds.Reviewed():
+            reopened = event.was == "resolved" and event.verdict == "holds"
+            return "Reopened" if reopened else f"Reviewed as `{event.verdict}`"
+        case kinds.Addressed():
+            return "Marked as fixed"
+        case kinds.Dismissed():
+            return f"Dismissed as {event.reason}" + (f" until {event.until}" if event.until else "")
+        case kinds.Proposed():
+            return f"Proposed {f'a dismissal as {event.reason}' if event.reason else f'`{event.verdict}`'}"
+        case kinds.Edited():
+            fields = [_EDITS.get(field, field) for field in _EDITABLE if getattr(event, field) is not None]
+            proof = f" (now {describe(view.proof(event.proof))})" if event.proof else ""
+            return f"Edited its {', '.join(fields)}{proof}"
+        case kinds.Merged():
+            return f"Merged {event.subject} into {event.into}"
+    return event.kind.capitalize()

@@ -1,0 +1,155 @@
+"""Which findings a command is about."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import fields, force_setattr
+
+from findings.model import globs
+from findings.model.errors import FindingsError
+from findings.model.proof import rule_name
+from findings.model.standing import Standing
+from findings.model.time import parse_moment, stamp
+from findings.model.vocabulary import Severity, State
+from findings.workspace.projection import overview
+from findings.workspace.workspace import Workspace
+
+
+class Selection(Struct, frozen=True, kw_only=True):
+    """A finding must fit every field that is given, and any one value of each."""
+
+    ids: Sequence[str] = ()
+    paths: Sequence[str] = ()
+    """Files, folders or globs, from the current folder."""
+    states: Sequence[State] = ()
+    rules: Sequence[str] = ()
+    agents: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    categories: Sequence[str] = ()
+    severities: Sequence[Severity] = ()
+    min_severity: Severity | None = None
+    older_than: str | None = None
+    """A period such as `30d`, or a date."""
+    newer_than: str | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if field.default == () and isinstance(value := getattr(self, field.name), str):
+                force_setattr(self, field.name, (value,))
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(getattr(self, field) for field in self.__struct_fields__)
+
+
+Target = Selection | str | Sequence[str]
+"""A selection, or just one or more ids."""
+
+
+def as_selection(target: Target | None) -> Selection:
+    if isinstance(target, Selection):
+        return target
+    return Selection(ids=[target] if isinstance(target, str) else target or ())
+
+
+def select(
+    ws: Workspace, target: Target | None, default_states: Collection[State] = (), *, abridged: bool = False
+) -> list[Standing]:
+    """`default_states` apply unless states or ids are given. `abridged` ones do to present or evaluate."""
+    selection = as_selection(target)
+    tests = list(_tests(ws, selection))
+    if states := selection.states or (() if selection.ids else default_states):
+        tests.append(lambda standing: standing.state(ws.view.today) in states)
+    if selection.ids:
+        standings = by_ids(ws, selection.ids)
+    else:
+        standings = overview(ws.view) if abridged else list(ws.view.standings().values())
+    for test in tests:
+        standings = list(filter(test, standings))
+    return standings
+
+
+def by_ids(ws: Workspace, typed: Sequence[str]) -> list[Standing]:
+    """Each must belong to this checkout."""
+    ids = ws.resolve_ids(typed)
+    standings = ws.view.standings(set(ids))
+    for finding in ids:
+        if finding not in standings:
+            raise _absent(ws, finding)
+    return [standings[finding] for finding in ids]
+
+
+def anywhere(ws: Workspace, typed: Sequence[str]) -> list[Standing]:
+    """For decisions, which hold on every branch: a finding of another is given as last seen there."""
+    ids = ws.resolve_ids(typed)
+    records = ws.store.log.records(set(ids))
+    standings = ws.view.see(records.values())
+    for finding in ids:
+        if finding not in standings:
+            record = records.get(finding)
+            if record is None or not record.observations:
+                raise _absent(ws, finding)
+            last = record.observations[-1:]
+            standings[finding] = Standing(record=record, counted=last, lineage=last, elsewhere=True)
+    return [standings[finding] for finding in ids]
+
+
+def _absent(ws: Workspace, finding: str) -> FindingsError:
+    record = ws.store.log.records({finding}).get(finding)
+    if record is None:
+        return FindingsError(f"{finding} was retracted by `findings undo`.", "Record it again if it is real.")
+    branch = record.observations[-1].branch if record.observations else None
+    where = f"the branch {branch}" if branch else "another checkout"
+    return FindingsError(
+        f"{finding} is about code that this checkout doesn't have.",
+        f"It was last seen in {where}; run this there.",
+    )
+
+
+def last_path(standing: Standing) -> str | None:
+    """Where its code is, or was when it was lost."""
+    latest = standing.latest
+    anchor = latest.seen or latest.held
+    return anchor.path if anchor else None
+
+
+def path_filter(ws: Workspace, typed: Sequence[str]) -> Callable[[str], bool]:
+    paths = [ws.path(each) for each in typed]
+    patterns = tuple(f"/{path}" for path in paths if "*" in path or "?" in path)
+    fits = globs.matcher(patterns) if patterns else lambda path: False
+    return lambda path: any(globs.is_under(path, folder) for folder in paths) or fits(path)
+
+
+def without_files(ws: Workspace, typed: Sequence[str]) -> list[str]:
+    """Those of the paths that no file of this checkout fits."""
+    return [each for each in typed if not any(map(path_filter(ws, [each]), ws.view.tree.blobs))]
+
+
+def _tests(ws: Workspace, selection: Selection) -> Iterator[Callable[[Standing], bool]]:
+    if selection.paths:
+        fits = path_filter(ws, selection.paths)
+        yield lambda standing: (path := last_path(standing)) is not None and fits(path)
+    if selection.rules:
+        aliases = ws.config.rules.aliases
+        rules = {aliases.get(rule, rule) for rule in selection.rules}
+        yield (
+            lambda standing: (
+                aliases.get(name := rule_name(ws.view.proof(standing.record.proof)) or "", name) in rules
+            )
+        )
+    if selection.agents:
+        yield lambda standing: standing.record.agent in selection.agents
+    if selection.tags:
+        yield lambda standing: any(tag in standing.record.tags for tag in selection.tags)
+    if selection.categories:
+        yield lambda standing: standing.record.category in selection.categories
+    if selection.severities:
+        yield lambda standing: standing.record.severity in selection.severities
+    if least := selection.min_severity:
+        yield lambda standing: standing.record.severity.rank >= Severity.parse(least).rank
+    if selection.older_than:
+        before = stamp(parse_moment(selection.older_than, ws.now))
+        yield lambda standing: standing.record.birth.at <= before
+    if selection.newer_than:
+        since = stamp(parse_moment(selection.newer_than, ws.now))
+        yield lambda standing: standing.record.birth.at >= since

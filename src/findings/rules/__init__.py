@@ -1,0 +1,1 @@
+"""Loads ast-grep rules and searches code with them."""

@@ -1,0 +1,127 @@
+"""The rules that apply to one version of a repository."""
+
+import difflib
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+import msgspec
+
+from findings.model.cache import Cache
+from findings.model.errors import FindingsError
+from findings.model.ids import digest
+from findings.model.proof import RuleProof
+from findings.model.tree import Tree
+from findings.rules.definition import Rule, pattern_rule, query_digest
+from findings.rules.languages import language_of
+from findings.rules.loading import Shelf, load
+from findings.rules.validation import fault
+from findings.text.decoding import well_formed
+
+
+class RuleBook:
+    """Nothing is read until a rule is asked for."""
+
+    def __init__(
+        self,
+        tree: Tree,
+        folders: Sequence[str] = (),
+        aliases: Mapping[str, str] | None = None,
+        disabled: Sequence[str] = (),
+        cache: Cache | None = None,
+    ) -> None:
+        self._cache = cache
+        self._tree = tree
+        self._folders = folders
+        self._aliases = aliases or {}
+        self._disabled = disabled
+        self._digests: dict[RuleProof, str] = {}
+
+    def rules(self) -> list[Rule]:
+        """Those that are valid and enabled, by id."""
+        return [rule for rule in self._enabled() if not fault(rule.query)]
+
+    def problems(self) -> list[str]:
+        """Each broken rule or rule file, with its place and the cause."""
+        return self._shelf.problems + [_problem(rule) for rule in self._enabled() if fault(rule.query)]
+
+    def current_id(self, rule_id: str) -> str:
+        """The id after every renaming that the aliases declare."""
+        seen = set()
+        while rule_id in self._aliases and rule_id not in seen:
+            seen.add(rule_id)
+            rule_id = self._aliases[rule_id]
+        return rule_id
+
+    def resolve(self, proof: RuleProof, path: str | None = None) -> Rule:
+        """The rule that the proof names. A pattern is read in the language of `path`."""
+        if proof.rule is None:
+            return _for_pattern(well_formed(proof.pattern or ""), path)
+        rule_id = self.current_id(proof.rule)
+        if problem := self._shelf.broken.get(rule_id):
+            raise FindingsError(f"The rule {rule_id} is invalid: {problem}")
+        rule = self._shelf.rules.get(rule_id)
+        if rule is None:
+            raise FindingsError(f"There is no rule {rule_id}.", self._way_out(rule_id))
+        if self._is_disabled(rule):
+            raise FindingsError(f"The rule {rule_id} is disabled.", "Enable it, or choose another proof.")
+        if fault(rule.query):
+            raise FindingsError(f"The rule {rule_id} is invalid: {_problem(rule)}")
+        return rule
+
+    def digest(self, proof: RuleProof) -> str:
+        """Changes whenever the rule's meaning or availability does."""
+        if proof not in self._digests:
+            self._digests[proof] = self._digest(proof)
+        return self._digests[proof]
+
+    def _digest(self, proof: RuleProof) -> str:
+        if proof.rule is None:
+            return digest("pattern", proof.pattern)
+        rule_id = self.current_id(proof.rule)
+        rule = self._shelf.rules.get(rule_id)
+        if rule is None:
+            return digest("unavailable", self._shelf.broken.get(rule_id))
+        return digest(rule.id, query_digest(rule.query), self._is_disabled(rule))
+
+    @cached_property
+    def _shelf(self) -> Shelf:
+        shelf = load(self._tree, self._folders, self._cache)
+        for former in self._aliases:
+            rule = shelf.rules.get(self.current_id(former))
+            if rule and rule.id != former:
+                shelf.rules[rule.id] = msgspec.structs.replace(rule, former_ids=(*rule.former_ids, former))
+        return shelf
+
+    def _enabled(self) -> list[Rule]:
+        return [
+            rule
+            for rule_id, rule in sorted(self._shelf.rules.items())
+            if not self._is_disabled(rule) and self.current_id(rule_id) == rule_id
+        ]
+
+    def _is_disabled(self, rule: Rule) -> bool:
+        return rule.off or any(fnmatchcase(rule.id, glob) for glob in self._disabled)
+
+    def _way_out(self, rule_id: str) -> str:
+        if self._shelf.problems:
+            return f"It may be in a file that cannot be read: {self._shelf.problems[0]}"
+        if close := difflib.get_close_matches(rule_id.lower(), self._shelf.rules, 1, 0.8):
+            return f"Did you mean {close[0]}? If it was renamed, declare an alias in the config."
+        return "`findings rules list` shows the rules. If it was renamed, declare an alias in the config."
+
+
+def _problem(rule: Rule) -> str:
+    return f"{rule.origin}, rule {rule.id}: {fault(rule.query)}."
+
+
+def _for_pattern(pattern: str, path: str | None) -> Rule:
+    if path is None:
+        raise FindingsError("A pattern needs a file, which gives it its language.", "Name a place.")
+    language = language_of(path)
+    if language is None:
+        raise FindingsError(f"{path} is in no language that a pattern can parse.", "Use a `regex` rule.")
+    rule = pattern_rule(pattern, language)
+    if problem := fault(rule.query):
+        raise FindingsError(f"The pattern is invalid: {problem}.", "Write one whole expression or statement.")
+    return rule

@@ -1,0 +1,67 @@
+"""Runs a rule on code that a finding once flagged."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from findings.model.anchor import Anchor, Excerpt
+from findings.rules.definition import Query, Rule
+from findings.rules.languages import language_of
+from findings.rules.matching import Hit, Searchable
+from findings.rules.validation import fault
+
+# What a method needs around it to parse, each on the method's own first line.
+_HOLDERS = {
+    "javascript": "class C { %s\n}",
+    "typescript": "class C { %s\n}",
+    "tsx": "class C { %s\n}",
+    "java": "class C { %s\n}",
+    "csharp": "class C { %s\n}",
+    "php": "<?php class C { %s\n}",
+}
+
+
+class Sample(Struct, frozen=True):
+    anchor: Anchor
+    file: str | None
+    """The whole file, where history has it."""
+    excerpt: Excerpt | None
+    former: Query | None
+    """The rule as it was when it flagged the code."""
+    texts: frozenset[str]
+    """The checksums of what it matched."""
+
+    def is_matched_by(self, rule: Rule) -> bool | None:
+        """None when too little of the code is left to tell: not even the former rule matches it."""
+        former = replace(rule, query=self.former) if self.former and not fault(self.former) else None
+        before = {hit.text for hit in self._hits(former)} if former else set()
+        # Other matches on the same lines say nothing about this one.
+        neighbours = before - self.texts if before & self.texts else set()
+        hits = [hit for hit in self._hits(rule) if hit.text not in neighbours]
+        if hits and len(hits) >= len(self.texts):
+            return True
+        return False if self.file is not None or before else None
+
+    def _hits(self, rule: Rule) -> list[Hit]:
+        language = self._language(rule)
+        for text, first, last in self._readings(language):
+            hits = Searchable(text, language).read(rule).hits
+            if found := [hit for hit in hits if hit.start_line <= last and first <= hit.end_line]:
+                return found
+        return []
+
+    def _language(self, rule: Rule) -> str:
+        # The file may since have been renamed into the rule's reach.
+        own = rule.query.language_by_name(self.anchor.path) or language_of(self.anchor.path)
+        return own if own in rule.languages else "".join(rule.languages[:1])
+
+    def _readings(self, language: str) -> Iterator[tuple[str, int, int]]:
+        """Texts that hold the code, each with its first and last line there."""
+        if self.file is not None:
+            yield self.file, self.anchor.start_line, self.anchor.end_line
+        elif excerpt := self.excerpt:
+            lines = excerpt.start_line - excerpt.first_line + 1, excerpt.end_line - excerpt.first_line + 1
+            yield f"<?php {excerpt.text}" if language == "php" else excerpt.text, *lines
+            if language in _HOLDERS:
+                yield _HOLDERS[language] % excerpt.text, *lines

@@ -1,0 +1,1 @@
+"""The steps of one run: skip, locate, prove and observe."""

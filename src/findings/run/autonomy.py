@@ -1,0 +1,63 @@
+"""Whether a proof may close a finding without a person."""
+
+from collections.abc import Iterable
+from functools import cache, cached_property
+
+from findings.metrics.changes import WITHHELD
+from findings.metrics.frontier import Trial, judge, trials_by_class
+from findings.metrics.grouping import Names
+from findings.metrics.life import life_of
+from findings.model.events import Reviewed
+from findings.model.record import Record
+from findings.model.standing import Standing
+from findings.model.vocabulary import State, Verdict
+from findings.workspace.snapshot import View
+
+
+class Autonomy:
+    """It reads nothing until it is asked, and the whole log only for a class that was ever overturned."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._config = view.config.autonomy
+        self._names = Names(view.proof, view.config.rules.aliases)
+        self._objection_to = cache(self._judge)
+
+    def objection(self, standing: Standing) -> str | None:
+        """Why this finding's closure has to wait for a review, as a sentence; None if it needn't."""
+        record = standing.record
+        if record.severity in self._config.review_severities:
+            return f"The config requires a review before a finding of {record.severity} severity closes."
+        return self._objection_to(self._names.class_of(record.proof, record.category))
+
+    def _judge(self, name: str) -> str | None:
+        trials = self._all_trials.get(name, []) if name in self._ever_overturned else []
+        record = judge(name, trials, self._names, self._config)
+        return None if record.may_close else record.why
+
+    @cached_property
+    def _ever_overturned(self) -> set[str]:
+        """The classes that have a closure which did not stand. No other can have lost its right."""
+        log = self._view.store.log
+        disputed = {
+            each.subject
+            for each in log.of_kinds("reviewed")
+            if isinstance(each, Reviewed)
+            and each.verdict is Verdict.HOLDS
+            and each.was in (State.RESOLVED, State.PENDING)
+        }
+        if not disputed:
+            return set()
+        merged = log.merges().into
+        ids = {merged.get(each, each) for each in disputed}
+        # Most were only pending. Looking for a closure in the bytes is much quicker than reading them all.
+        closed = log.mentioning(ids, Verdict.GONE, WITHHELD) | ids.intersection(merged.values())
+        trials = self._trials(log.records(closed).values())
+        return {name for name, own in trials.items() if not all(each.stood for each in own)}
+
+    @cached_property
+    def _all_trials(self) -> dict[str, list[Trial]]:
+        return self._trials(self._view.store.log.records().values())
+
+    def _trials(self, records: Iterable[Record]) -> dict[str, list[Trial]]:
+        return trials_by_class((life_of(each, self._view.today) for each in records), self._names)

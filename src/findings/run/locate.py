@@ -1,0 +1,189 @@
+"""The locating step of a run: where each finding's code is now."""
+
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+
+from findings.model.anchor import Anchor, Sighting
+from findings.model.bodies import Ref
+from findings.model.events import Observed
+from findings.model.ids import digest
+from findings.model.proof import Proof, TestProof
+from findings.model.standing import Standing
+from findings.model.state import last_decided
+from findings.model.vocabulary import Verdict
+from findings.workspace.snapshot import View
+
+_VERSIONS_SOUGHT = 3
+
+
+class Case(Struct, frozen=True, kw_only=True, gc=False):
+    """A finding with its code located, ready for its proof."""
+
+    standing: Standing
+    proof: Proof
+    sighting: Sighting | None
+    """None for a finding without an anchor."""
+    held: Anchor | None
+    held_commit: str | None = None
+    watched: str = ""
+    basis: str = ""
+    pin: str | None = None
+    memo: Ref | None = None
+    back: bool = False
+    """The flagged code had left with the fix, and is here again."""
+
+    @property
+    def id(self) -> str:
+        return self.standing.record.id
+
+    @property
+    def anchor(self) -> Anchor | None:
+        return self.sighting.anchor if self.sighting else None
+
+    @property
+    def seen(self) -> Anchor | None:
+        return (self.sighting.anchor or self.sighting.remains) if self.sighting else None
+
+    @property
+    def version(self) -> str:
+        return version_of(self.seen, self.held, self.watched, self.standing.record.proof, self.basis)
+
+    @property
+    def code_changed(self) -> bool:
+        """Since it last held."""
+        return self.held is not None and (self.seen is None or self.seen.fingerprint != self.held.fingerprint)
+
+    def file(self, view: View) -> tuple[str, str] | None:
+        """As `Observed.file`."""
+        anchor = self.seen or self.held
+        blob = view.tree.blobs.get(anchor.path) if anchor else None
+        return (anchor.path, blob) if anchor and blob else None
+
+
+def version_of(seen: Anchor | None, held: Anchor | None, watched: str, proof: Ref, basis: str) -> str:
+    """What a verdict by review is about: the code, the watched files and the proof."""
+    code = seen.fingerprint if seen else held and f"lost {held.fingerprint}"
+    return digest(code, watched, proof, basis)
+
+
+def pin_of(anchor: Anchor | None) -> str | None:
+    return digest(anchor.path, anchor.blob, anchor.start_line, anchor.span) if anchor else None
+
+
+def fresh_case(view: View, standing: Standing, anchor: Anchor | None, how: str = "") -> Case:
+    """For a finding that somebody has just placed there, by recording it or by `edit --at`."""
+    record = standing.record
+    return Case(
+        standing=standing,
+        proof=view.proof(record.proof),
+        sighting=Sighting(anchor=anchor, how=how) if anchor else None,
+        held=anchor,
+        held_commit=view.checkout.head,
+        watched=view.watched(record.watch),
+        basis=view.basis(record.proof),
+        pin=pin_of(record.pin),
+    )
+
+
+def locate(view: View, standings: Sequence[Standing]) -> list[Case]:
+    """One case for each, in order."""
+    pinned = {each.record.id: case for each in standings if (case := _at_pin(view, each))}
+    others = [each for each in standings if each.record.id not in pinned]
+    returned = {each.record.id: found for each in others if (found := _returned(view, each))}
+    sought = [each for each in others if each.record.id not in returned]
+    sightings = _follow(view, {each.record.id: (each, each.past[-1]) for each in sought})
+    # An uncommitted refactor may have been followed in small steps that are too much for one.
+    lost = [each for each in sought if each.counted and _is_lost(sightings.get(each.record.id))]
+    retried = _follow(view, {each.record.id: (each, each.latest) for each in lost if each.provisional})
+    sightings |= {finding: sighting for finding, sighting in retried.items() if sighting.anchor} | returned
+    return [
+        pinned.get(each.record.id)
+        or _case(view, each, sightings.get(each.record.id), each.record.id in returned)
+        for each in standings
+    ]
+
+
+def _is_lost(sighting: Sighting | None) -> bool:
+    return sighting is not None and sighting.anchor is None
+
+
+def _case(view: View, standing: Standing, sighting: Sighting | None, back: bool) -> Case:
+    record, last, proof = standing.record, standing.past[-1], view.proof(standing.record.proof)
+    # A rule's memo belongs to the code that the run starts from. What a test did is true on any code.
+    remembered = standing.latest if isinstance(proof, TestProof) else last
+    return Case(
+        standing=standing,
+        proof=proof,
+        sighting=sighting,
+        held=last.last_held,
+        held_commit=last.held_commit if last.held else last.commit,
+        watched=view.watched(record.watch),
+        basis=view.basis(record.proof),
+        pin=last.pin,
+        memo=remembered.memo if remembered.proof == record.proof else None,
+        back=back,
+    )
+
+
+def _at_pin(view: View, standing: Standing) -> Case | None:
+    """A new `edit --at` takes over in each checkout that has that code."""
+    pin = standing.record.pin
+    if pin is None or standing.past[-1].pin == pin_of(pin):
+        return None
+    anchor = view.locator.find_version(pin) or view.locator.find_flagged(pin)
+    if anchor is None:
+        return None
+    return msgspec.structs.replace(
+        fresh_case(view, standing, anchor, "`edit --at` placed it there"), held=pin
+    )
+
+
+def _closure(standing: Standing) -> Observed | None:
+    decided = last_decided(standing.past)
+    return decided if decided and decided.verdict is Verdict.GONE else None
+
+
+def _returned(view: View, standing: Standing) -> Sighting | None:
+    """The code of a resolved finding, if it is back as it was when the finding held."""
+    closure = _closure(standing)
+    if closure is None or closure.held is None:
+        return None
+    fixed = closure.anchor
+    versions = {held.fingerprint: held for each in standing.past if (held := each.last_held)}
+    if fixed:
+        versions.pop(fixed.fingerprint, None)
+    for held in list(versions.values())[: -_VERSIONS_SOUGHT - 1 : -1]:
+        if anchor := view.locator.find_version(held):
+            return Sighting(anchor=anchor, how="the code is back at a version where the finding held")
+    flagged_left = fixed is None or fixed.flagged != closure.held.flagged
+    if flagged_left and (anchor := view.locator.find_flagged(closure.held)):
+        return Sighting(anchor=anchor, how="the flagged tokens are back in their symbol")
+    return None
+
+
+def _follow(view: View, starts: dict[str, tuple[Standing, Observed]]) -> dict[str, Sighting]:
+    sightings: dict[str, Sighting] = {}
+    wanted: dict[str, tuple[Anchor, str | None]] = {}
+    only_remains = set()
+    for finding, (standing, last) in starts.items():
+        commit = None if last is standing.provisional else last.commit
+        if last.anchor:
+            wanted[finding] = last.anchor, commit
+        elif last.held and _closure(standing) is None:
+            wanted[finding] = last.held, last.held_commit
+        elif last.remains:
+            # Code that went with a fix is not looked for all over the tree at every later run.
+            wanted[finding] = last.remains, commit
+            only_remains.add(finding)
+        elif last.held:
+            sightings[finding] = Sighting(anchor=None, how="the code was removed")
+    for finding, sighting in zip(wanted, view.locator.locate(list(wanted.values())), strict=True):
+        if finding in only_remains:
+            remains = sighting.anchor or sighting.remains
+            sighting = Sighting(
+                anchor=None, remains=remains, how="the code was removed", readable=sighting.readable
+            )
+        sightings[finding] = sighting
+    return sightings

@@ -1,0 +1,272 @@
+"""The deciding step of a run: from a proof's outcome to the observation that is kept, if any."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from findings.model import globs
+from findings.model.anchor import Anchor
+from findings.model.bodies import Ref
+from findings.model.events import Event, Failed, Move, Observed, Reviewed
+from findings.model.proof import RuleProof, ScannerProof, TestProof
+from findings.model.standing import Standing
+from findings.model.state import last_decided, undismissed_state, was_resolved
+from findings.model.visibility import is_provisional
+from findings.model.vocabulary import State, Verdict
+from findings.proofs.claim import Outcome
+from findings.rules.book import RuleBook
+from findings.run.autonomy import Autonomy
+from findings.run.locate import Case
+from findings.run.prove import review_in_force
+from findings.syntax.languages import language_of
+from findings.workspace.snapshot import View
+from findings.workspace.workspace import Workspace
+
+_DATA_FILES = (".json", ".yaml", ".yml", ".toml")
+
+
+class Step(Struct, frozen=True, gc=False):
+    """What a run makes of one finding."""
+
+    before: Standing
+    after: Standing
+    events: tuple[Event, ...] = ()
+
+
+def keep(ws: Workspace, view: View, steps: Iterable[Step], others: Sequence[Event] = ()) -> int:
+    """Appends the steps' events and `others`, and replaces the provisional observations, all or none.
+
+    It returns the number of events.
+    """
+    events, provisional, dropped = [*others], [], []
+    for step in steps:
+        events += step.events
+        if step.after.provisional is None and step.before.provisional:
+            dropped.append(step.before.provisional.subject)
+        elif step.after.provisional and step.after.provisional is not step.before.provisional:
+            provisional.append(step.after.provisional)
+    if not view.checkout.is_work_tree:
+        provisional.clear()
+    if not (events or provisional or dropped):
+        return 0
+    with ws.store.database.writing():
+        ws.store.log.pour(events, ws.stamp)
+        ws.store.log.replace_provisional(view.work_tree, provisional, dropped, ws.stamp)
+    return len(events)
+
+
+class Decider:
+    def __init__(self, ws: Workspace, view: View) -> None:
+        self._ws = ws
+        self._view = view
+        self._checkout = view.checkout
+        self._autonomy = Autonomy(view)
+        self._clock = view.store.log.clock()
+
+    def decide(self, case: Case, outcome: Outcome) -> Step:
+        before = case.standing
+        review = review_in_force(case) if outcome.cause == "reviewed" else None
+        if review is None:
+            outcome = self._weigh_closure(case, _weigh_return(case, outcome))
+        observed = self._observe(case, outcome, review)
+        events: tuple[Event, ...] = ()
+        if outcome.failed and outcome.failed not in before.record.failures:
+            events = (
+                Failed(subject=case.id, test=outcome.failed, commit=observed.commit, output=observed.output),
+            )
+        if before.settled and _adds_nothing(observed, before.counted[-1], case):
+            return Step(before, replace(before, provisional=None), events)
+        if self._is_provisional(case, outcome, observed):
+            earlier = before.provisional
+            same = earlier and earlier.commit == observed.commit and _adds_nothing(observed, earlier, case)
+            return Step(before, before if same else replace(before, provisional=observed), events)
+        counted = [*before.counted, observed]
+        address = None if observed.proved else before.address
+        after = replace(
+            before, counted=counted, lineage=counted, provisional=None, settled=True, address=address
+        )
+        return Step(before, after, (*events, observed))
+
+    def _weigh_closure(self, case: Case, outcome: Outcome) -> Outcome:
+        """A proof that has not earned the right to close findings leaves the closing to a person."""
+        if outcome.verdict is not Verdict.GONE:
+            return outcome
+        decided = last_decided(case.standing.counted)
+        if decided and decided.verdict is Verdict.GONE:
+            return outcome
+        objection = self._autonomy.objection(case.standing)
+        if objection is None:
+            return outcome
+        return replace(outcome, verdict=Verdict.UNKNOWN, cause="withheld", why=f"{outcome.why} {objection}")
+
+    def _observe(self, case: Case, outcome: Outcome, review: Reviewed | None) -> Observed:
+        view, checkout, standing = self._view, self._checkout, case.standing
+        anchor = outcome.anchor or case.anchor
+        remains = None if anchor else case.seen
+        holds_here = outcome.verdict is Verdict.HOLDS and anchor is not None
+        address = standing.address
+        observed = Observed(
+            subject=case.id,
+            clock=self._clock,
+            at=self._ws.stamp.at,
+            commit=checkout.head,
+            commit_time=checkout.head_time,
+            branch=checkout.branch,
+            clone=view.store.clone,
+            pull_request=checkout.pull_request,
+            after=standing.counted[-1].id if standing.counted else None,
+            verdict=outcome.verdict,
+            cause=outcome.cause,
+            why=view.bodies.put(outcome.why),
+            by="proof" if review is None else "agent" if review.by_agent else "person",
+            review=review.id if review else None,
+            proved=not outcome.carried if review is None else address is None or review.clock > address.clock,
+            back=case.back and outcome.verdict is Verdict.UNKNOWN,
+            overturns=review is not None and _overturns(review, standing),
+            silenced=outcome.silenced,
+            was=undismissed_state(standing.lineage) if standing.counted else None,
+            anchor=anchor,
+            remains=remains,
+            held=None if holds_here else case.held,
+            held_commit=None if holds_here else case.held_commit,
+            blob=view.tree.blobs.get(case.held.path) if case.held and not (anchor or remains) else None,
+            move=self._move(case, outcome),
+            proof=standing.record.proof,
+            basis=case.basis,
+            watched=case.watched,
+            pin=case.pin,
+            memo=outcome.memo or case.memo,
+            output=view.bodies.put(outcome.output) if outcome.output else None,
+        )
+        return replace(observed, state=undismissed_state([*standing.counted, observed]))
+
+    def _move(self, case: Case, outcome: Outcome) -> Ref | None:
+        sighting, past = case.sighting, case.standing.past
+        if sighting is None or not past:
+            return None
+        then, now = past[-1].anchor, outcome.anchor or sighting.anchor
+        if then and now and (then.path, then.symbol, then.flagged) == (now.path, now.symbol, now.flagged):
+            return None
+        if outcome.anchor and outcome.anchor != sighting.anchor:
+            return self._view.bodies.put(Move(how="its rule matches there"))
+        confidence = round(sighting.confidence, 2)
+        return self._view.bodies.put(
+            Move(how=sighting.how, confidence=confidence, candidates=sighting.candidates)
+        )
+
+    def _is_provisional(self, case: Case, outcome: Outcome, observed: Observed) -> bool:
+        standing, checkout = case.standing, self._checkout
+        # Code that was never committed and has gone, with HEAD where it was, may just be stashed.
+        never_committed = (
+            not standing.counted
+            and standing.provisional is not None
+            and standing.record.birth.commit == checkout.head
+            and case.code_changed
+        )
+        in_doubt = standing.doubtful and was_resolved(standing.counted)
+        local = checkout.head is None or never_committed or in_doubt
+        local = local or (outcome.local and observed.verdict is Verdict.UNKNOWN and bool(standing.past))
+        depends_on = self._depends_on(case, observed) if checkout.differing else ()
+        return is_provisional(depends_on, checkout.differing, local=local)
+
+    def _depends_on(self, case: Case, observed: Observed) -> Iterator[str]:
+        differing, record = self._checkout.differing, case.standing.record
+        earlier = case.standing.past[-1].seen if case.standing.past else None
+        paths = {anchor.path for anchor in (observed.seen, earlier) if anchor}
+        if case.held and not observed.seen:
+            paths.add(case.held.path)
+        yield from paths
+        if record.watch:
+            yield from filter(globs.matcher(record.watch), differing)
+        if observed.by != "proof":
+            return
+        if isinstance(case.proof, TestProof):
+            yield from self._test_inputs
+        elif isinstance(case.proof, RuleProof) and self._rule_is_uncommitted(case.proof, case.basis):
+            yield from differing
+        searched = isinstance(case.proof, RuleProof) and observed.verdict is not Verdict.HOLDS
+        if case.held and (searched or observed.anchor is None) and observed.was is not State.RESOLVED:
+            suffix = PurePosixPath(case.held.path).suffix
+            yield from (path for path in differing if PurePosixPath(path).suffix == suffix)
+
+    @cached_property
+    def _test_inputs(self) -> list[str]:
+        """Any edit of a tracked file, and new source files; not the reports and caches that runs leave."""
+        untracked = self._checkout.untracked
+        return [
+            path
+            for path in self._checkout.differing
+            if path not in untracked or (language_of(path) and not path.endswith(_DATA_FILES))
+        ]
+
+    def _rule_is_uncommitted(self, proof: RuleProof, basis: str) -> bool:
+        return self._committed_rules is not None and self._committed_rules.digest(proof) != basis
+
+    @cached_property
+    def _committed_rules(self) -> RuleBook | None:
+        if not any(path.endswith((".yml", ".yaml")) for path in self._checkout.differing):
+            return None
+        rules = self._view.config.rules
+        return RuleBook(self._checkout.committed, rules.folders, rules.aliases, rules.disabled)
+
+
+def _weigh_return(case: Case, outcome: Outcome) -> Outcome:
+    """Code that is back at a version which held holds again, even if its proof went with the revert."""
+    past = case.standing.past
+    if (
+        outcome.verdict is not Verdict.UNKNOWN
+        or case.anchor is None
+        or outcome.cause in ("review-due", "absent")
+    ):
+        return outcome
+    decided = last_decided(past)
+    if decided is None or not (decided.verdict is Verdict.GONE or decided.cause == "returned"):
+        return outcome
+    version = case.anchor.fingerprint, case.watched
+    held = {
+        (anchor.fingerprint, each.watched)
+        for each in past
+        if (anchor := each.last_held) and each.verdict is Verdict.HOLDS
+    }
+    held |= {(each.held.fingerprint, each.watched) for each in past[:1] if each.held}
+    fixed = {
+        (each.anchor.fingerprint, each.watched)
+        for each in past
+        if each.anchor and each.verdict is Verdict.GONE
+    }
+    if version not in held - fixed:
+        return outcome
+    why = "The code is back at a version where the finding held."
+    return replace(outcome, verdict=Verdict.HOLDS, cause="returned", why=why, local=False)
+
+
+def _overturns(review: Reviewed, standing: Standing) -> bool:
+    """Only at first: when the reopened version comes back after a later fix, that is a recurrence."""
+    reopened = review.was is State.RESOLVED and review.verdict is Verdict.HOLDS
+    return reopened and not any(each.review == review.id for each in standing.counted)
+
+
+def _adds_nothing(new: Observed, last: Observed, case: Case) -> bool:
+    address = case.standing.address
+    if new.proved and address and last.clock < address.clock:
+        return False
+    # A scanner's next report is judged against the bytes of its last, so those have to be on record.
+    if isinstance(case.proof, ScannerProof) and new.proved and not last.proved:
+        return False
+    if isinstance(case.proof, TestProof) and new.memo != last.memo:
+        return False
+    return _statement(new) == _statement(last)
+
+
+def _statement(each: Observed) -> tuple[object, ...]:
+    cause = each.cause if each.verdict is Verdict.UNKNOWN else None
+    said = each.verdict, cause, each.state, each.review, each.back, each.silenced
+    grounds = each.proof, each.basis, each.watched, each.pin
+    return said, grounds, _place(each.anchor), _place(each.remains), each.blob
+
+
+def _place(anchor: Anchor | None) -> tuple[object, ...] | None:
+    return (anchor.path, anchor.blob, anchor.start_line, anchor.end_line, anchor.span) if anchor else None

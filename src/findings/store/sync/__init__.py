@@ -1,0 +1,1 @@
+"""Exchanges the log with a git remote."""

@@ -1,0 +1,220 @@
+"""Gives events and bodies to another store, and takes the union with those of another."""
+
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+
+from msgspec import Struct
+
+from findings.model.bodies import Ref, ref_of, refs_in
+from findings.model.events import FORMAT, Merged
+from findings.model.ids import content_id
+from findings.store import erasure
+from findings.store.database import DamagedStoreError
+from findings.store.log import INSERT_EVENT
+from findings.store.redactions import Redactions
+from findings.store.scrubbing import Scrubber, is_stand_in, text_body
+from findings.store.store import Store
+from findings.store.sync.validate import FlawError, Row, admit, check_line, clock_limit, is_readable
+from findings.workers import spread
+
+_PORTION = 2_000
+_Columns = tuple[str, int, str, str, int, str]
+"""A `Row` without its bytes."""
+
+
+class Bundle(Struct, frozen=True):
+    """Each value is one line of JSON in UTF-8, and must travel byte for byte: its key is its hash."""
+
+    events: dict[str, bytes]
+    """By id, oldest first."""
+    bodies: dict[Ref, bytes]
+
+
+class Flaw(Struct, frozen=True):
+    id: str
+    """Of an event or, with its `@`, of a body."""
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{'The body' if self.id.startswith('@') else 'The event'} {self.id[:33]} {self.reason}."
+
+
+class Ingested(Struct, frozen=True, kw_only=True):
+    events: int
+    """How many were new to this store."""
+    newer: int
+    """How many of those only a later release can read."""
+    redactions: int
+    """How many of those erased something. `actions.share.redact.finish` completes that."""
+    set_aside: list[Flaw]
+
+
+def shareable(
+    store: Store,
+    *,
+    known: Container[str] = (),
+    batches: Collection[str] | None = None,
+    thorough: bool = False,
+) -> Bundle:
+    """The events that may leave this clone, with the bodies that they reach.
+
+    `known` are the ids of events and the refs of bodies that the receiver has. With `thorough`, bodies
+    that it lacks are also looked for behind those. `batches` narrows it to the events of these commands.
+    """
+    database = store.database
+    if batches is not None:
+        ids = database.query_among("SELECT id FROM events WHERE batch IN ({})", batches)
+    else:
+        ids = iter(database.query("SELECT id FROM events"))
+    wanted = [each for (each,) in ids if thorough or each not in known]
+    sql = "SELECT clock, subject, id, kind, CAST(raw AS BLOB) FROM events WHERE id IN ({})"
+    rows = sorted(database.query_among(sql, wanted))
+    home = _staying_home(store, {row[1] for row in rows})
+    events = {row[2]: row[4] for row in rows if row[3] == "redacted" or home.isdisjoint(row[1:3])}
+    kept_refs, read = Redactions.read(database).kept_refs, store.bodies.raw
+    refs = {ref for _, subject, key, _, raw in rows if key in events for ref in kept_refs(subject, raw, read)}
+    bodies = reached(store, refs, () if thorough else known)
+    bundle = Bundle(
+        {key: raw for key, raw in events.items() if key not in known},
+        {ref: raw for ref, raw in bodies.items() if ref not in known},
+    )
+    for key, raw in (*bundle.events.items(), *bundle.bodies.items()):
+        if is_altered(key, raw):
+            raise DamagedStoreError(database.path, f"{key} is not the hash of its bytes")
+    return bundle
+
+
+def is_altered(key: str, raw: bytes) -> bool:
+    """For a stored event or body."""
+    return content_id(raw) != key.removeprefix("@") and not is_stand_in(raw)
+
+
+def reached(store: Store, refs: set[Ref], known: Container[str] = ()) -> dict[Ref, bytes]:
+    """The stored bodies that the refs lead to, without going through the known ones."""
+    bodies: dict[Ref, bytes] = {}
+    sql = "SELECT ref, CAST(raw AS BLOB) FROM bodies WHERE ref IN ({})"
+    while wanted := sorted(ref for ref in refs if ref not in bodies and ref not in known):
+        found = dict(store.database.query_among(sql, wanted))
+        bodies |= found
+        refs = {ref for raw in found.values() for ref in refs_in(raw)}
+    return bodies
+
+
+def provisional_findings(store: Store) -> set[str]:
+    return {finding for (finding,) in store.database.query("SELECT DISTINCT finding FROM provisional")}
+
+
+def unsettled(store: Store) -> set[str]:
+    """The findings that were born on uncommitted code, and have no observation in the log yet."""
+    return _unobserved(store, provisional_findings(store))
+
+
+def _unobserved(store: Store, subjects: set[str]) -> set[str]:
+    sql = (
+        "SELECT subject FROM events AS born INDEXED BY ix_events_subject"
+        f" WHERE kind = 'recorded' AND format <= {FORMAT}"
+        " AND subject IN ({}) AND NOT EXISTS (SELECT 1 FROM events INDEXED BY ix_events_subject"
+        " WHERE subject = born.subject AND kind = 'observed')"
+    )
+    return {subject for (subject,) in store.database.query_among(sql, subjects)}
+
+
+def _staying_home(store: Store, subjects: set[str]) -> set[str]:
+    """Findings on uncommitted code, and merges into them, which would hide a finding from other clones."""
+    merges = [each for each in store.log.of_kinds("merged") if isinstance(each, Merged)]
+    findings = _unobserved(store, subjects | {each.into for each in merges})
+    return findings | {each.id for each in merges if each.into in findings}
+
+
+def ingest(store: Store, events: Mapping[str, bytes], bodies: Mapping[Ref, bytes]) -> Ingested:
+    """Takes the union, in one transaction. What is flawed is left out, and the rest is taken.
+
+    A caller that wants all or nothing calls this inside `database.writing()`, and raises on `set_aside`.
+    """
+    flaws: list[Flaw] = []
+    added = newer = 0
+    with store.database.writing() as connection:
+        earlier = Redactions.read(store.database)
+        clock = store.log.clock()
+        with store.database.indexing_afterwards("events"):
+            for rows in _within_the_clock(_admitted(events, flaws), clock, flaws):
+                readable = [row for row in rows if is_readable(row)]
+                unreadable = [row for row in rows if not is_readable(row)]
+                newer += connection.executemany(INSERT_EVENT, unreadable).rowcount
+                added += connection.executemany(INSERT_EVENT, readable).rowcount
+        redactions = Redactions.read(store.database)
+        learned = redactions.without(earlier.events)
+        intact = _intact(bodies, flaws, stand_ins=bool(redactions.scrubber))
+        # The sender has applied the redactions that it sends, and may not know of the others.
+        _take_bodies(store, intact, redactions, learned, earlier.without(events).scrubber)
+    return Ingested(events=added + newer, newer=newer, redactions=len(learned.events), set_aside=flaws)
+
+
+def _take_bodies(
+    store: Store, bodies: Mapping[Ref, bytes], redactions: Redactions, learned: Redactions, scrubber: Scrubber
+) -> None:
+    with store.database.writing() as connection:
+        must_sweep = bool(learned.events and store.database.query("SELECT 1 FROM bodies LIMIT 1"))
+        erasure.scrub_stored(connection, learned.scrubber)
+        connection.executemany(
+            "INSERT OR IGNORE INTO bodies VALUES (?, CAST(? AS TEXT))",
+            ((ref, scrubber.scrub(bodies[ref])) for ref in sorted(bodies)),
+        )
+        store.bodies.forget()
+        if must_sweep or (bodies and not erasure.dropped_refs(store, redactions).isdisjoint(bodies)):
+            erasure.sweep(store, redactions)
+
+
+def _admitted(events: Mapping[str, bytes], flaws: list[Flaw]) -> Iterator[list[Row]]:
+    """In portions, so that one is written while other cores check the next."""
+    ids = list(events)
+
+    def check(start: int) -> list[_Columns | Flaw]:
+        return [_columns(key, events[key]) for key in ids[start : start + _PORTION]]
+
+    for results in spread(check, range(0, len(ids), _PORTION), worthwhile=len(ids) > 4 * _PORTION):
+        flaws += (each for each in results if isinstance(each, Flaw))
+        yield [(*each, events[each[0]]) for each in results if isinstance(each, tuple)]
+
+
+def _columns(event_id: str, raw: bytes) -> _Columns | Flaw:
+    try:
+        return admit(event_id, raw)[:-1]
+    except FlawError as flaw:
+        return Flaw(event_id, str(flaw))
+
+
+def _within_the_clock(portions: Iterable[list[Row]], clock: int, flaws: list[Flaw]) -> Iterator[list[Row]]:
+    """An event that we cannot read is kept whatever its clock, but a leap doesn't move ours."""
+    ahead: list[Row] = []
+    for rows in portions:
+        limit = clock_limit(clock, (row[4] for row in rows))
+        ahead += (row for row in rows if row[4] > limit)
+        yield [row for row in rows if row[4] <= limit]
+        clock = limit
+    limit = clock_limit(clock, (row[4] for row in ahead))
+    kept = []
+    for row in ahead:
+        if row[4] <= limit:
+            kept.append(row)
+        elif is_readable(row):
+            flaws.append(Flaw(row[0], "has a clock that is far ahead of the rest of the log"))
+        else:
+            kept.append((*row[:4], 0, *row[5:]))
+    yield kept
+
+
+def _intact(bodies: Mapping[Ref, bytes], flaws: list[Flaw], *, stand_ins: bool) -> dict[Ref, bytes]:
+    intact = {}
+    for ref, raw in bodies.items():
+        try:
+            if ref_of(raw) != ref and not (stand_ins and _is_scrubbed_text(ref, raw)):
+                raise FlawError("was altered: its id is not the hash of its bytes")
+            check_line(raw)
+            intact[ref] = raw
+        except FlawError as flaw:
+            flaws.append(Flaw(ref, str(flaw)))
+    return intact
+
+
+def _is_scrubbed_text(ref: Ref, raw: bytes) -> bool:
+    return refs_in(f'"{ref}"'.encode(errors="replace")) == [ref] and is_stand_in(raw) and bool(text_body(raw))

@@ -1,0 +1,188 @@
+"""Fetch, take the union, push.
+
+What the remote holds is always worked out from the files that it has now, never from what was pushed
+before. That is why any clone heals a remote that was wiped or rewound.
+"""
+
+import random
+import re
+import time
+from collections.abc import Collection, Mapping
+
+from findings.model.errors import FindingsError
+from findings.repo.mirror import GitError, Mirror
+from findings.repo.remote import Remote
+from findings.store import erasure
+from findings.store.redactions import Redactions
+from findings.store.store import Store
+from findings.store.sync.exchange import Bundle, Flaw, ingest, shareable
+from findings.store.sync.log_files import MARKER, MARKER_TEXT, is_log_file, read_file, write_files
+from findings.text.printable import counted
+
+_ATTEMPTS = 60
+_LONGEST_PAUSE = 5.0
+_LOCKED = re.compile(r"cannot lock ref|failed to (lock|update ref)|unable to (lock|update)", re.I).search
+_ATTEMPTS_AT_A_LOCK = 5
+
+
+def set_aside(store: Store) -> list[Flaw]:
+    """What the last sync found on the remote, and did not take."""
+    return [Flaw(*row) for row in store.database.query("SELECT id, reason FROM set_aside ORDER BY id")]
+
+
+def remotes_holding(store: Store, ids: set[str]) -> list[str]:
+    """The names of the remotes that had any of these events or bodies when they were last seen."""
+    rows = store.database.query("SELECT remote, ids FROM remote_files")
+    return sorted({remote for remote, held in rows if not ids.isdisjoint(held.split())})
+
+
+def unsent(store: Store) -> Bundle:
+    """What no remote had when it was last seen."""
+    rows = store.database.query("SELECT ids FROM remote_files")
+    return shareable(store, known={key for (ids,) in rows for key in ids.split()})
+
+
+class Sync:
+    def __init__(self, store: Store, mirror: Mirror, remote: Remote) -> None:
+        self._store = store
+        self._mirror = mirror
+        self._remote = remote
+        self._tip: str | None = None
+        self._files: dict[str, str] = {}
+        self._known: set[str] = set()
+        """The ids that the remote holds intact."""
+        self.received = self.newer = self.sent = 0
+        self.rewritten = False
+        self.flaws: list[Flaw] = []
+
+    def pull(self) -> None:
+        try:
+            self._tip = self._mirror.fetch()
+        except GitError as error:
+            raise FindingsError(
+                f"The findings on {self._remote.name} could not be fetched: {error.message}.",
+                "Check the network, the remote's URL and your access to it, as for `git fetch`.",
+            ) from None
+        self._files = self._mirror.files(self._tip) if self._tip else {}
+        self._refuse_code()
+        self._take(self._remembered())
+        if self._lacks_a_redaction():
+            erasure.note_leftovers(self._store)
+
+    def push(self) -> None:
+        """After `pull`. Whoever loses a race takes the winner's events and tries again."""
+        locked = 0
+        for attempt in range(_ATTEMPTS):
+            started, expected = time.monotonic(), self._tip
+            try:
+                return self._push_once()
+            except GitError as error:
+                # The pause grows with a try's length, since that is how long racers stay in each other's way.
+                spread = (time.monotonic() - started + 0.1) * 2 ** min(attempt + 1, 5)
+                time.sleep(random.uniform(0, min(spread, _LONGEST_PAUSE)))
+                self.pull()
+                if self._tip == expected:
+                    locked += 1
+                    if not _LOCKED(error.message) or locked >= _ATTEMPTS_AT_A_LOCK:
+                        raise self._refusal(error) from None
+        raise FindingsError(
+            f"Other clones pushed to {self._remote.name} first, {_ATTEMPTS} times in a row.",
+            "Nothing is lost; run `findings sync` again.",
+        )
+
+    def _refuse_code(self) -> None:
+        """A misspelt `sync.ref` must never add to a branch of code, let alone rewrite it."""
+        foreign = MARKER not in self._files and not all(map(is_log_file, self._files))
+        if foreign and not self._remote.ref.startswith("refs/findings/"):
+            raise FindingsError(
+                f"{self._remote.ref} on {self._remote.name} holds something other than a log of findings.",
+                "Set `sync.ref` to a ref of its own.",
+            )
+
+    def _refusal(self, error: GitError) -> FindingsError:
+        hint = "What it had was fetched. Without the right to push, use `findings sync --pull-only`."
+        if self.rewritten:
+            hint = (
+                "It still holds redacted text. Erasing that rewrites the ref's history, "
+                f"so allow one forced push to {self._remote.ref}, and run `findings sync` again."
+            )
+        return FindingsError(
+            f"The findings could not be pushed to {self._remote.name}: {error.message}.", hint
+        )
+
+    def _remembered(self) -> dict[str, str]:
+        sql = "SELECT blob, ids FROM remote_files WHERE remote = ?"
+        return dict(self._store.database.query(sql, (self._remote.name,)))
+
+    def _take(self, remembered: Mapping[str, str]) -> Bundle:
+        """Reads the files that are not remembered. One with a flaw never is, so it is judged anew."""
+        blobs = {blob for path, blob in self._files.items() if is_log_file(path)}
+        self._known = {key for blob in blobs & remembered.keys() for key in remembered[blob].split()}
+        bundle, flaws = Bundle({}, {}), list[Flaw]()
+        read, flawed = {}, set()
+        for blob, content in self._mirror.read(blobs - remembered.keys()):
+            before = len(flaws)
+            read[blob] = read_file(content, bundle, flaws)
+            if len(flaws) > before:
+                flawed.add(blob)
+        with self._store.database.writing() as connection:
+            taken = ingest(self._store, bundle.events, bundle.bodies)
+            self._known |= (bundle.events.keys() | bundle.bodies.keys()) - {
+                each.id for each in taken.set_aside
+            }
+            flaws += taken.set_aside
+            doubted = {each.id for each in flaws}
+            flawed |= {blob for blob, ids in read.items() if not doubted.isdisjoint(ids)}
+            self._remember({blob: read[blob] for blob in read.keys() - flawed}, remembered.keys() - blobs)
+            self.flaws = list({each.id: each for each in flaws if each.id not in self._known}.values())
+            connection.execute("DELETE FROM set_aside")
+            connection.executemany(
+                "INSERT INTO set_aside VALUES (?, ?)", ((each.id, each.reason) for each in self.flaws)
+            )
+            if taken.redactions and not self._mirror.is_new:
+                erasure.note_leftovers(self._store)
+        self.received += taken.events
+        self.newer += taken.newer
+        return bundle
+
+    def _remember(self, files: Mapping[str, list[str]], gone: Collection[str] = ()) -> None:
+        name = self._remote.name
+        with self._store.database.writing() as connection:
+            connection.executemany(
+                "DELETE FROM remote_files WHERE remote = ? AND blob = ?", ((name, blob) for blob in gone)
+            )
+            connection.executemany(
+                "INSERT OR REPLACE INTO remote_files VALUES (?, ?, ?)",
+                ((name, blob, " ".join(ids)) for blob, ids in files.items()),
+            )
+
+    def _lacks_a_redaction(self) -> bool:
+        return bool(self._files) and not Redactions.read(self._store.database).events.keys() <= self._known
+
+    def _without_the_redacted(self) -> Bundle | None:
+        """The whole log, if the remote holds a body that must go.
+
+        All of it is read first: a body that we erased may be needed by a finding that arrived since.
+        """
+        if not self._lacks_a_redaction():
+            return None
+        theirs, ours = self._take({}), shareable(self._store)
+        return ours if self.flaws or not theirs.bodies.items() <= ours.bodies.items() else None
+
+    def _push_once(self) -> None:
+        whole = self._without_the_redacted()
+        self.rewritten = whole is not None
+        bundle = whole or shareable(self._store, known=self._known, thorough=bool(self.flaws))
+        written = {path: (content, ids) for path, content, ids in write_files(bundle)}
+        if not written:
+            return
+        files = {path: content for path, (content, _) in written.items()}
+        sent = len(bundle.events.keys() - self._known)
+        parent = None if whole else self._tip
+        commit = self._mirror.commit(
+            parent, {MARKER: MARKER_TEXT, **files}, f"Add {counted(sent, 'event')}\n"
+        )
+        self._mirror.push(commit, self._tip)
+        self.sent = sent
+        blobs = self._mirror.files(commit)
+        self._remember({blobs[path]: ids for path, (_, ids) in written.items()})

@@ -1,1 +1,0 @@
-"""The use cases. Each takes a `Workspace`; `api.Tracker` is their public face."""

@@ -1,0 +1,1 @@
+"""What a command works with: the repository, the store, and one version of the code."""
