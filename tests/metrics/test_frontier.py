@@ -3,7 +3,7 @@ import json
 import pytest
 
 from findings.config.autonomy import AutonomyConfig
-from findings.metrics.frontier import Trial, judge
+from findings.metrics.frontier import Closure, judge
 from findings.metrics.grouping import Names
 from findings.store.log import Log
 
@@ -13,7 +13,7 @@ PENDING = "pending-revalidation"
 
 def in_turn(outcomes):
     """`+` stood and `-` did not; each in a run of its own."""
-    return [Trial(clock, outcome == "+") for clock, outcome in enumerate(outcomes)]
+    return [Closure(clock, outcome == "+") for clock, outcome in enumerate(outcomes)]
 
 
 @pytest.mark.parametrize(
@@ -27,8 +27,8 @@ def in_turn(outcomes):
         (in_turn("--" + "+" * 18), "earned"),
         (in_turn("-" * 50 + "+" * 18), "earned"),
         (in_turn("+" * 500 + "---"), "withheld"),
-        ([Trial(1, True)] * 44 + [Trial(1, False)] * 6, "withheld"),
-        ([Trial(1, True)] * 47 + [Trial(1, False)] * 3, "earned"),
+        ([Closure(1, True)] * 44 + [Closure(1, False)] * 6, "withheld"),
+        ([Closure(1, True)] * 47 + [Closure(1, False)] * 3, "earned"),
     ],
 )
 def test_the_default_thresholds(trials, status):

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from findings.model import events
 from findings.model.record import fold
-from findings.model.standing import Standing
 from findings.model.state import state_of
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import Reason, Severity, State, Verdict
 
 IDS = st.sampled_from(["F-a", "F-b"])
@@ -80,8 +80,8 @@ def any_events(verdicts):
 
 
 def states_of(log):
-    standings = [
-        Standing(
+    statuses = [
+        FindingStatus(
             record=record,
             counted=record.observations,
             lineage=record.observations,
@@ -90,7 +90,7 @@ def states_of(log):
         for record in fold(log).values()
         if record.observations
     ]
-    return {each.record.id: each.state(TODAY) for each in standings}
+    return {each.record.id: each.state(TODAY) for each in statuses}
 
 
 @settings(max_examples=400)

@@ -28,12 +28,12 @@ def test_the_work_tree_gives_the_blob_ids_that_a_commit_would(project):
     (project.path / os.fsdecode(b"latin\xe9.py")).write_text("e = 1\n")
     (project.path / "link.py").symlink_to("kept.py")
     with Workspace(project.path) as ws:
-        blobs, differing = dict(ws.view.tree.blobs), ws.view.checkout.differing
-        assert all(ws.view.tree.read(path) for path in blobs)
+        blobs, differing = dict(ws.snapshot.tree.blobs), ws.snapshot.checkout.differing
+        assert all(ws.snapshot.tree.read(path) for path in blobs)
     assert differing == {"edited.py", "deleted.py", "latin\\xe9.py", *ODD_NAMES}
     project.commit()
     with Workspace(project.path) as ws:
-        assert (ws.view.tree.blobs, ws.view.checkout.differing) == (blobs, frozenset())
+        assert (ws.snapshot.tree.blobs, ws.snapshot.checkout.differing) == (blobs, frozenset())
 
 
 @pytest.mark.parametrize("name", ODD_NAMES)

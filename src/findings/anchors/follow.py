@@ -10,7 +10,7 @@ from findings.anchors.capture.build import Anchorer, Taken
 from findings.anchors.code.enclosing import unit_at
 from findings.anchors.code.files import File, Files
 from findings.anchors.code.lookalikes import TwinFinder
-from findings.anchors.code.old_code import Trail
+from findings.anchors.code.old_code import OldCode
 from findings.anchors.search.result import Lost, Spot
 from findings.anchors.search.tree_diff import Changes
 from findings.anchors.search.unchanged import same_version
@@ -19,7 +19,7 @@ from findings.model.bodies import Bodies, Ref
 from findings.model.ids import digest
 
 if TYPE_CHECKING:
-    from findings.anchors.search.search import Search
+    from findings.anchors.search.search import AnchorSearch
 
 
 class Followed(Struct, frozen=True):
@@ -49,13 +49,13 @@ class Follower:
         self._anchorers: dict[str, Anchorer] = {}
 
     @cached_property
-    def _search(self) -> "Search":
+    def _search(self) -> "AnchorSearch":
         # Imported late: most runs find every symbol unchanged, and need no fuzzy matching.
-        from findings.anchors.search.search import Search
+        from findings.anchors.search.search import AnchorSearch
 
-        return Search(self._changes, self._files, self._twins)
+        return AnchorSearch(self._changes, self._files, self._twins)
 
-    def follow(self, trail: Trail) -> Followed:
+    def follow(self, trail: OldCode) -> Followed:
         file = self._changes.successor
         if _is_whole_file(trail):
             return self._follow_file(trail, file)
@@ -75,7 +75,7 @@ class Follower:
         )
         return Followed(sighting, taken)
 
-    def _follow_file(self, trail: Trail, file: File | None) -> Followed:
+    def _follow_file(self, trail: OldCode, file: File | None) -> Followed:
         if file is None:
             candidates = tuple(Location(path, 1, 1) for _, path in self._changes.candidates[:5])
             return Followed(
@@ -93,7 +93,7 @@ class Follower:
         )
         return Followed(sighting, self._whole_file(trail, file))
 
-    def _whole_file(self, trail: Trail, file: File) -> Taken:
+    def _whole_file(self, trail: OldCode, file: File) -> Taken:
         """In a file that is too large to search, the lines stay as they were given."""
         anchor = trail.anchor
         keeps_lines = file.is_opaque and anchor.end_line <= file.line_count
@@ -113,15 +113,15 @@ class Follower:
         taken = self._anchorer(remains.file).found(remains.start, remains.end, False) if remains else None
         return Followed(sighting, taken, is_lost=True)
 
-    def same_version(self, trail: Trail) -> Taken | None:
+    def same_version(self, trail: OldCode) -> Taken | None:
         taken = self._unmoved(trail)
         return taken if taken and taken.anchor.fingerprint == trail.anchor.fingerprint else None
 
-    def same_flagged(self, trail: Trail) -> Taken | None:
+    def same_flagged(self, trail: OldCode) -> Taken | None:
         taken = self._unmoved(trail)
         return taken if taken and taken.anchor.flagged == trail.anchor.flagged else None
 
-    def _unmoved(self, trail: Trail) -> Taken | None:
+    def _unmoved(self, trail: OldCode) -> Taken | None:
         """The range in its own symbol, in the same file or that file moved."""
         file = self._changes.successor
         if file is None or _is_whole_file(trail):
@@ -131,7 +131,7 @@ class Follower:
         spot = same_version(trail, file) or self._search.in_place(trail, file)
         return self._renewed(trail, spot) if spot else None
 
-    def _renewed(self, trail: Trail, spot: Spot) -> Taken:
+    def _renewed(self, trail: OldCode, spot: Spot) -> Taken:
         return self._anchorer(spot.file).found(
             spot.start, spot.end, trail.code.comments, trail.context.margin
         )
@@ -142,6 +142,6 @@ class Follower:
         return self._anchorers[file.path]
 
 
-def _is_whole_file(trail: Trail) -> bool:
+def _is_whole_file(trail: OldCode) -> bool:
     anchor = trail.anchor
     return anchor.flagged == digest(anchor.fingerprint, "file")

@@ -10,7 +10,7 @@ from findings.anchors.capture.context import Contexts
 from findings.anchors.code.enclosing import Unit, fingerprint_of, nameless_words
 from findings.anchors.code.files import Files
 from findings.anchors.code.lookalikes import TwinFinder
-from findings.anchors.code.old_code import Trail
+from findings.anchors.code.old_code import OldCode
 from findings.anchors.code.resolve_place import lines_of, no_such_file, range_of, symbol_named, symbols_named
 from findings.anchors.follow import Followed, Follower
 from findings.anchors.search.tree_diff import Changes
@@ -83,7 +83,7 @@ class Locator:
             for anchor, _ in wanted
         ]
 
-    def _follow(self, trails: list[Trail]) -> list[Sighting]:
+    def _follow(self, trails: list[OldCode]) -> list[Sighting]:
         inventory = self._inventory.ref
         # Workers must not read the store, so all that they need of it is read here.
         for ref in {trail.context.inventory for trail in trails}:
@@ -107,7 +107,7 @@ class Locator:
         """The flagged tokens, unchanged, in the same symbol; never a twin that stood beside them."""
         return self._find(anchor, Follower.same_flagged)
 
-    def _find(self, anchor: Anchor, look: Callable[[Follower, Trail], Taken | None]) -> Anchor | None:
+    def _find(self, anchor: Anchor, look: Callable[[Follower, OldCode], Taken | None]) -> Anchor | None:
         if self._files.tree.blobs.get(anchor.path) == anchor.blob:
             return anchor
         trail = self._trail(anchor, None)
@@ -142,15 +142,15 @@ class Locator:
             return None
         return fingerprint_of([word for symbol in symbols for word in nameless_words(file, Unit.of(symbol))])
 
-    def _trail(self, anchor: Anchor, commit: str | None) -> Trail:
+    def _trail(self, anchor: Anchor, commit: str | None) -> OldCode:
         context, outline = self._bodies.get(anchor.context, Context), None
         if context:
             if context.outline not in self._outlines:
                 self._outlines[context.outline] = Outline.load(self._bodies, context.outline)
             outline = self._outlines[context.outline]
-        return Trail(anchor, commit, self._bodies.get(anchor.code, Code), context, outline)
+        return OldCode(anchor, commit, self._bodies.get(anchor.code, Code), context, outline)
 
-    def _changes_for(self, trail: Trail) -> Changes:
+    def _changes_for(self, trail: OldCode) -> Changes:
         if (key := _version(trail)) not in self._changes:
             self._changes[key] = Changes(trail, self._files, self._inventory, self._history)
         return self._changes[key]
@@ -177,7 +177,7 @@ class Locator:
         return [results[index] for index in range(len(results))]
 
 
-def _version(trail: Trail) -> Hashable:
+def _version(trail: OldCode) -> Hashable:
     """Anchors with the same key have the same past."""
     return trail.anchor.path, trail.anchor.blob, trail.context.inventory, trail.outline is None, trail.commit
 

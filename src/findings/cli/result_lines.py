@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from findings.actions.remember.search_results import Result
+from findings.actions.remember.search_results import SearchResult
 from findings.cli.lines import INDENT, state_label
 from findings.cli.terminal import styled
 from findings.model.memory import Kind
@@ -11,7 +11,7 @@ from findings.text.printable import one_line
 _LONGEST_TEXT = 600
 
 
-def result_lines(result: Result, *, scored: bool = False) -> Iterator[str]:
+def result_lines(result: SearchResult, *, scored: bool = False) -> Iterator[str]:
     parts = [styled(result.id, bold=True), styled(result.kind, "cyan")]
     parts += [f"{result.score:.2f}"] if scored else []
     parts += [state_label(result.state) if result.state else styled(result.tier)]

@@ -76,7 +76,7 @@ class SetUp(Struct, frozen=True, kw_only=True):
     next_steps: tuple[str, ...]
 
 
-class Kind(Struct, frozen=True, kw_only=True):
+class ForgeType(Struct, frozen=True, kw_only=True):
     """A row of the table of forges."""
 
     site: Callable[[str], Site | None]

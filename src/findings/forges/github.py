@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from findings.forges.api import PAGE_SIZE, Api, RefusedError
-from findings.forges.forge import Comment, Kind, PullRequest, SetUp, Site, host_and_path, token_from
+from findings.forges.forge import Comment, ForgeType, PullRequest, SetUp, Site, host_and_path, token_from
 from findings.model.anchor import Location
 from findings.model.errors import FindingsError
 
@@ -223,7 +223,7 @@ def link(site: Site, commit: str, place: Location) -> str:
     return f"{site.web}/blob/{commit}/{quote(place.path)}#L{place.start_line}{last}"
 
 
-KIND = Kind(
+KIND = ForgeType(
     site=site,
     link=link,
     connect=lambda site, warn: closing(GitHub(site, warn)),

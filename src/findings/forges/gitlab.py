@@ -9,7 +9,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from findings.forges.api import Api, RefusedError
-from findings.forges.forge import Comment, Kind, PullRequest, SetUp, Site, host_and_path, token_from
+from findings.forges.forge import Comment, ForgeType, PullRequest, SetUp, Site, host_and_path, token_from
 from findings.model.anchor import Location
 from findings.model.errors import FindingsError
 
@@ -132,7 +132,7 @@ def link(site: Site, commit: str, place: Location) -> str:
     return f"{site.web}/-/blob/{commit}/{quote(place.path)}#L{place.start_line}{last}"
 
 
-KIND = Kind(
+KIND = ForgeType(
     site=site,
     link=link,
     connect=lambda site, warn: closing(GitLab(site, warn)),

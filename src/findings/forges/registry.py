@@ -3,13 +3,13 @@
 import os
 
 from findings.forges import github, gitlab
-from findings.forges.forge import Kind, Site
+from findings.forges.forge import ForgeType, Site
 from findings.model.errors import FindingsError
 
 FORGES = {"github": github.KIND, "gitlab": gitlab.KIND}
 
 
-def find(remote_url: str) -> tuple[Kind, Site] | None:
+def find(remote_url: str) -> tuple[ForgeType, Site] | None:
     """What the environment names comes first: a mirror's job runs on another forge than its remote's."""
     kinds = [gitlab.KIND] if os.environ.get("GITLAB_CI") else FORGES.values()
     for url in ("", remote_url):
@@ -19,7 +19,7 @@ def find(remote_url: str) -> tuple[Kind, Site] | None:
     return None
 
 
-def require(remote_url: str) -> tuple[Kind, Site]:
+def require(remote_url: str) -> tuple[ForgeType, Site]:
     if found := find(remote_url):
         return found
     raise FindingsError(

@@ -29,14 +29,14 @@ class Statement(Struct, frozen=True, gc=False):
     silenced: bool
 
 
-class Report(Struct, frozen=True, gc=False):
+class CheckedDraft(Struct, frozen=True, gc=False):
     """A draft that passed its checks, with its code anchored."""
 
     statement: Statement
     subject: Subject
 
 
-def check(ws: Workspace, drafts: Sequence[Draft]) -> list[Report | FindingsError]:
+def check(ws: Workspace, drafts: Sequence[Draft]) -> list[CheckedDraft | FindingsError]:
     checker = _Checker(ws)
     checked: list[Statement | FindingsError] = []
     places: dict[int, Place] = {}
@@ -50,8 +50,8 @@ def check(ws: Workspace, drafts: Sequence[Draft]) -> list[Report | FindingsError
             checked.append(error)
     ws.progress("Anchoring", 0, len(places))
     distinct = list(dict.fromkeys(places.values()))
-    anchors = dict(zip(distinct, ws.view.locator.anchors(distinct), strict=True))
-    reports: list[Report | FindingsError] = []
+    anchors = dict(zip(distinct, ws.snapshot.locator.anchors(distinct), strict=True))
+    reports: list[CheckedDraft | FindingsError] = []
     for at, each in enumerate(checked):
         anchor = anchors[places[at]] if at in places else None
         if isinstance(each, FindingsError):
@@ -59,7 +59,7 @@ def check(ws: Workspace, drafts: Sequence[Draft]) -> list[Report | FindingsError
         elif isinstance(anchor, FindingsError):
             reports.append(anchor)
         else:
-            reports.append(Report(each, Subject(anchor, each.proof, each.condition, each.identity)))
+            reports.append(CheckedDraft(each, Subject(anchor, each.proof, each.condition, each.identity)))
     return reports
 
 
@@ -68,9 +68,9 @@ def quoted_place(ws: Workspace, place: Place | None, quote: str | None) -> Place
         return place
     if place is None:
         raise FindingsError("A quote needs the file that it is from.", "Give the place too.")
-    if place.path not in ws.view.tree.blobs:
+    if place.path not in ws.snapshot.tree.blobs:
         return place  # Anchoring it names the missing file.
-    locator = ws.view.locator
+    locator = ws.snapshot.locator
     if place.symbol and place.start_line is None:
         symbol = locator.anchor(place)
         place = Place(place.path, symbol.start_line, symbol.end_line)
@@ -100,7 +100,7 @@ class _Checker:
         return checked, self._ws.store.bodies.put(checked)
 
     def _check(self, draft: Draft, path: str | None) -> Statement:
-        ws, rules = self._ws, self._ws.view.rules
+        ws, rules = self._ws, self._ws.snapshot.rules
         wording = checked_wording(draft.condition, draft.title, draft.evidence)
         proof, proof_ref = self._proof(draft.proof, path)
         rule = rules.resolve(proof) if isinstance(proof, RuleProof) and proof.rule else None
@@ -117,7 +117,7 @@ class _Checker:
             watch=draft.watch,
             review_every=checked_period(draft.review_every),
             baseline=draft.baseline,
-            commit=ws.view.checkout.head,
+            commit=ws.snapshot.checkout.head,
         )
         claim = identity(proof, wording.condition, rules.current_id)
         return Statement(event, proof, wording.condition, claim, draft.silenced)

@@ -39,7 +39,7 @@ def _exists(ws: Workspace, typed: str) -> bool:
 def tracked_file(ws: Workspace, typed: str) -> str:
     """The path from the root of a file that findings can be about."""
     path = ws.path(typed)
-    blobs = ws.view.tree.blobs
+    blobs = ws.snapshot.tree.blobs
     if path in blobs:
         return path
     file = ws.repo.root / path

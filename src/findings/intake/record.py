@@ -7,14 +7,14 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from findings.intake.batch import Recorder
-from findings.intake.drafts import Report, check
+from findings.intake.drafts import CheckedDraft, check
 from findings.intake.unreported import Coverage
 from findings.model.anchor import Anchor
 from findings.model.draft import Draft
 from findings.model.errors import FindingsError
 from findings.model.finding import Reported
 from findings.model.proof import ManualProof
-from findings.model.standing import Standing
+from findings.model.status import FindingStatus
 from findings.query.present import Presenter
 from findings.query.select import anywhere
 from findings.text.printable import one_line
@@ -48,7 +48,7 @@ def record_reports(
     drafts: Sequence[Draft],
     coverage: Collection[Coverage] = (),
     *,
-    searched: Callable[[Standing], bool] | None = None,
+    searched: Callable[[FindingStatus], bool] | None = None,
     new: bool = False,
     typed: bool = False,
     dry_run: bool = False,
@@ -56,17 +56,17 @@ def record_reports(
     """Also judges what the reports lack: by `coverage`, and for the rule findings that were `searched`."""
     taken = _taken_before(ws, drafts)
     checked = check(ws, [draft for draft in drafts if draft.source not in taken])
-    reports = [each for each in checked if isinstance(each, Report)]
+    reports = [each for each in checked if isinstance(each, CheckedDraft)]
     recorder = Recorder(ws, reports, coverage)
     identified = recorder.identify(reports, new=new)
     refusals = recorder.prove_newborn(typed=typed)
     recorder.judge_known(searched)
     wrote = not dry_run and recorder.keep()
 
-    presenter = Presenter(ws.view, [*(step.after for step in recorder.steps.values()), *taken.values()])
+    presenter = Presenter(ws.snapshot, [*(step.after for step in recorder.steps.values()), *taken.values()])
 
-    def present(standing: Standing, anchor: Anchor | None) -> Reported:
-        finding = presenter.finding(standing)
+    def present(status: FindingStatus, anchor: Anchor | None) -> Reported:
+        finding = presenter.finding(status)
         similar = tuple(each for each in recorder.similar(finding.id, anchor) if each not in refusals)
         return Reported(**asdict(finding), created=finding.id in recorder.newborn, similar=similar)
 
@@ -97,7 +97,7 @@ def _beside_dismissals(
     """Many rewordings are not recognised, but their reviewer can tell once it has seen the dismissal."""
     for new in results:
         if isinstance(new, Reported) and new.created and isinstance(new.proof, ManualProof):
-            near = [recorder.standing(each) for each in new.similar if each not in recorder.newborn]
+            near = [recorder.status(each) for each in new.similar if each not in recorder.newborn]
             for old in map(presenter.finding, near):
                 if dismissal := old.dismissal:
                     note = f" ({one_line(dismissal.note, 200)})" if dismissal.note else ""
@@ -108,7 +108,7 @@ def _beside_dismissals(
                     )
 
 
-def _taken_before(ws: Workspace, drafts: Sequence[Draft]) -> dict[str | None, Standing]:
+def _taken_before(ws: Workspace, drafts: Sequence[Draft]) -> dict[str | None, FindingStatus]:
     """By source, on any branch. A finding's own id is a source too."""
     sources = {draft.source for draft in drafts if draft.source}
     if not sources:
@@ -119,10 +119,10 @@ def _taken_before(ws: Workspace, drafts: Sequence[Draft]) -> dict[str | None, St
         for source in (record.id, *(each.source for each in record.reports))
         if source in sources
     }
-    standings = {}
+    statuses = {}
     for finding in set(ids.values()):
         try:
-            [standings[finding]] = anywhere(ws, [finding])
+            [statuses[finding]] = anywhere(ws, [finding])
         except FindingsError:
             continue  # It is on uncommitted code of another work tree, and unknown everywhere else.
-    return {source: standings[finding] for source, finding in ids.items() if finding in standings}
+    return {source: statuses[finding] for source, finding in ids.items() if finding in statuses}

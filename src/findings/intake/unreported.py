@@ -11,9 +11,9 @@ from findings.model.ids import digest
 from findings.model.proof import ScannerProof
 from findings.proofs import scanner
 from findings.proofs.claim import Outcome
-from findings.run.locate import Case
+from findings.run.locate import LocatedFinding
 from findings.run.prove import review_in_force
-from findings.workspace.snapshot import View
+from findings.workspace.snapshot import Snapshot
 
 _SHARED_SETTINGS = frozenset({"pyproject.toml", "setup.cfg", "tox.ini", "package.json"})
 
@@ -30,26 +30,28 @@ class Coverage(Struct, frozen=True, kw_only=True):
     settings: Ref
 
 
-def settings_of(view: View, tool: str, command: str = "") -> Ref:
+def settings_of(snapshot: Snapshot, tool: str, command: str = "") -> Ref:
     """A digest of the tool's command and of the files that look like its settings."""
     word = tool.partition(" ")[0]
     files = []
-    for path, blob in view.tree.blobs.items():
+    for path, blob in snapshot.tree.blobs.items():
         name = path.rpartition("/")[2].lower()
         own = name.lstrip(".").startswith((f"{word}.", f"{word}rc", f"{word}ignore")) or name == f".{word}"
-        if own or (name in _SHARED_SETTINGS and word.encode() in (view.tree.read(path) or b"").lower()):
+        if own or (name in _SHARED_SETTINGS and word.encode() in (snapshot.tree.read(path) or b"").lower()):
             files.append((path, blob))
-    return view.bodies.put(digest(command, *sorted(files)))
+    return snapshot.bodies.put(digest(command, *sorted(files)))
 
 
-class Silence:
+class Unreported:
     """Judges the findings of one tool that its report lacks."""
 
-    def __init__(self, view: View, coverage: Coverage, fired: Iterable[str], newborn: Iterable[Case]) -> None:
-        self._view = view
+    def __init__(
+        self, snapshot: Snapshot, coverage: Coverage, fired: Iterable[str], newborn: Iterable[LocatedFinding]
+    ) -> None:
+        self._snapshot = snapshot
         self._coverage = coverage
-        self._fired = set(map(view.rules.current_id, fired))
-        self._sources = scanner.Sources(view.tree, view.checkout.history)
+        self._fired = set(map(snapshot.rules.current_id, fired))
+        self._sources = scanner.Sources(snapshot.tree, snapshot.checkout.history)
         self._new: defaultdict[tuple[str, str], list[Anchor]] = defaultdict(list)
         for case in newborn:
             if case.anchor and isinstance(case.proof, ScannerProof):
@@ -57,9 +59,9 @@ class Silence:
                     self._new[self._rule(case.proof), key].append(case.anchor)
 
     def _rule(self, proof: ScannerProof) -> str:
-        return self._view.rules.current_id(proof.rule)
+        return self._snapshot.rules.current_id(proof.rule)
 
-    def judge(self, cases: Sequence[Case]) -> Iterator[tuple[Case, Outcome]]:
+    def judge(self, cases: Sequence[LocatedFinding]) -> Iterator[tuple[LocatedFinding, Outcome]]:
         covered = sorted(self._covered(cases), key=lambda each: each[1].file or ("", ""))
         # A rule that has fallen silent everywhere, unchanged files included, was not satisfied but removed.
         off = {
@@ -76,22 +78,22 @@ class Silence:
             if outcome:
                 yield case, outcome
 
-    def _covered(self, cases: Sequence[Case]) -> Iterator[tuple[Case, scanner.Trace]]:
+    def _covered(self, cases: Sequence[LocatedFinding]) -> Iterator[tuple[LocatedFinding, scanner.Trace]]:
         coverage = self._coverage
         for case in cases:
-            proof, standing, anchor = case.proof, case.standing, case.seen or case.held
+            proof, status, anchor = case.proof, case.status, case.seen or case.held
             if not isinstance(proof, ScannerProof) or review_in_force(case):
                 continue
             doubted = case.sighting.candidates if case.sighting else ()
             paths = [anchor.path if anchor else "", *(each.path for each in doubted)]
             if all(map(coverage.covers, paths)) and coverage.ran(self._rule(proof)):
-                everywhere = [*standing.record.observations, *filter(None, [standing.provisional])]
+                everywhere = [*status.record.observations, *filter(None, [status.provisional])]
                 yield (
                     case,
-                    scanner.Trace(proof, case.sighting, case.file(self._view), standing.past, everywhere),
+                    scanner.Trace(proof, case.sighting, case.file(self._snapshot), status.past, everywhere),
                 )
 
-    def _rival(self, case: Case, trace: scanner.Trace) -> Anchor | None:
+    def _rival(self, case: LocatedFinding, trace: scanner.Trace) -> Anchor | None:
         """A new result with the lost code's tokens, or where that code may be."""
         if case.anchor or case.held is None or case.sighting is None:
             return None

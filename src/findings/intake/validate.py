@@ -48,7 +48,7 @@ def checked_proof(ws: Workspace, proof: Proof | None, path: str | None) -> Proof
                     "A rule proves something about a place in the code.", "Give the place too."
                 )
             _refuse_secret(proof.pattern, "pattern", "Put a metavariable such as $VALUE in its place.")
-            rule = ws.view.rules.resolve(proof, path)
+            rule = ws.snapshot.rules.resolve(proof, path)
             return RuleProof(rule=rule.id) if proof.rule else proof
         case TestProof():
             from findings.process.command import split
@@ -92,7 +92,7 @@ def watch_patterns(ws: Workspace, typed: Iterable[str]) -> tuple[str, ...]:
     for each in filter(str.strip, typed):
         anywhere = "/" not in each and ("*" in each or "?" in each) and ws.folder == ws.repo.root
         pattern = each if anywhere else ws.path(each) or "**"
-        if not any(map(globs.matcher((pattern,)), ws.view.tree.blobs)):
+        if not any(map(globs.matcher((pattern,)), ws.snapshot.tree.blobs)):
             ws.warn(f"--watch {each} fits no file yet.")
         patterns.append(well_formed(pattern))
     return tuple(patterns)

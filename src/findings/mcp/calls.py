@@ -18,7 +18,7 @@ from findings.workspace.workspace import Workspace
 ToolContext = Context[Any, Any]
 
 
-class Call:
+class ToolCall:
     def __init__(self, folder: Path, db: Path | None, agent: str) -> None:
         self.agent = agent
         self._warnings: list[str] = []
@@ -42,13 +42,13 @@ class Calls:
         self._turn = threading.Lock()
 
     @contextmanager
-    def open(self, context: ToolContext, agent: str | None = None) -> Iterator[Call]:
+    def open(self, context: ToolContext, agent: str | None = None) -> Iterator[ToolCall]:
         """A workspace sees the work tree only once, so each call gets a new one."""
         client = context.session.client_params
         name = agent if agent and agent.strip() else client and client.client_info.name
         try:
             with self._turn:
-                call = Call(self._folder, self._db, checked_agent(name))
+                call = ToolCall(self._folder, self._db, checked_agent(name))
                 with call.ws:
                     yield call
         # Only a ToolError's message reaches the model.

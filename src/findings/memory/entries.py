@@ -4,16 +4,16 @@ from collections.abc import Collection, Iterator, Mapping
 
 from findings.memory.words import index_words
 from findings.model.events import Noted, Redacted, Wording
-from findings.model.memory import Entry, Kind, Note, Tier
+from findings.model.memory import IndexEntry, Kind, Note, Tier
 from findings.model.proof import RuleProof, ScannerProof
-from findings.model.record import Record, by_clock, retracted_batches
+from findings.model.record import FindingRecord, by_clock, retracted_batches
 from findings.store.search_index import Backlog, Index
 from findings.store.store import Store
 
 _CONTEXT_TAGS = ("project:", "branch:")
 """Nearly every record has them, so as words they would match everything. The filters still see them."""
 
-_Timed = tuple[int, Entry]
+_Timed = tuple[int, IndexEntry]
 """With its logical time."""
 
 
@@ -39,10 +39,10 @@ def live_notes(store: Store, subjects: Collection[str]) -> list[tuple[Noted, Not
     return [(event, note) for event in events if (note := store.bodies.get(event.record, Note))]
 
 
-def note_entry(note_id: str, at: str, note: Note) -> Entry:
+def note_entry(note_id: str, at: str, note: Note) -> IndexEntry:
     text = note.text if note.key is None else f"{note.key} = {note.text}"
     searched = [text, *(path for path, _ in note.files), *_own_tags(note.tags)]
-    return Entry(
+    return IndexEntry(
         id=note_id,
         kind=note.kind,
         tier=note.tier,
@@ -55,7 +55,7 @@ def note_entry(note_id: str, at: str, note: Note) -> Entry:
     )
 
 
-def _entries(store: Store, backlog: Backlog, places: Mapping[str, str]) -> list[Entry]:
+def _entries(store: Store, backlog: Backlog, places: Mapping[str, str]) -> list[IndexEntry]:
     findings = {subject for subject in backlog.subjects if subject.startswith("F-")}
     latest = {event.subject: (event, note) for event, note in live_notes(store, backlog.subjects - findings)}
     timed = [
@@ -67,7 +67,7 @@ def _entries(store: Store, backlog: Backlog, places: Mapping[str, str]) -> list[
 
 
 def _finding_entries(
-    store: Store, records: Collection[Record], places: Mapping[str, str]
+    store: Store, records: Collection[FindingRecord], places: Mapping[str, str]
 ) -> Iterator[_Timed]:
     bodies = store.bodies
     bodies.prefetch(ref for record in records for ref in (record.wording, record.proof))
@@ -86,7 +86,7 @@ def _finding_entries(
         for anchor in anchors:
             names += [anchor.path, anchor.symbol]
         text, last = "\n".join(filter(None, said)), dismissal or record.birth
-        entry = Entry(
+        entry = IndexEntry(
             id=record.id,
             kind=Kind.FINDING,
             tier=Tier.DURABLE,

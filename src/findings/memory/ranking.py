@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from findings.memory.words import ANY, COLD, Term, query_terms
-from findings.model.memory import Entry, Filters
+from findings.model.memory import Filters, IndexEntry
 from findings.store.search_index import Index
 
-Scored = tuple[float, Entry]
+Scored = tuple[float, IndexEntry]
 
 _MOST_TERMS = 12
 _MOST_READ = 100

@@ -8,7 +8,7 @@ holds after a merge, a squash and a rebase, and for clones that never saw each o
 from msgspec import Struct
 
 from findings.model.events import Dismissed, Observed, Reopened, Reviewed
-from findings.model.record import Record
+from findings.model.record import FindingRecord
 from findings.model.state import in_force
 from findings.model.time import parse_stamp
 from findings.model.vocabulary import State, Verdict
@@ -17,7 +17,7 @@ WITHHELD = "withheld"
 """The cause of an `unknown` that stands for a `gone` which waits for a review."""
 
 
-class Change(Struct, kw_only=True, eq=False):
+class Transition(Struct, kw_only=True, eq=False):
     """A closure, a withheld closure, or a proof's return to `holds`. Only `changes_of` writes to it."""
 
     observed: Observed
@@ -31,7 +31,7 @@ class Change(Struct, kw_only=True, eq=False):
     """Of a closure: the finding reappeared after it."""
     lasts: bool = False
     """Of a closure: the finding was still resolved when its line of work was last seen."""
-    confirms: "Change | None" = None
+    confirms: "Transition | None" = None
     """Of a person's closure: the withheld one that it agreed with, which falls if this one does."""
 
     @property
@@ -58,17 +58,17 @@ class Change(Struct, kw_only=True, eq=False):
 class _Position(Struct, frozen=True, gc=False):
     """Where one line of work stands after an observation."""
 
-    closure: Change | None = None
+    closure: Transition | None = None
     """The last one so far."""
     closed: bool = False
-    change: Change | None = None
+    change: Transition | None = None
     """The one that led to the present state, and that a review would therefore check."""
 
 
 _START = _Position()
 
 
-def changes_of(record: Record) -> list[Change]:
+def changes_of(record: FindingRecord) -> list[Transition]:
     """In the order of the logical clock."""
     if not any(each.after or each.verdict is Verdict.GONE for each in record.observations):
         return []
@@ -76,16 +76,16 @@ def changes_of(record: Record) -> list[Change]:
 
 
 class _Tracer:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: FindingRecord) -> None:
         self._record = record
         self._citing = {each.review: each for each in reversed(record.observations) if each.review}
-        self._changes: list[Change] = []
-        self._known: dict[tuple[Change | None, Verdict], Change] = {}
+        self._changes: list[Transition] = []
+        self._known: dict[tuple[Transition | None, Verdict], Transition] = {}
         self._positions: dict[str | None, _Position] = {}
         self._latest = _START
         self._dismissal: Dismissed | None = None
 
-    def trace(self) -> list[Change]:
+    def trace(self) -> list[Transition]:
         record = self._record
         # A duplicate that was merged in by hand brings its events along, but not its life.
         own = {record.id, *(each.subject for each in record.observations)}
@@ -137,12 +137,12 @@ class _Tracer:
             return _Position(closure, False, before.change)
         return _Position(closure, False, self._once(closure, observed) if observed.by == "proof" else None)
 
-    def _once(self, closure: Change | None, observed: Observed) -> Change:
+    def _once(self, closure: Transition | None, observed: Observed) -> Transition:
         """The change that this observation shows. After one was overturned, other code makes a new one."""
         change = self._known.get((closure, observed.verdict))
         if change is None or (change.overturned and _code(change.observed) != _code(observed)):
             dismissed = self._dismissal and in_force(self._dismissal, parse_stamp(observed.at).date())
-            change = Change(observed=observed, while_dismissed=bool(dismissed))
+            change = Transition(observed=observed, while_dismissed=bool(dismissed))
             self._known[closure, observed.verdict] = change
             self._changes.append(change)
         return change

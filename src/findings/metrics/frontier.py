@@ -18,7 +18,7 @@ Status = Literal["withheld", "pinned-review", "earned", "pinned-trusted", "proba
 """In the order in which classes are listed."""
 
 
-class Trial(Struct, frozen=True, order=True):
+class Closure(Struct, frozen=True, order=True):
     """A proof's `gone` whose fate is known: it closed a finding, or it was withheld and then reviewed."""
 
     clock: int
@@ -37,9 +37,9 @@ class ClassRecord(Struct, frozen=True, kw_only=True):
     """Of the recent closures."""
 
 
-def trials_by_class(lives: Iterable[Life], names: Names) -> dict[str, list[Trial]]:
+def trials_by_class(lives: Iterable[Life], names: Names) -> dict[str, list[Closure]]:
     """A closure counts for the proof that made it, even if the finding has another by now."""
-    trials: defaultdict[str, list[Trial]] = defaultdict(list)
+    trials: defaultdict[str, list[Closure]] = defaultdict(list)
     for life in lives:
         for change in life.changes:
             if change.is_closure and change.is_automatic:
@@ -49,7 +49,7 @@ def trials_by_class(lives: Iterable[Life], names: Names) -> dict[str, list[Trial
             else:
                 continue
             name = names.class_of(change.observed.proof or life.record.proof, life.record.category)
-            trials[name].append(Trial(clock, not change.overturned))
+            trials[name].append(Closure(clock, not change.overturned))
     return dict(trials)
 
 
@@ -69,7 +69,7 @@ def frontier_of(lives: Sequence[Life], names: Names, config: AutonomyConfig) -> 
 
 def judge(
     name: str,
-    trials: Sequence[Trial],
+    trials: Sequence[Closure],
     names: Names,
     config: AutonomyConfig,
     *,
@@ -90,7 +90,7 @@ def judge(
     )
 
 
-def _recent(trials: Sequence[Trial], window: int) -> Iterator[bool]:
+def _recent(trials: Sequence[Closure], window: int) -> Iterator[bool]:
     """The closures of one run are equally recent, so the window takes all of them or none."""
     last = sorted(trials)[-window:]
     return (each.stood for each in trials if each.clock >= last[0].clock)

@@ -5,9 +5,9 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-from findings.metrics.changes import Change, changes_of
+from findings.metrics.changes import Transition, changes_of
 from findings.model.events import Dismissed
-from findings.model.record import Record
+from findings.model.record import FindingRecord
 from findings.model.state import in_force
 from findings.model.vocabulary import Reason, Verdict
 
@@ -22,9 +22,9 @@ class Triage(Enum):
 
 
 class Life(Struct, frozen=True, kw_only=True):
-    record: Record
-    changes: list[Change]
-    closures: list[Change]
+    record: FindingRecord
+    changes: list[Transition]
+    closures: list[Transition]
     """Those of the changes that resolved it."""
     dismissed_as: Reason | None
     silenced: bool
@@ -39,7 +39,7 @@ class Life(Struct, frozen=True, kw_only=True):
         return tuple(dict.fromkeys((record.agent, *others)))
 
 
-def life_of(record: Record, today: date) -> Life:
+def life_of(record: FindingRecord, today: date) -> Life:
     reason = record.dismissal.reason if record.dismissal and in_force(record.dismissal, today) else None
     # A dismissed finding still gets verdicts, but they don't change its state.
     changes = [each for each in changes_of(record) if not (reason and each.while_dismissed)]
@@ -57,7 +57,9 @@ def life_of(record: Record, today: date) -> Life:
     )
 
 
-def _triage(record: Record, closures: list[Change], reason: Reason | None, resolved: bool) -> Triage:
+def _triage(
+    record: FindingRecord, closures: list[Transition], reason: Reason | None, resolved: bool
+) -> Triage:
     """A dismissal in force is a person's last word, so it outranks whatever happened to the code."""
     if reason:
         return Triage.CONFIRMED if reason is Reason.ACCEPTED_RISK else Triage.REFUTED
@@ -68,7 +70,7 @@ def _triage(record: Record, closures: list[Change], reason: Reason | None, resol
     return Triage.DELETED if resolved else Triage.UNTRIAGED
 
 
-def _was_accepted(record: Record) -> bool:
+def _was_accepted(record: FindingRecord) -> bool:
     """A risk that is no longer accepted was still judged to be real."""
     last = next((each for each in reversed(record.events) if type(each) is Dismissed), None)
     return last is not None and last.reason is Reason.ACCEPTED_RISK

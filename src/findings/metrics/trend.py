@@ -8,8 +8,8 @@ from itertools import accumulate, groupby
 from msgspec import Struct
 
 from findings.model.events import Dismissed, Reopened
-from findings.model.standing import Standing
 from findings.model.state import in_force, state_of
+from findings.model.status import FindingStatus
 from findings.model.time import parse_stamp, stamp
 from findings.model.vocabulary import State
 
@@ -23,13 +23,13 @@ class Trend(Struct, frozen=True):
     """One for each moment."""
 
 
-def trend_of(standings: Collection[Standing], now: datetime) -> Trend:
-    start = min([now, *(parse_stamp(each.record.birth.at) for each in standings)])
+def trend_of(statuses: Collection[FindingStatus], now: datetime) -> Trend:
+    start = min([now, *(parse_stamp(each.record.birth.at) for each in statuses)])
     step = (now - start) / _STEPS
     deltas = {state: [0] * (_STEPS + 1) for state in State}
-    for standing in standings:
+    for status in statuses:
         before = None
-        for moment, state in _states(standing, now):
+        for moment, state in _states(status, now):
             at = min(_STEPS, max(0, math.ceil((moment - start) / step))) if step else 0
             deltas[state][at] += 1
             if before:
@@ -39,10 +39,10 @@ def trend_of(standings: Collection[Standing], now: datetime) -> Trend:
     return Trend(moments, {state: list(accumulate(each)) for state, each in deltas.items()})
 
 
-def _states(standing: Standing, now: datetime) -> Iterator[tuple[datetime, State]]:
+def _states(status: FindingStatus, now: datetime) -> Iterator[tuple[datetime, State]]:
     """Its state at each moment when that may have changed."""
-    record = standing.record
-    runs = groupby(standing.history, key=lambda each: (each.verdict, each.state, each.silenced))
+    record = status.record
+    runs = groupby(status.history, key=lambda each: (each.verdict, each.state, each.silenced))
     turns = [next(run) for _, run in runs]
     own = {record.id, *(each.subject for each in record.observations)}
     decisions = [
@@ -56,7 +56,7 @@ def _states(standing: Standing, now: datetime) -> Iterator[tuple[datetime, State
         decision = next((each for each in reversed(decisions) if each.at <= at), None)
         dismissed = isinstance(decision, Dismissed) and in_force(decision, moment.date())
         yield moment, state_of(history, dismissed=dismissed)
-    yield now, standing.state(now.date())
+    yield now, status.state(now.date())
 
 
 def _expiries(decisions: Iterable[Dismissed | Reopened], now: datetime) -> Iterator[datetime]:

@@ -63,7 +63,7 @@ class Reported(Finding, frozen=True, kw_only=True):
     """The ids of other findings on the same code."""
 
 
-class Entry(Struct, frozen=True, kw_only=True):
+class HistoryEntry(Struct, frozen=True, kw_only=True):
     """One step in a finding's history."""
 
     at: str
@@ -83,7 +83,7 @@ class Entry(Struct, frozen=True, kw_only=True):
 class Detailed(Finding, frozen=True, kw_only=True):
     """A finding as `show` returns it."""
 
-    history: tuple[Entry, ...]
+    history: tuple[HistoryEntry, ...]
     next_step: str
     """The evidence that would change its state."""
     code: Excerpt | None = None

@@ -44,7 +44,7 @@ class Note(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The path and the blob of each file that it is about."""
 
 
-class Entry(Struct, frozen=True, kw_only=True, gc=False):
+class IndexEntry(Struct, frozen=True, kw_only=True, gc=False):
     """A finding, a note or a fact in the search index. It is the same for every checkout."""
 
     id: str

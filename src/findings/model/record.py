@@ -31,7 +31,7 @@ by_clock = attrgetter("clock", "id")
 _EDITABLE = ("wording", "proof", "severity", "agent", "category", "tags", "watch", "review_every")
 
 
-class Record(Struct, kw_only=True, gc=False):
+class FindingRecord(Struct, kw_only=True, gc=False):
     """Only `fold_events` writes to a record. Every sequence is in the order of the logical clock."""
 
     id: str
@@ -109,7 +109,7 @@ def resolve_merges(events: Iterable[Event], retracted: frozenset[str]) -> Merges
     )
 
 
-def fold(events: Sequence[Event]) -> dict[str, Record]:
+def fold(events: Sequence[Event]) -> dict[str, FindingRecord]:
     """The records by id. The same events give the same records in any order."""
     structural = [event for event in events if type(event) in (Merged, Retracted)]
     retracted = retracted_batches(structural)
@@ -129,7 +129,9 @@ def _outlives_undo(event: Event) -> bool:
     return isinstance(event, Redacted) or (isinstance(event, Observed) and event.after is None)
 
 
-def fold_events(finding: str, events: Sequence[Event], pooled: frozenset[str] = frozenset()) -> Record | None:
+def fold_events(
+    finding: str, events: Sequence[Event], pooled: frozenset[str] = frozenset()
+) -> FindingRecord | None:
     """One finding's record from its ordered events, or None if it was never recorded."""
     for birth in events:
         if type(birth) is Recorded and birth.subject == finding:
@@ -137,7 +139,7 @@ def fold_events(finding: str, events: Sequence[Event], pooled: frozenset[str] = 
     else:
         return None
     observations: list[Observed] = []
-    record = Record(
+    record = FindingRecord(
         id=finding,
         birth=birth,
         wording=birth.wording,
@@ -164,7 +166,7 @@ def fold_events(finding: str, events: Sequence[Event], pooled: frozenset[str] = 
     return record
 
 
-def _apply(record: Record, event: Event) -> None:
+def _apply(record: FindingRecord, event: Event) -> None:
     match event:
         case Dismissed():
             record.dismissal, record.proposal = event, None
@@ -191,7 +193,7 @@ def _apply(record: Record, event: Event) -> None:
         record.wording = ""  # The body may live on, for other findings with the same words.
 
 
-def edited(record: Record, event: Edited) -> Record:
+def edited(record: FindingRecord, event: Edited) -> FindingRecord:
     """The record as it will be once the event is appended."""
     after = replace(record)
     _apply(after, event)

@@ -28,8 +28,8 @@ from msgspec import Struct
 
 from findings.model.anchor import Anchor
 from findings.model.events import Addressed, Observed, Reviewed
-from findings.model.record import Record
-from findings.model.standing import Standing
+from findings.model.record import FindingRecord
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import Verdict
 
 Origin = tuple[str | None, str, str | None, int | None]
@@ -90,13 +90,13 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
     """In a shallow clone: the default branch's name or, where nothing tells it, the usual ones."""
     on_merge_commit: bool
 
-    def see(self, record: Record, provisional: Observed | None = None) -> Standing | None:
+    def see(self, record: FindingRecord, provisional: Observed | None = None) -> FindingStatus | None:
         """The finding as this checkout sees it, or None if it doesn't belong here."""
         observations = record.observations
         if not observations:
             if provisional and self._keeps_newborn(provisional):
                 reviews, address = self._reviews(record, [provisional]), self._address(record)
-                return Standing(record=record, provisional=provisional, reviews=reviews, address=address)
+                return FindingStatus(record=record, provisional=provisional, reviews=reviews, address=address)
             return None
         if provisional and not self._is_own(_origin(provisional)):
             provisional = None
@@ -118,7 +118,7 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
                 *(e for e in self._with_history([fix], observations) if e not in counted),
             ]
         latest = counted[-1]
-        return Standing(
+        return FindingStatus(
             record=record,
             counted=counted,
             lineage=lineage,
@@ -130,7 +130,7 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
             by_content=fixed_elsewhere or not (own or borrowed),
         )
 
-    def _reviews(self, record: Record, counted: Sequence[Observed]) -> list[Reviewed]:
+    def _reviews(self, record: FindingRecord, counted: Sequence[Observed]) -> list[Reviewed]:
         cited = {each.review for each in counted}
         return [
             each
@@ -271,7 +271,7 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
                 lineage.append(each)
         return ordered, lineage[::-1]
 
-    def _address(self, record: Record) -> Addressed | None:
+    def _address(self, record: FindingRecord) -> Addressed | None:
         def here(pull_request: int | None) -> bool:
             return pull_request is not None and pull_request == self.pull_request
 
@@ -288,7 +288,7 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
         return None if answered else last
 
 
-def origins_of(records: Iterable[Record]) -> Iterator[Origin]:
+def origins_of(records: Iterable[FindingRecord]) -> Iterator[Origin]:
     for record in records:
         yield from map(_origin, record.observations)
         yield from map(_origin, record.reviews)

@@ -5,14 +5,14 @@ from datetime import datetime
 from findings.model.anchor import Sighting
 from findings.model.errors import FindingsError
 from findings.model.events import Event, Reviewed
-from findings.model.record import Record
+from findings.model.record import FindingRecord
 from findings.model.time import parse_period, parse_stamp
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Outcome
 
 
 def prove(
-    record: Record,
+    record: FindingRecord,
     review: Reviewed | None,
     *,
     version: str,

@@ -5,34 +5,34 @@ from collections.abc import Iterator
 from findings.model import events as kinds
 from findings.model.anchor import Location
 from findings.model.events import Event, Move, Observed
-from findings.model.finding import Entry
+from findings.model.finding import HistoryEntry
 from findings.model.proof import describe
-from findings.model.standing import Standing
 from findings.model.state import state_of
+from findings.model.status import FindingStatus
 from findings.query.present import Presenter
-from findings.workspace.snapshot import View
+from findings.workspace.snapshot import Snapshot
 
 _EDITS = {"anchor": "place", "review_every": "review period", "watch": "watched files"}
 _EDITABLE = ("wording", "proof", "anchor", "severity", "category", "agent", "tags", "watch", "review_every")
 
 
-def history_of(view: View, standing: Standing, presenter: Presenter) -> tuple[Entry, ...]:
-    observations = [*standing.counted, *filter(None, [standing.provisional])]
-    decisions = [each for each in standing.record.events if not isinstance(each, Observed | kinds.Failed)]
+def history_of(snapshot: Snapshot, status: FindingStatus, presenter: Presenter) -> tuple[HistoryEntry, ...]:
+    observations = [*status.counted, *filter(None, [status.provisional])]
+    decisions = [each for each in status.record.events if not isinstance(each, Observed | kinds.Failed)]
     entries = []
     for at, observed in enumerate(observations):
         while decisions and decisions[0].clock <= observed.clock:
-            entries.append(_decision(view, standing, decisions.pop(0), presenter))
-        entries += _observation(view, observations[: at + 1], observed is standing.provisional, presenter)
-    entries += [_decision(view, standing, each, presenter) for each in decisions]
+            entries.append(_decision(snapshot, status, decisions.pop(0), presenter))
+        entries += _observation(snapshot, observations[: at + 1], observed is status.provisional, presenter)
+    entries += [_decision(snapshot, status, each, presenter) for each in decisions]
     return tuple(entries)
 
 
 def _observation(
-    view: View, history: list[Observed], provisional: bool, presenter: Presenter
-) -> Iterator[Entry]:
+    snapshot: Snapshot, history: list[Observed], provisional: bool, presenter: Presenter
+) -> Iterator[HistoryEntry]:
     observed, previous = history[-1], history[-2] if len(history) > 1 else None
-    move = view.bodies.get(observed.move, Move)
+    move = snapshot.bodies.get(observed.move, Move)
     then = previous.anchor.location if previous and previous.anchor else None
     now = observed.anchor.location if observed.anchor else None
     moved = then is not None and now is not None and (then.path, then.symbol) != (now.path, now.symbol)
@@ -47,7 +47,7 @@ def _observation(
     if previous is None or _verdict(previous) != _verdict(observed):
         texts.append(presenter.text(observed.why))
     if texts:
-        yield Entry(
+        yield HistoryEntry(
             at=observed.at,
             kind="moved" if moved else "observed",
             actor=observed.actor,
@@ -72,10 +72,10 @@ def _named(place: Location) -> str:
     return f"{place} ({place.symbol})" if place.symbol else str(place)
 
 
-def _decision(view: View, standing: Standing, event: Event, presenter: Presenter) -> Entry:
-    text = _describe(view, standing, event)
+def _decision(snapshot: Snapshot, status: FindingStatus, event: Event, presenter: Presenter) -> HistoryEntry:
+    text = _describe(snapshot, status, event)
     note = presenter.text(getattr(event, "note", None))
-    return Entry(
+    return HistoryEntry(
         at=event.at,
         kind=event.kind,
         actor=event.actor,
@@ -86,12 +86,12 @@ def _decision(view: View, standing: Standing, event: Event, presenter: Presenter
     )
 
 
-def _describe(view: View, standing: Standing, event: Event) -> str:
+def _describe(snapshot: Snapshot, status: FindingStatus, event: Event) -> str:
     match event:
-        case kinds.Recorded() if event is standing.record.birth:
+        case kinds.Recorded() if event is status.record.birth:
             return f"Recorded by {event.agent}"
         case kinds.Recorded():
-            alias = f", as {event.subject}" if event.subject != standing.record.id else ""
+            alias = f", as {event.subject}" if event.subject != status.record.id else ""
             return f"Reported again by {event.agent}{alias}"
         case kinds.Reviewed():
             reopened = event.was == "resolved" and event.verdict == "holds"
@@ -104,7 +104,7 @@ def _describe(view: View, standing: Standing, event: Event) -> str:
             return f"Proposed {f'a dismissal as {event.reason}' if event.reason else f'`{event.verdict}`'}"
         case kinds.Edited():
             fields = [_EDITS.get(field, field) for field in _EDITABLE if getattr(event, field) is not None]
-            proof = f" (now {describe(view.proof(event.proof))})" if event.proof else ""
+            proof = f" (now {describe(snapshot.proof(event.proof))})" if event.proof else ""
             return f"Edited its {', '.join(fields)}{proof}"
         case kinds.Merged():
             return f"Merged {event.subject} into {event.into}"

@@ -8,7 +8,7 @@ from msgspec.structs import fields, force_setattr
 from findings.model import globs
 from findings.model.errors import FindingsError
 from findings.model.proof import rule_name
-from findings.model.standing import Standing
+from findings.model.status import FindingStatus
 from findings.model.time import parse_moment, stamp
 from findings.model.vocabulary import Severity, State
 from findings.workspace.projection import overview
@@ -54,44 +54,44 @@ def as_selection(target: Target | None) -> Selection:
 
 def select(
     ws: Workspace, target: Target | None, default_states: Collection[State] = (), *, abridged: bool = False
-) -> list[Standing]:
+) -> list[FindingStatus]:
     """`default_states` apply unless states or ids are given. `abridged` ones do to present or evaluate."""
     selection = as_selection(target)
     tests = list(_tests(ws, selection))
     if states := selection.states or (() if selection.ids else default_states):
-        tests.append(lambda standing: standing.state(ws.view.today) in states)
+        tests.append(lambda status: status.state(ws.snapshot.today) in states)
     if selection.ids:
-        standings = by_ids(ws, selection.ids)
+        statuses = by_ids(ws, selection.ids)
     else:
-        standings = overview(ws.view) if abridged else list(ws.view.standings().values())
+        statuses = overview(ws.snapshot) if abridged else list(ws.snapshot.statuses().values())
     for test in tests:
-        standings = list(filter(test, standings))
-    return standings
+        statuses = list(filter(test, statuses))
+    return statuses
 
 
-def by_ids(ws: Workspace, typed: Sequence[str]) -> list[Standing]:
+def by_ids(ws: Workspace, typed: Sequence[str]) -> list[FindingStatus]:
     """Each must belong to this checkout."""
     ids = ws.resolve_ids(typed)
-    standings = ws.view.standings(set(ids))
+    statuses = ws.snapshot.statuses(set(ids))
     for finding in ids:
-        if finding not in standings:
+        if finding not in statuses:
             raise _absent(ws, finding)
-    return [standings[finding] for finding in ids]
+    return [statuses[finding] for finding in ids]
 
 
-def anywhere(ws: Workspace, typed: Sequence[str]) -> list[Standing]:
+def anywhere(ws: Workspace, typed: Sequence[str]) -> list[FindingStatus]:
     """For decisions, which hold on every branch: a finding of another is given as last seen there."""
     ids = ws.resolve_ids(typed)
     records = ws.store.log.records(set(ids))
-    standings = ws.view.see(records.values())
+    statuses = ws.snapshot.see(records.values())
     for finding in ids:
-        if finding not in standings:
+        if finding not in statuses:
             record = records.get(finding)
             if record is None or not record.observations:
                 raise _absent(ws, finding)
             last = record.observations[-1:]
-            standings[finding] = Standing(record=record, counted=last, lineage=last, elsewhere=True)
-    return [standings[finding] for finding in ids]
+            statuses[finding] = FindingStatus(record=record, counted=last, lineage=last, elsewhere=True)
+    return [statuses[finding] for finding in ids]
 
 
 def _absent(ws: Workspace, finding: str) -> FindingsError:
@@ -106,9 +106,9 @@ def _absent(ws: Workspace, finding: str) -> FindingsError:
     )
 
 
-def last_path(standing: Standing) -> str | None:
+def last_path(status: FindingStatus) -> str | None:
     """Where its code is, or was when it was lost."""
-    latest = standing.latest
+    latest = status.latest
     anchor = latest.seen or latest.held
     return anchor.path if anchor else None
 
@@ -122,34 +122,34 @@ def path_filter(ws: Workspace, typed: Sequence[str]) -> Callable[[str], bool]:
 
 def without_files(ws: Workspace, typed: Sequence[str]) -> list[str]:
     """Those of the paths that no file of this checkout fits."""
-    return [each for each in typed if not any(map(path_filter(ws, [each]), ws.view.tree.blobs))]
+    return [each for each in typed if not any(map(path_filter(ws, [each]), ws.snapshot.tree.blobs))]
 
 
-def _tests(ws: Workspace, selection: Selection) -> Iterator[Callable[[Standing], bool]]:
+def _tests(ws: Workspace, selection: Selection) -> Iterator[Callable[[FindingStatus], bool]]:
     if selection.paths:
         fits = path_filter(ws, selection.paths)
-        yield lambda standing: (path := last_path(standing)) is not None and fits(path)
+        yield lambda status: (path := last_path(status)) is not None and fits(path)
     if selection.rules:
         aliases = ws.config.rules.aliases
         rules = {aliases.get(rule, rule) for rule in selection.rules}
         yield (
-            lambda standing: (
-                aliases.get(name := rule_name(ws.view.proof(standing.record.proof)) or "", name) in rules
+            lambda status: (
+                aliases.get(name := rule_name(ws.snapshot.proof(status.record.proof)) or "", name) in rules
             )
         )
     if selection.agents:
-        yield lambda standing: standing.record.agent in selection.agents
+        yield lambda status: status.record.agent in selection.agents
     if selection.tags:
-        yield lambda standing: any(tag in standing.record.tags for tag in selection.tags)
+        yield lambda status: any(tag in status.record.tags for tag in selection.tags)
     if selection.categories:
-        yield lambda standing: standing.record.category in selection.categories
+        yield lambda status: status.record.category in selection.categories
     if selection.severities:
-        yield lambda standing: standing.record.severity in selection.severities
+        yield lambda status: status.record.severity in selection.severities
     if least := selection.min_severity:
-        yield lambda standing: standing.record.severity.rank >= Severity.parse(least).rank
+        yield lambda status: status.record.severity.rank >= Severity.parse(least).rank
     if selection.older_than:
         before = stamp(parse_moment(selection.older_than, ws.now))
-        yield lambda standing: standing.record.birth.at <= before
+        yield lambda status: status.record.birth.at <= before
     if selection.newer_than:
         since = stamp(parse_moment(selection.newer_than, ws.now))
-        yield lambda standing: standing.record.birth.at >= since
+        yield lambda status: status.record.birth.at >= since

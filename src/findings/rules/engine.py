@@ -65,7 +65,7 @@ def position(match: Match) -> tuple[str, int, int]:
     return match.path, match.hit.start_line, match.hit.start_column
 
 
-class Search(Struct, frozen=True):
+class RuleMatches(Struct, frozen=True):
     matches: list[Match]
     unreadable: dict[str, str]
     """Files that may hold more matches, each with a phrase such as "it has syntax errors"."""
@@ -82,7 +82,7 @@ class Engine:
         self._readings: dict[str, _Readings] = {}
         self._runaways: set[Query] = set()
 
-    def search(self, rules: Sequence[Rule], paths: Iterable[str] | None = None) -> Search:
+    def search(self, rules: Sequence[Rule], paths: Iterable[str] | None = None) -> RuleMatches:
         """`paths` are files of the tree; None means all. The rules come from a `RuleBook`."""
         wanted = _plan(rules, sorted(self._tree.blobs if paths is None else set(paths)))
         matches: list[Match] = []
@@ -91,12 +91,12 @@ class Engine:
             matches += (Match(rule.id, path, hit) for hit in reading.hits)
             if reading.trouble:
                 unreadable[path] = reading.trouble
-        return Search(sorted(matches, key=position), unreadable, len(wanted))
+        return RuleMatches(sorted(matches, key=position), unreadable, len(wanted))
 
-    def search_each(self, rules: Sequence[Rule]) -> dict[str, Search]:
+    def search_each(self, rules: Sequence[Rule]) -> dict[str, RuleMatches]:
         """The whole tree, with the results kept apart by rule id."""
         wanted = _plan(rules, sorted(self._tree.blobs)) if rules else []
-        searches = {rule.id: Search([], {}, len(wanted)) for rule in rules}
+        searches = {rule.id: RuleMatches([], {}, len(wanted)) for rule in rules}
         for rule, path, reading in self._notable(wanted):
             searches[rule.id].matches.extend(Match(rule.id, path, hit) for hit in reading.hits)
             if reading.trouble:

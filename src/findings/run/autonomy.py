@@ -4,28 +4,28 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 
 from findings.metrics.changes import WITHHELD
-from findings.metrics.frontier import Trial, judge, trials_by_class
+from findings.metrics.frontier import Closure, judge, trials_by_class
 from findings.metrics.grouping import Names
 from findings.metrics.life import life_of
 from findings.model.events import Reviewed
-from findings.model.record import Record
-from findings.model.standing import Standing
+from findings.model.record import FindingRecord
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import State, Verdict
-from findings.workspace.snapshot import View
+from findings.workspace.snapshot import Snapshot
 
 
 class Autonomy:
     """It reads nothing until it is asked, and the whole log only for a class that was ever overturned."""
 
-    def __init__(self, view: View) -> None:
-        self._view = view
-        self._config = view.config.autonomy
-        self._names = Names(view.proof, view.config.rules.aliases)
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._config = snapshot.config.autonomy
+        self._names = Names(snapshot.proof, snapshot.config.rules.aliases)
         self._objection_to = cache(self._judge)
 
-    def objection(self, standing: Standing) -> str | None:
+    def objection(self, status: FindingStatus) -> str | None:
         """Why this finding's closure has to wait for a review, as a sentence; None if it needn't."""
-        record = standing.record
+        record = status.record
         if record.severity in self._config.review_severities:
             return f"The config requires a review before a finding of {record.severity} severity closes."
         return self._objection_to(self._names.class_of(record.proof, record.category))
@@ -38,7 +38,7 @@ class Autonomy:
     @cached_property
     def _ever_overturned(self) -> set[str]:
         """The classes that have a closure which did not stand. No other can have lost its right."""
-        log = self._view.store.log
+        log = self._snapshot.store.log
         disputed = {
             each.subject
             for each in log.of_kinds("reviewed")
@@ -56,8 +56,8 @@ class Autonomy:
         return {name for name, own in trials.items() if not all(each.stood for each in own)}
 
     @cached_property
-    def _all_trials(self) -> dict[str, list[Trial]]:
-        return self._trials(self._view.store.log.records().values())
+    def _all_trials(self) -> dict[str, list[Closure]]:
+        return self._trials(self._snapshot.store.log.records().values())
 
-    def _trials(self, records: Iterable[Record]) -> dict[str, list[Trial]]:
-        return trials_by_class((life_of(each, self._view.today) for each in records), self._names)
+    def _trials(self, records: Iterable[FindingRecord]) -> dict[str, list[Closure]]:
+        return trials_by_class((life_of(each, self._snapshot.today) for each in records), self._names)

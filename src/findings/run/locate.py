@@ -10,18 +10,18 @@ from findings.model.bodies import Ref
 from findings.model.events import Observed
 from findings.model.ids import digest
 from findings.model.proof import Proof, TestProof
-from findings.model.standing import Standing
 from findings.model.state import last_decided
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import Verdict
-from findings.workspace.snapshot import View
+from findings.workspace.snapshot import Snapshot
 
 _VERSIONS_SOUGHT = 3
 
 
-class Case(Struct, frozen=True, kw_only=True, gc=False):
+class LocatedFinding(Struct, frozen=True, kw_only=True, gc=False):
     """A finding with its code located, ready for its proof."""
 
-    standing: Standing
+    status: FindingStatus
     proof: Proof
     sighting: Sighting | None
     """None for a finding without an anchor."""
@@ -36,7 +36,7 @@ class Case(Struct, frozen=True, kw_only=True, gc=False):
 
     @property
     def id(self) -> str:
-        return self.standing.record.id
+        return self.status.record.id
 
     @property
     def anchor(self) -> Anchor | None:
@@ -48,17 +48,17 @@ class Case(Struct, frozen=True, kw_only=True, gc=False):
 
     @property
     def version(self) -> str:
-        return version_of(self.seen, self.held, self.watched, self.standing.record.proof, self.basis)
+        return version_of(self.seen, self.held, self.watched, self.status.record.proof, self.basis)
 
     @property
     def code_changed(self) -> bool:
         """Since it last held."""
         return self.held is not None and (self.seen is None or self.seen.fingerprint != self.held.fingerprint)
 
-    def file(self, view: View) -> tuple[str, str] | None:
+    def file(self, snapshot: Snapshot) -> tuple[str, str] | None:
         """As `Observed.file`."""
         anchor = self.seen or self.held
-        blob = view.tree.blobs.get(anchor.path) if anchor else None
+        blob = snapshot.tree.blobs.get(anchor.path) if anchor else None
         return (anchor.path, blob) if anchor and blob else None
 
 
@@ -72,36 +72,38 @@ def pin_of(anchor: Anchor | None) -> str | None:
     return digest(anchor.path, anchor.blob, anchor.start_line, anchor.span) if anchor else None
 
 
-def fresh_case(view: View, standing: Standing, anchor: Anchor | None, how: str = "") -> Case:
+def fresh_case(
+    snapshot: Snapshot, status: FindingStatus, anchor: Anchor | None, how: str = ""
+) -> LocatedFinding:
     """For a finding that somebody has just placed there, by recording it or by `edit --at`."""
-    record = standing.record
-    return Case(
-        standing=standing,
-        proof=view.proof(record.proof),
+    record = status.record
+    return LocatedFinding(
+        status=status,
+        proof=snapshot.proof(record.proof),
         sighting=Sighting(anchor=anchor, how=how) if anchor else None,
         held=anchor,
-        held_commit=view.checkout.head,
-        watched=view.watched(record.watch),
-        basis=view.basis(record.proof),
+        held_commit=snapshot.checkout.head,
+        watched=snapshot.watched(record.watch),
+        basis=snapshot.basis(record.proof),
         pin=pin_of(record.pin),
     )
 
 
-def locate(view: View, standings: Sequence[Standing]) -> list[Case]:
+def locate(snapshot: Snapshot, statuses: Sequence[FindingStatus]) -> list[LocatedFinding]:
     """One case for each, in order."""
-    pinned = {each.record.id: case for each in standings if (case := _at_pin(view, each))}
-    others = [each for each in standings if each.record.id not in pinned]
-    returned = {each.record.id: found for each in others if (found := _returned(view, each))}
+    pinned = {each.record.id: case for each in statuses if (case := _at_pin(snapshot, each))}
+    others = [each for each in statuses if each.record.id not in pinned]
+    returned = {each.record.id: found for each in others if (found := _returned(snapshot, each))}
     sought = [each for each in others if each.record.id not in returned]
-    sightings = _follow(view, {each.record.id: (each, each.past[-1]) for each in sought})
+    sightings = _follow(snapshot, {each.record.id: (each, each.past[-1]) for each in sought})
     # An uncommitted refactor may have been followed in small steps that are too much for one.
     lost = [each for each in sought if each.counted and _is_lost(sightings.get(each.record.id))]
-    retried = _follow(view, {each.record.id: (each, each.latest) for each in lost if each.provisional})
+    retried = _follow(snapshot, {each.record.id: (each, each.latest) for each in lost if each.provisional})
     sightings |= {finding: sighting for finding, sighting in retried.items() if sighting.anchor} | returned
     return [
         pinned.get(each.record.id)
-        or _case(view, each, sightings.get(each.record.id), each.record.id in returned)
-        for each in standings
+        or _case(snapshot, each, sightings.get(each.record.id), each.record.id in returned)
+        for each in statuses
     ]
 
 
@@ -109,69 +111,69 @@ def _is_lost(sighting: Sighting | None) -> bool:
     return sighting is not None and sighting.anchor is None
 
 
-def _case(view: View, standing: Standing, sighting: Sighting | None, back: bool) -> Case:
-    record, last, proof = standing.record, standing.past[-1], view.proof(standing.record.proof)
+def _case(snapshot: Snapshot, status: FindingStatus, sighting: Sighting | None, back: bool) -> LocatedFinding:
+    record, last, proof = status.record, status.past[-1], snapshot.proof(status.record.proof)
     # A rule's memo belongs to the code that the run starts from. What a test did is true on any code.
-    remembered = standing.latest if isinstance(proof, TestProof) else last
-    return Case(
-        standing=standing,
+    remembered = status.latest if isinstance(proof, TestProof) else last
+    return LocatedFinding(
+        status=status,
         proof=proof,
         sighting=sighting,
         held=last.last_held,
         held_commit=last.held_commit if last.held else last.commit,
-        watched=view.watched(record.watch),
-        basis=view.basis(record.proof),
+        watched=snapshot.watched(record.watch),
+        basis=snapshot.basis(record.proof),
         pin=last.pin,
         memo=remembered.memo if remembered.proof == record.proof else None,
         back=back,
     )
 
 
-def _at_pin(view: View, standing: Standing) -> Case | None:
+def _at_pin(snapshot: Snapshot, status: FindingStatus) -> LocatedFinding | None:
     """A new `edit --at` takes over in each checkout that has that code."""
-    pin = standing.record.pin
-    if pin is None or standing.past[-1].pin == pin_of(pin):
+    pin = status.record.pin
+    if pin is None or status.past[-1].pin == pin_of(pin):
         return None
-    anchor = view.locator.find_version(pin) or view.locator.find_flagged(pin)
+    anchor = snapshot.locator.find_version(pin) or snapshot.locator.find_flagged(pin)
     if anchor is None:
         return None
     return msgspec.structs.replace(
-        fresh_case(view, standing, anchor, "`edit --at` placed it there"), held=pin
+        fresh_case(snapshot, status, anchor, "`edit --at` placed it there"), held=pin
     )
 
 
-def _closure(standing: Standing) -> Observed | None:
-    decided = last_decided(standing.past)
+def _closure(status: FindingStatus) -> Observed | None:
+    decided = last_decided(status.past)
     return decided if decided and decided.verdict is Verdict.GONE else None
 
 
-def _returned(view: View, standing: Standing) -> Sighting | None:
+def _returned(snapshot: Snapshot, status: FindingStatus) -> Sighting | None:
     """The code of a resolved finding, if it is back as it was when the finding held."""
-    closure = _closure(standing)
+    closure = _closure(status)
     if closure is None or closure.held is None:
         return None
     fixed = closure.anchor
-    versions = {held.fingerprint: held for each in standing.past if (held := each.last_held)}
+    versions = {held.fingerprint: held for each in status.past if (held := each.last_held)}
     if fixed:
         versions.pop(fixed.fingerprint, None)
     for held in list(versions.values())[: -_VERSIONS_SOUGHT - 1 : -1]:
-        if anchor := view.locator.find_version(held):
+        if anchor := snapshot.locator.find_version(held):
             return Sighting(anchor=anchor, how="the code is back at a version where the finding held")
     flagged_left = fixed is None or fixed.flagged != closure.held.flagged
-    if flagged_left and (anchor := view.locator.find_flagged(closure.held)):
+    if flagged_left and (anchor := snapshot.locator.find_flagged(closure.held)):
         return Sighting(anchor=anchor, how="the flagged tokens are back in their symbol")
     return None
 
 
-def _follow(view: View, starts: dict[str, tuple[Standing, Observed]]) -> dict[str, Sighting]:
+def _follow(snapshot: Snapshot, starts: dict[str, tuple[FindingStatus, Observed]]) -> dict[str, Sighting]:
     sightings: dict[str, Sighting] = {}
     wanted: dict[str, tuple[Anchor, str | None]] = {}
     only_remains = set()
-    for finding, (standing, last) in starts.items():
-        commit = None if last is standing.provisional else last.commit
+    for finding, (status, last) in starts.items():
+        commit = None if last is status.provisional else last.commit
         if last.anchor:
             wanted[finding] = last.anchor, commit
-        elif last.held and _closure(standing) is None:
+        elif last.held and _closure(status) is None:
             wanted[finding] = last.held, last.held_commit
         elif last.remains:
             # Code that went with a fix is not looked for all over the tree at every later run.
@@ -179,7 +181,7 @@ def _follow(view: View, starts: dict[str, tuple[Standing, Observed]]) -> dict[st
             only_remains.add(finding)
         elif last.held:
             sightings[finding] = Sighting(anchor=None, how="the code was removed")
-    for finding, sighting in zip(wanted, view.locator.locate(list(wanted.values())), strict=True):
+    for finding, sighting in zip(wanted, snapshot.locator.locate(list(wanted.values())), strict=True):
         if finding in only_remains:
             remains = sighting.anchor or sighting.remains
             sighting = Sighting(

@@ -12,31 +12,31 @@ from findings.model.anchor import Anchor
 from findings.model.bodies import Ref
 from findings.model.events import Event, Failed, Move, Observed, Reviewed
 from findings.model.proof import RuleProof, ScannerProof, TestProof
-from findings.model.standing import Standing
 from findings.model.state import last_decided, undismissed_state, was_resolved
+from findings.model.status import FindingStatus
 from findings.model.visibility import is_provisional
 from findings.model.vocabulary import State, Verdict
 from findings.proofs.claim import Outcome
 from findings.rules.book import RuleBook
 from findings.run.autonomy import Autonomy
-from findings.run.locate import Case
+from findings.run.locate import LocatedFinding
 from findings.run.prove import review_in_force
 from findings.syntax.languages import language_of
-from findings.workspace.snapshot import View
+from findings.workspace.snapshot import Snapshot
 from findings.workspace.workspace import Workspace
 
 _DATA_FILES = (".json", ".yaml", ".yml", ".toml")
 
 
-class Step(Struct, frozen=True, gc=False):
+class Update(Struct, frozen=True, gc=False):
     """What a run makes of one finding."""
 
-    before: Standing
-    after: Standing
+    before: FindingStatus
+    after: FindingStatus
     events: tuple[Event, ...] = ()
 
 
-def keep(ws: Workspace, view: View, steps: Iterable[Step], others: Sequence[Event] = ()) -> int:
+def keep(ws: Workspace, snapshot: Snapshot, steps: Iterable[Update], others: Sequence[Event] = ()) -> int:
     """Appends the steps' events and `others`, and replaces the provisional observations, all or none.
 
     It returns the number of events.
@@ -48,26 +48,26 @@ def keep(ws: Workspace, view: View, steps: Iterable[Step], others: Sequence[Even
             dropped.append(step.before.provisional.subject)
         elif step.after.provisional and step.after.provisional is not step.before.provisional:
             provisional.append(step.after.provisional)
-    if not view.checkout.is_work_tree:
+    if not snapshot.checkout.is_work_tree:
         provisional.clear()
     if not (events or provisional or dropped):
         return 0
     with ws.store.database.writing():
         ws.store.log.pour(events, ws.stamp)
-        ws.store.log.replace_provisional(view.work_tree, provisional, dropped, ws.stamp)
+        ws.store.log.replace_provisional(snapshot.work_tree, provisional, dropped, ws.stamp)
     return len(events)
 
 
-class Decider:
-    def __init__(self, ws: Workspace, view: View) -> None:
+class Observer:
+    def __init__(self, ws: Workspace, snapshot: Snapshot) -> None:
         self._ws = ws
-        self._view = view
-        self._checkout = view.checkout
-        self._autonomy = Autonomy(view)
-        self._clock = view.store.log.clock()
+        self._snapshot = snapshot
+        self._checkout = snapshot.checkout
+        self._autonomy = Autonomy(snapshot)
+        self._clock = snapshot.store.log.clock()
 
-    def decide(self, case: Case, outcome: Outcome) -> Step:
-        before = case.standing
+    def decide(self, case: LocatedFinding, outcome: Outcome) -> Update:
+        before = case.status
         review = review_in_force(case) if outcome.cause == "reviewed" else None
         if review is None:
             outcome = self._weigh_closure(case, _weigh_return(case, outcome))
@@ -78,36 +78,36 @@ class Decider:
                 Failed(subject=case.id, test=outcome.failed, commit=observed.commit, output=observed.output),
             )
         if before.settled and _adds_nothing(observed, before.counted[-1], case):
-            return Step(before, replace(before, provisional=None), events)
+            return Update(before, replace(before, provisional=None), events)
         if self._is_provisional(case, outcome, observed):
             earlier = before.provisional
             same = earlier and earlier.commit == observed.commit and _adds_nothing(observed, earlier, case)
-            return Step(before, before if same else replace(before, provisional=observed), events)
+            return Update(before, before if same else replace(before, provisional=observed), events)
         counted = [*before.counted, observed]
         address = None if observed.proved else before.address
         after = replace(
             before, counted=counted, lineage=counted, provisional=None, settled=True, address=address
         )
-        return Step(before, after, (*events, observed))
+        return Update(before, after, (*events, observed))
 
-    def _weigh_closure(self, case: Case, outcome: Outcome) -> Outcome:
+    def _weigh_closure(self, case: LocatedFinding, outcome: Outcome) -> Outcome:
         """A proof that has not earned the right to close findings leaves the closing to a person."""
         if outcome.verdict is not Verdict.GONE:
             return outcome
-        decided = last_decided(case.standing.counted)
+        decided = last_decided(case.status.counted)
         if decided and decided.verdict is Verdict.GONE:
             return outcome
-        objection = self._autonomy.objection(case.standing)
+        objection = self._autonomy.objection(case.status)
         if objection is None:
             return outcome
         return replace(outcome, verdict=Verdict.UNKNOWN, cause="withheld", why=f"{outcome.why} {objection}")
 
-    def _observe(self, case: Case, outcome: Outcome, review: Reviewed | None) -> Observed:
-        view, checkout, standing = self._view, self._checkout, case.standing
+    def _observe(self, case: LocatedFinding, outcome: Outcome, review: Reviewed | None) -> Observed:
+        snapshot, checkout, status = self._snapshot, self._checkout, case.status
         anchor = outcome.anchor or case.anchor
         remains = None if anchor else case.seen
         holds_here = outcome.verdict is Verdict.HOLDS and anchor is not None
-        address = standing.address
+        address = status.address
         observed = Observed(
             subject=case.id,
             clock=self._clock,
@@ -115,66 +115,66 @@ class Decider:
             commit=checkout.head,
             commit_time=checkout.head_time,
             branch=checkout.branch,
-            clone=view.store.clone,
+            clone=snapshot.store.clone,
             pull_request=checkout.pull_request,
-            after=standing.counted[-1].id if standing.counted else None,
+            after=status.counted[-1].id if status.counted else None,
             verdict=outcome.verdict,
             cause=outcome.cause,
-            why=view.bodies.put(outcome.why),
+            why=snapshot.bodies.put(outcome.why),
             by="proof" if review is None else "agent" if review.by_agent else "person",
             review=review.id if review else None,
             proved=not outcome.carried if review is None else address is None or review.clock > address.clock,
             back=case.back and outcome.verdict is Verdict.UNKNOWN,
-            overturns=review is not None and _overturns(review, standing),
+            overturns=review is not None and _overturns(review, status),
             silenced=outcome.silenced,
-            was=undismissed_state(standing.lineage) if standing.counted else None,
+            was=undismissed_state(status.lineage) if status.counted else None,
             anchor=anchor,
             remains=remains,
             held=None if holds_here else case.held,
             held_commit=None if holds_here else case.held_commit,
-            blob=view.tree.blobs.get(case.held.path) if case.held and not (anchor or remains) else None,
+            blob=snapshot.tree.blobs.get(case.held.path) if case.held and not (anchor or remains) else None,
             move=self._move(case, outcome),
-            proof=standing.record.proof,
+            proof=status.record.proof,
             basis=case.basis,
             watched=case.watched,
             pin=case.pin,
             memo=outcome.memo or case.memo,
-            output=view.bodies.put(outcome.output) if outcome.output else None,
+            output=snapshot.bodies.put(outcome.output) if outcome.output else None,
         )
-        return replace(observed, state=undismissed_state([*standing.counted, observed]))
+        return replace(observed, state=undismissed_state([*status.counted, observed]))
 
-    def _move(self, case: Case, outcome: Outcome) -> Ref | None:
-        sighting, past = case.sighting, case.standing.past
+    def _move(self, case: LocatedFinding, outcome: Outcome) -> Ref | None:
+        sighting, past = case.sighting, case.status.past
         if sighting is None or not past:
             return None
         then, now = past[-1].anchor, outcome.anchor or sighting.anchor
         if then and now and (then.path, then.symbol, then.flagged) == (now.path, now.symbol, now.flagged):
             return None
         if outcome.anchor and outcome.anchor != sighting.anchor:
-            return self._view.bodies.put(Move(how="its rule matches there"))
+            return self._snapshot.bodies.put(Move(how="its rule matches there"))
         confidence = round(sighting.confidence, 2)
-        return self._view.bodies.put(
+        return self._snapshot.bodies.put(
             Move(how=sighting.how, confidence=confidence, candidates=sighting.candidates)
         )
 
-    def _is_provisional(self, case: Case, outcome: Outcome, observed: Observed) -> bool:
-        standing, checkout = case.standing, self._checkout
+    def _is_provisional(self, case: LocatedFinding, outcome: Outcome, observed: Observed) -> bool:
+        status, checkout = case.status, self._checkout
         # Code that was never committed and has gone, with HEAD where it was, may just be stashed.
         never_committed = (
-            not standing.counted
-            and standing.provisional is not None
-            and standing.record.birth.commit == checkout.head
+            not status.counted
+            and status.provisional is not None
+            and status.record.birth.commit == checkout.head
             and case.code_changed
         )
-        in_doubt = standing.doubtful and was_resolved(standing.counted)
+        in_doubt = status.doubtful and was_resolved(status.counted)
         local = checkout.head is None or never_committed or in_doubt
-        local = local or (outcome.local and observed.verdict is Verdict.UNKNOWN and bool(standing.past))
+        local = local or (outcome.local and observed.verdict is Verdict.UNKNOWN and bool(status.past))
         depends_on = self._depends_on(case, observed) if checkout.differing else ()
         return is_provisional(depends_on, checkout.differing, local=local)
 
-    def _depends_on(self, case: Case, observed: Observed) -> Iterator[str]:
-        differing, record = self._checkout.differing, case.standing.record
-        earlier = case.standing.past[-1].seen if case.standing.past else None
+    def _depends_on(self, case: LocatedFinding, observed: Observed) -> Iterator[str]:
+        differing, record = self._checkout.differing, case.status.record
+        earlier = case.status.past[-1].seen if case.status.past else None
         paths = {anchor.path for anchor in (observed.seen, earlier) if anchor}
         if case.held and not observed.seen:
             paths.add(case.held.path)
@@ -209,13 +209,13 @@ class Decider:
     def _committed_rules(self) -> RuleBook | None:
         if not any(path.endswith((".yml", ".yaml")) for path in self._checkout.differing):
             return None
-        rules = self._view.config.rules
+        rules = self._snapshot.config.rules
         return RuleBook(self._checkout.committed, rules.folders, rules.aliases, rules.disabled)
 
 
-def _weigh_return(case: Case, outcome: Outcome) -> Outcome:
+def _weigh_return(case: LocatedFinding, outcome: Outcome) -> Outcome:
     """Code that is back at a version which held holds again, even if its proof went with the revert."""
-    past = case.standing.past
+    past = case.status.past
     if (
         outcome.verdict is not Verdict.UNKNOWN
         or case.anchor is None
@@ -243,14 +243,14 @@ def _weigh_return(case: Case, outcome: Outcome) -> Outcome:
     return replace(outcome, verdict=Verdict.HOLDS, cause="returned", why=why, local=False)
 
 
-def _overturns(review: Reviewed, standing: Standing) -> bool:
+def _overturns(review: Reviewed, status: FindingStatus) -> bool:
     """Only at first: when the reopened version comes back after a later fix, that is a recurrence."""
     reopened = review.was is State.RESOLVED and review.verdict is Verdict.HOLDS
-    return reopened and not any(each.review == review.id for each in standing.counted)
+    return reopened and not any(each.review == review.id for each in status.counted)
 
 
-def _adds_nothing(new: Observed, last: Observed, case: Case) -> bool:
-    address = case.standing.address
+def _adds_nothing(new: Observed, last: Observed, case: LocatedFinding) -> bool:
+    address = case.status.address
     if new.proved and address and last.clock < address.clock:
         return False
     # A scanner's next report is judged against the bytes of its last, so those have to be on record.

@@ -6,53 +6,51 @@ from msgspec.structs import replace
 
 from findings.model.events import Merged
 from findings.model.proof import RuleProof, ScannerProof, TestProof
-from findings.model.standing import Standing
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import Verdict
 from findings.run.locate import locate
-from findings.run.observe import Decider, Step
+from findings.run.observe import Observer, Update
 from findings.run.prove import prove
 from findings.run.skip import is_current
-from findings.workspace.snapshot import View
+from findings.workspace.snapshot import Snapshot
 from findings.workspace.workspace import Workspace
 
 
 def evaluate(
-    ws: Workspace, view: View, standings: Iterable[Standing], *, jobs: int | None = None
-) -> list[Step]:
+    ws: Workspace, snapshot: Snapshot, statuses: Iterable[FindingStatus], *, jobs: int | None = None
+) -> list[Update]:
     """One step for each finding, in no particular order."""
     steps, due = [], []
-    for standing in standings:
-        if is_current(view, standing):
-            steps.append(
-                Step(standing, replace(standing, provisional=None) if standing.provisional else standing)
-            )
+    for status in statuses:
+        if is_current(snapshot, status):
+            steps.append(Update(status, replace(status, provisional=None) if status.provisional else status))
         else:
-            due.append(standing)
+            due.append(status)
     if due:
         ws.progress("Locating code", 0, len(due))
-        cases = locate(view, view.in_full(due))
-        outcomes = prove(ws, view, cases, jobs=jobs)
-        decider = Decider(ws, view)
+        cases = locate(snapshot, snapshot.in_full(due))
+        outcomes = prove(ws, snapshot, cases, jobs=jobs)
+        decider = Observer(ws, snapshot)
         steps += [decider.decide(case, outcomes[case.id]) for case in cases]
     return steps
 
 
-def has_test(view: View, standing: Standing) -> bool:
-    return isinstance(view.proof(standing.record.proof), TestProof)
+def has_test(snapshot: Snapshot, status: FindingStatus) -> bool:
+    return isinstance(snapshot.proof(status.record.proof), TestProof)
 
 
-def duplicates(view: View, steps: Sequence[Step]) -> list[Merged]:
+def duplicates(snapshot: Snapshot, steps: Sequence[Update]) -> list[Merged]:
     """Two ids with the same rule on the same located code become one: the older."""
-    first: dict[tuple[object, ...], Standing] = {}
+    first: dict[tuple[object, ...], FindingStatus] = {}
     merges = []
     for step in steps:
-        standing = step.after
-        record, latest = standing.record, standing.latest
-        anchor, proof = latest.anchor, view.proof(record.proof)
+        status = step.after
+        record, latest = status.record, status.latest
+        anchor, proof = latest.anchor, snapshot.proof(record.proof)
         if (
             anchor is None
             or latest.verdict is not Verdict.HOLDS
-            or standing.provisional
+            or status.provisional
             or record.birth.distinct
         ):
             continue
@@ -60,8 +58,8 @@ def duplicates(view: View, steps: Sequence[Step]) -> list[Merged]:
             # One scanner rule can have several things to say about one place.
             said = record.wording if isinstance(proof, ScannerProof) else None
             key = record.proof, said, anchor.path, anchor.start_line, anchor.end_line, anchor.span
-            if (other := first.setdefault(key, standing)) is not standing:
-                older, newer = sorted((other, standing), key=lambda each: each.record.birth.order)
+            if (other := first.setdefault(key, status)) is not status:
+                older, newer = sorted((other, status), key=lambda each: each.record.birth.order)
                 first[key] = older
                 merges.append(Merged(subject=newer.record.id, into=older.record.id, same=True))
     return merges

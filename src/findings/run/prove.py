@@ -10,15 +10,15 @@ from findings.model.state import last_decided
 from findings.model.vocabulary import Verdict
 from findings.proofs import manual, scanner
 from findings.proofs.claim import Claim, Outcome
-from findings.run.locate import Case
-from findings.workspace.snapshot import View
+from findings.run.locate import LocatedFinding
+from findings.workspace.snapshot import Snapshot
 from findings.workspace.workspace import Workspace
 
 P = TypeVar("P")
 
 
-def review_in_force(case: Case) -> Reviewed | None:
-    reviews = case.standing.reviews
+def review_in_force(case: LocatedFinding) -> Reviewed | None:
+    reviews = case.status.reviews
     return last_review(reviews, case.version, case.proof) if reviews else None
 
 
@@ -30,46 +30,51 @@ def last_review(reviews: Sequence[Reviewed], version: str, proof: Proof) -> Revi
 
 
 def prove(
-    ws: Workspace, view: View, cases: Sequence[Case], *, jobs: int | None = None, typed: Sequence[str] = ()
+    ws: Workspace,
+    snapshot: Snapshot,
+    cases: Sequence[LocatedFinding],
+    *,
+    jobs: int | None = None,
+    typed: Sequence[str] = (),
 ) -> dict[str, Outcome]:
     """The outcomes by id. `typed` are test commands that the user has just given, and so trusts."""
     outcomes: dict[str, Outcome] = {}
     rules: list[Claim[RuleProof]] = []
     tests: list[Claim[TestProof]] = []
-    sources = scanner.Sources(view.tree, view.checkout.history)
+    sources = scanner.Sources(snapshot.tree, snapshot.checkout.history)
     for case in cases:
-        review, proof, standing = review_in_force(case), case.proof, case.standing
+        review, proof, status = review_in_force(case), case.proof, case.status
         if isinstance(proof, ManualProof):
             outcomes[case.id] = manual.prove(
-                standing.record,
+                status.record,
                 review,
                 version=case.version,
                 sighting=case.sighting,
                 code_changed=case.code_changed,
-                now=view.now,
+                now=snapshot.now,
             )
         elif review:
             outcomes[case.id] = manual.reviewed(review)
         elif isinstance(proof, ScannerProof):
-            everywhere = [*standing.record.observations, *filter(None, [standing.provisional])]
+            everywhere = [*status.record.observations, *filter(None, [status.provisional])]
             outcomes[case.id] = scanner.carry_on(
-                proof, case.sighting, case.file(view), standing.past, everywhere, sources
+                proof, case.sighting, case.file(snapshot), status.past, everywhere, sources
             )
         elif isinstance(proof, RuleProof):
             # Until a rule has matched the code once, its silence proves nothing.
             rules.append(_claim(case, proof, attaching=case.memo is None))
         else:
-            tests.append(_claim(case, proof, attaching=not standing.past))
+            tests.append(_claim(case, proof, attaching=not status.past))
     if rules:
-        outcomes |= zip((claim.finding for claim in rules), _prove_rules(ws, view, rules), strict=True)
+        outcomes |= zip((claim.finding for claim in rules), _prove_rules(ws, snapshot, rules), strict=True)
     if tests:
-        proved = _prove_tests(ws, view, tests, jobs or view.config.proofs.jobs, typed)
+        proved = _prove_tests(ws, snapshot, tests, jobs or snapshot.config.proofs.jobs, typed)
         outcomes |= zip((claim.finding for claim in tests), proved, strict=True)
     return outcomes
 
 
-def _claim(case: Case, proof: P, *, attaching: bool) -> Claim[P]:
-    decided = last_decided(case.standing.past)
+def _claim(case: LocatedFinding, proof: P, *, attaching: bool) -> Claim[P]:
+    decided = last_decided(case.status.past)
     return Claim(
         finding=case.id,
         proof=proof,
@@ -78,42 +83,42 @@ def _claim(case: Case, proof: P, *, attaching: bool) -> Claim[P]:
         held=case.held,
         held_commit=case.held_commit,
         memo=case.memo,
-        failures=case.standing.record.failures,
+        failures=case.status.record.failures,
     )
 
 
-def _prove_rules(ws: Workspace, view: View, claims: list[Claim[RuleProof]]) -> list[Outcome]:
+def _prove_rules(ws: Workspace, snapshot: Snapshot, claims: list[Claim[RuleProof]]) -> list[Outcome]:
     from findings.proofs.rule.prover import RuleProver
 
     ws.progress("Matching rules", 0, len(claims))
     prover = RuleProver(
-        book=view.rules,
-        engine=view.engine,
-        locator=view.locator,
-        bodies=view.bodies,
-        tree=view.tree,
-        history=view.checkout.history,
+        book=snapshot.rules,
+        engine=snapshot.engine,
+        locator=snapshot.locator,
+        bodies=snapshot.bodies,
+        tree=snapshot.tree,
+        history=snapshot.checkout.history,
     )
     return prover.prove(claims)
 
 
 def _prove_tests(
-    ws: Workspace, view: View, claims: list[Claim[TestProof]], jobs: int, typed: Sequence[str]
+    ws: Workspace, snapshot: Snapshot, claims: list[Claim[TestProof]], jobs: int, typed: Sequence[str]
 ) -> list[Outcome]:
     from findings.process.allow import allows
     from findings.proofs.test.prover import TestProver
 
-    trusted = {*view.store.trusted_commands(), *typed}
+    trusted = {*snapshot.store.trusted_commands(), *typed}
     finished = count(1)
     ws.progress("Running tests", 0, len(claims))
     prover = TestProver(
         root=ws.repo.root,
-        tree=view.tree,
-        bodies=view.bodies,
-        permitted=lambda command: command in trusted or allows(view.config.proofs.allow, command),
-        timeout=view.config.proofs.timeout,
+        tree=snapshot.tree,
+        bodies=snapshot.bodies,
+        permitted=lambda command: command in trusted or allows(snapshot.config.proofs.allow, command),
+        timeout=snapshot.config.proofs.timeout,
         jobs=jobs,
-        at=None if view.checkout.is_work_tree else view.checkout.head,
+        at=None if snapshot.checkout.is_work_tree else snapshot.checkout.head,
         progress=lambda: ws.progress("Running tests", next(finished), len(claims)),
     )
     return prover.prove(claims)

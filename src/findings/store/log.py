@@ -9,7 +9,14 @@ from findings.model import events as codec
 from findings.model.bodies import Ref
 from findings.model.events import FORMAT, Event, Observed
 from findings.model.ids import content_id
-from findings.model.record import Merges, Record, fold, resolve_merges, retracted_batches, surviving_merges
+from findings.model.record import (
+    FindingRecord,
+    Merges,
+    fold,
+    resolve_merges,
+    retracted_batches,
+    surviving_merges,
+)
 from findings.store.bodies import StoredBodies
 from findings.store.database import DamagedStoreError, Database
 from findings.store.redactions import Redactions
@@ -132,7 +139,7 @@ class Log:
             structural = surviving_merges(structural + self.about(targets), retracted)
         return resolve_merges(structural, retracted)
 
-    def records(self, ids: Collection[str] | None = None) -> dict[str, Record]:
+    def records(self, ids: Collection[str] | None = None) -> dict[str, FindingRecord]:
         """The records of all findings, or of those with these surviving ids."""
         if ids is None:
             return fold(self.all())

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from findings.model.errors import FindingsError
-from findings.model.memory import Entry, Filters, Kind, Note, Tier
+from findings.model.memory import Filters, IndexEntry, Kind, Note, Tier
 from findings.store.database import Database
 
 _DERIVED = ("memory_entries", "memory_progress")
@@ -88,7 +88,7 @@ class Index:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def catch_up(self, derive: Callable[[Backlog], Sequence[Entry]]) -> None:
+    def catch_up(self, derive: Callable[[Backlog], Sequence[IndexEntry]]) -> None:
         """`derive` gives the entries of a backlog, oldest first. A subject without one is dropped."""
         if self._progress() == self._ends():
             return
@@ -126,7 +126,9 @@ class Index:
         sql = "SELECT coalesce(max(seq), 0) FROM {}"
         return {name: self._database.query(sql.format(name))[0][0] for name in ("events", "local_notes")}
 
-    def _take_in(self, connection: sqlite3.Connection, derive: Callable[[Backlog], Sequence[Entry]]) -> None:
+    def _take_in(
+        self, connection: sqlite3.Connection, derive: Callable[[Backlog], Sequence[IndexEntry]]
+    ) -> None:
         redacted = "SELECT 1 FROM events WHERE kind = 'redacted' AND seq > ?"
         # A body may belong to any number of subjects, so a redaction calls for a new start.
         if self._database.query(redacted, (self._progress()["events"],)):
@@ -206,12 +208,12 @@ class Index:
             (expression, before, *values, most),
         )
 
-    def entry(self, number: int) -> Entry | None:
+    def entry(self, number: int) -> IndexEntry | None:
         """None if another process has replaced it meanwhile."""
         rows = self._database.query(f"SELECT {_COLUMNS} FROM memory_entries e WHERE number = ?", (number,))
         return _entry(rows[0]) if rows else None
 
-    def recent(self, filters: Filters) -> Iterator[Entry]:
+    def recent(self, filters: Filters) -> Iterator[IndexEntry]:
         """The latest first. It reads in pages, so no lock is held while the caller works."""
         where, values = _where(filters)
         sql = (
@@ -238,16 +240,16 @@ class Index:
             connection.executemany("INSERT OR REPLACE INTO memory_vectors VALUES (?, ?)", vectors.items())
 
 
-def _row(entry: Entry) -> list[object]:
+def _row(entry: IndexEntry) -> list[object]:
     return [
         *(entry.id, entry.kind.value, entry.tier.value, entry.agent, entry.at, as_json(entry.tags)),
         *(entry.text, as_json(entry.files), entry.dismissible, entry.words),
     ]
 
 
-def _entry(row: Sequence[Any]) -> Entry:
+def _entry(row: Sequence[Any]) -> IndexEntry:
     entry_id, kind, tier, agent, at, tags, text, files, dismissible, words = row
-    return Entry(
+    return IndexEntry(
         id=entry_id,
         kind=Kind(kind),
         tier=Tier(tier),

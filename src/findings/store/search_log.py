@@ -20,7 +20,7 @@ _PAUSES = (0.002, 0.005, 0.01, 0.02, 0.04, 0.04, 0)
 """In seconds. They outlast the commits of other searches, but not a writer with real work."""
 
 
-class Search(Struct, frozen=True, kw_only=True):
+class LoggedSearch(Struct, frozen=True, kw_only=True):
     """One row of `search_events`."""
 
     at: str
@@ -88,7 +88,7 @@ class Searches:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def append(self, search: Search) -> None:
+    def append(self, search: LoggedSearch) -> None:
         row = msgspec.structs.asdict(search)
         self._write_if_possible(
             f"INSERT INTO search_events ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",

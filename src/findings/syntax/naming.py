@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
-class Kind(StrEnum):
+class SymbolKind(StrEnum):
     FUNCTION = "function"
     TYPE = "type"
     """A class, interface, module or impl: its body is a list of members."""
@@ -20,7 +20,7 @@ class Kind(StrEnum):
 
 
 class Named(NamedTuple):
-    kind: Kind
+    kind: SymbolKind
     name: Node
     """Holds the symbol's own name."""
     owner: Node | None = None
@@ -47,16 +47,16 @@ _C_NAMES = {
 }
 
 
-def _named(kind: Kind, name: Node | None, definition: Node | None = None) -> Named | None:
+def _named(kind: SymbolKind, name: Node | None, definition: Node | None = None) -> Named | None:
     return Named(kind, name, definition=definition) if name else None
 
 
 def function(node: Node) -> Named | None:
-    return _named(Kind.FUNCTION, node.child_by_field_name("name"))
+    return _named(SymbolKind.FUNCTION, node.child_by_field_name("name"))
 
 
 def type_(node: Node) -> Named | None:
-    return _named(Kind.TYPE, node.child_by_field_name("name"))
+    return _named(SymbolKind.TYPE, node.child_by_field_name("name"))
 
 
 def type_with_body(node: Node) -> Named | None:
@@ -65,12 +65,12 @@ def type_with_body(node: Node) -> Named | None:
 
 
 def operator(node: Node) -> Named | None:
-    return _named(Kind.FUNCTION, node.child_by_field_name("operator"))
+    return _named(SymbolKind.FUNCTION, node.child_by_field_name("operator"))
 
 
 def keyword(word: str) -> Namer:
     """For members that have only a keyword for a name, such as Kotlin's `constructor`."""
-    return lambda node: _named(Kind.FUNCTION, next((c for c in node.children if c.type == word), None))
+    return lambda node: _named(SymbolKind.FUNCTION, next((c for c in node.children if c.type == word), None))
 
 
 def bound(name_field: str, value_field: str) -> Namer:
@@ -82,9 +82,9 @@ def bound(name_field: str, value_field: str) -> Namer:
         if value is None or target is None or target.type.endswith("pattern"):
             return None
         if value.type in _FUNCTION_VALUES:
-            return Named(Kind.FUNCTION, target, definition=value)
+            return Named(SymbolKind.FUNCTION, target, definition=value)
         if value.type == "class" or (value.type == "object" and _has_methods(value)):
-            return Named(Kind.TYPE, target, definition=value)
+            return Named(SymbolKind.TYPE, target, definition=value)
         return None
 
     return name
@@ -123,7 +123,7 @@ def default_export(node: Node) -> Named | None:
     if value is None or value.type not in {*_FUNCTION_VALUES, "class"}:
         return None
     word = next((child for child in node.children if child.type == "default"), None)
-    return _named(Kind.TYPE if value.type == "class" else Kind.FUNCTION, word, value)
+    return _named(SymbolKind.TYPE if value.type == "class" else SymbolKind.FUNCTION, word, value)
 
 
 def titled_callback(node: Node) -> Named | None:
@@ -141,21 +141,21 @@ def titled_callback(node: Node) -> Named | None:
         (n for n in rest if n.type in _FUNCTION_VALUES), None
     )
     is_title = "string" in title.type or title.type in ("constant", "scope_resolution")
-    return Named(Kind.FUNCTION, title, definition=callback) if callback and is_title else None
+    return Named(SymbolKind.FUNCTION, title, definition=callback) if callback and is_title else None
 
 
 def go_method(node: Node) -> Named | None:
     name, owner = node.child_by_field_name("name"), node.child_by_field_name("receiver")
     while owner and owner.type != "type_identifier" and owner.named_child_count:
         owner = owner.child_by_field_name("type") or owner.named_child(0)
-    return Named(Kind.FUNCTION, name, owner) if name else None
+    return Named(SymbolKind.FUNCTION, name, owner) if name else None
 
 
 def rust_impl(node: Node) -> Named | None:
     target = node.child_by_field_name("type")
     while target and (inner := target.child_by_field_name("type") or target.child_by_field_name("name")):
         target = inner
-    return _named(Kind.TYPE, target)
+    return _named(SymbolKind.TYPE, target)
 
 
 def c_function(node: Node) -> Named | None:
@@ -164,9 +164,9 @@ def c_function(node: Node) -> Named | None:
         if name.type == "function_declarator":
             declarator = name
         name = name.child_by_field_name("declarator") or name.named_child(name.named_child_count - 1)
-    return _named(Kind.FUNCTION, name, declarator)
+    return _named(SymbolKind.FUNCTION, name, declarator)
 
 
 def key(node: Node) -> Named | None:
     name = node.child_by_field_name("key") or (node.named_child(0) if node.named_child_count else None)
-    return _named(Kind.KEY, name)
+    return _named(SymbolKind.KEY, name)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from findings.syntax.languages import Language
-from findings.syntax.naming import Kind, Named
+from findings.syntax.naming import Named, SymbolKind
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -25,7 +25,7 @@ class Symbol(Struct, frozen=True, gc=False):
     name: str
     """With the names of the symbols around it: `Cart.save`."""
     own_name: str
-    kind: Kind
+    kind: SymbolKind
     start_line: int
     end_line: int
     start: int
@@ -133,7 +133,7 @@ class _Walk:
         """The nodes to walk in a definition, last first, and whether each is a member."""
         holder = named.definition or node
         body = holder.child_by_field_name("body") or node.child_by_field_name("body")
-        if named.kind is Kind.TYPE:
+        if named.kind is SymbolKind.TYPE:
             body = body or next(
                 (child for child in holder.named_children if child.type.endswith("body")), None
             )

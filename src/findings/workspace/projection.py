@@ -11,11 +11,11 @@ import msgspec
 from msgspec import Struct
 
 from findings.model.events import Event, Observed
-from findings.model.record import Record, fold_events
-from findings.model.standing import Standing
+from findings.model.record import FindingRecord, fold_events
 from findings.model.state import turning_points
+from findings.model.status import FindingStatus
 from findings.model.visibility import Origin, Relation, Viewpoint, origins_of
-from findings.workspace.snapshot import View
+from findings.workspace.snapshot import Snapshot
 
 _KEY = "overview 1 {}"
 """A change to what a checkout sees, or to what is kept here, takes the next number."""
@@ -44,31 +44,31 @@ class _Overview(Struct):
     """None for a finding that has to be read in full."""
 
 
-def overview(view: View) -> list[Standing]:
+def overview(snapshot: Snapshot) -> list[FindingStatus]:
     """The findings that belong to this checkout, by id."""
-    log = view.store.log
+    log = snapshot.store.log
     # Rule 3 makes what a shallow clone sees depend on more than origins.
-    if view.checkout.repo.shallow or log.end() - 3 * log.count("recorded") < SHORT_HISTORY:
-        standings = view.standings()
+    if snapshot.checkout.repo.shallow or log.end() - 3 * log.count("recorded") < SHORT_HISTORY:
+        statuses = snapshot.statuses()
     else:
-        standings = _Reader(view).read()
-    return [standings[finding] for finding in sorted(standings)]
+        statuses = _Reader(snapshot).read()
+    return [statuses[finding] for finding in sorted(statuses)]
 
 
 class _Reader:
-    def __init__(self, view: View) -> None:
-        self._view = view
-        self._log = view.store.log
-        self._key = _KEY.format(view.work_tree)
-        self._cached = view.store.cache.get_many([self._key]).get(self._key, b"")
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._log = snapshot.store.log
+        self._key = _KEY.format(snapshot.work_tree)
+        self._cached = snapshot.store.cache.get_many([self._key]).get(self._key, b"")
         self._end = self._log.end()  # What is appended from here on is new to the next run.
-        self._provisional = view.provisional()
+        self._provisional = snapshot.provisional()
 
-    def read(self) -> dict[str, Standing]:
+    def read(self) -> dict[str, FindingStatus]:
         known, records = self._outdated()
         origins = dict.fromkeys(known.origins) | dict.fromkeys(origins_of(records.values()))
         commits = [origin[0] for origin in origins] + [each.commit for each in self._provisional.values()]
-        viewpoint = self._view.viewpoint(commits)
+        viewpoint = self._snapshot.viewpoint(commits)
         relations = list(map(viewpoint.relation, origins))
         moved = {at for at, relation in enumerate(known.relations) if relation != relations[at]}
         entries = {key: entry for key, entry in known.entries.items() if entry and key not in records}
@@ -76,14 +76,14 @@ class _Reader:
             records |= self._log.records(stale)
             entries = {key: entry for key, entry in entries.items() if key not in stale}
         if not origins.keys() >= set(origins_of(records[key] for key in stale)):
-            return self._view.standings()  # Another process has appended to these since we began.
+            return self._snapshot.statuses()  # Another process has appended to these since we began.
 
         seen, lasting = self._see(viewpoint, records.values())
         new = dict.fromkeys(records) | self._entries(lasting, {each: at for at, each in enumerate(origins)})
         self._save(_Overview(self._end, list(origins), relations, dict(sorted((new | entries).items()))))
         return self._restored(entries) | seen
 
-    def _outdated(self) -> tuple[_Overview, dict[str, Record]]:
+    def _outdated(self) -> tuple[_Overview, dict[str, FindingRecord]]:
         """The cached overview, and the records of the findings that it cannot speak for."""
         try:
             known = msgspec.msgpack.decode(self._cached, type=_Overview)
@@ -97,41 +97,41 @@ class _Reader:
         return known, self._log.records(ids | {key for key, entry in known.entries.items() if not entry})
 
     def _see(
-        self, viewpoint: Viewpoint, records: Iterable[Record]
-    ) -> tuple[dict[str, Standing], list[Standing]]:
+        self, viewpoint: Viewpoint, records: Iterable[FindingRecord]
+    ) -> tuple[dict[str, FindingStatus], list[FindingStatus]]:
         """Their standings, and those among them that follow from events and origins alone."""
         seen, lasting = {}, []
         for record in records:
             provisional = self._provisional.get(record.id)
-            if standing := viewpoint.see(record, provisional):
-                seen[record.id] = standing
-                is_plain = not (provisional or record.addresses or standing.by_content)
-                if is_plain and len(standing.lineage) == len(standing.counted):
-                    lasting.append(standing)
+            if status := viewpoint.see(record, provisional):
+                seen[record.id] = status
+                is_plain = not (provisional or record.addresses or status.by_content)
+                if is_plain and len(status.lineage) == len(status.counted):
+                    lasting.append(status)
         return seen, lasting
 
-    def _entries(self, standings: Collection[Standing], origins: dict[Origin, int]) -> dict[str, _Entry]:
-        kept = [_abridge(standing) for standing in standings]
+    def _entries(self, statuses: Collection[FindingStatus], origins: dict[Origin, int]) -> dict[str, _Entry]:
+        kept = [_abridge(status) for status in statuses]
         positions = self._log.positions(event.id for events, _ in kept for event in events)
         return {
-            standing.record.id: _Entry(
-                origins=[origins[each] for each in origins_of([standing.record])],
+            status.record.id: _Entry(
+                origins=[origins[each] for each in origins_of([status.record])],
                 events=[positions[event.id] for event in events],
                 counted=counted,
-                reviews=[standing.record.reviews.index(each) for each in standing.reviews],
-                settled=standing.settled,
+                reviews=[status.record.reviews.index(each) for each in status.reviews],
+                settled=status.settled,
             )
-            for standing, (events, counted) in zip(standings, kept, strict=True)
+            for status, (events, counted) in zip(statuses, kept, strict=True)
         }
 
-    def _restored(self, entries: dict[str, _Entry]) -> dict[str, Standing]:
+    def _restored(self, entries: dict[str, _Entry]) -> dict[str, FindingStatus]:
         events = self._log.at(position for entry in entries.values() for position in entry.events)
-        pooled, standings = self._log.merges().pooled, {}
+        pooled, statuses = self._log.merges().pooled, {}
         for finding, entry in entries.items():
             record = fold_events(finding, [events[position] for position in entry.events], pooled)
             assert record
             counted = [record.observations[at] for at in entry.counted]
-            standings[finding] = Standing(
+            statuses[finding] = FindingStatus(
                 record=record,
                 counted=counted,
                 lineage=counted,
@@ -139,17 +139,17 @@ class _Reader:
                 reviews=[record.reviews[at] for at in entry.reviews] if record.reviews else (),
                 abridged=True,
             )
-        return standings
+        return statuses
 
     def _save(self, overview: _Overview) -> None:
         if (encoded := msgspec.msgpack.encode(overview)) != self._cached:
-            self._view.store.cache.put_many({self._key: encoded})
+            self._snapshot.store.cache.put_many({self._key: encoded})
 
 
-def _abridge(standing: Standing) -> tuple[list[Event], list[int]]:
+def _abridge(status: FindingStatus) -> tuple[list[Event], list[int]]:
     """The events to read, and the indexes of the observations among them that count."""
-    record, latest = standing.record, standing.latest
-    counted = [each.id for each in turning_points(standing.counted)]
+    record, latest = status.record, status.latest
+    counted = [each.id for each in turning_points(status.counted)]
     # Another verdict on the very same file is evidence that `currency` weighs.
     rivals = (each for each in record.observations if each.verdict is not latest.verdict and each.proved)
     kept = {*counted, *(each.id for each in rivals if each.file == latest.file)}

@@ -13,8 +13,8 @@ from findings.model.bodies import Ref
 from findings.model.events import Event, Observed
 from findings.model.ids import digest
 from findings.model.proof import ManualProof, Proof, RuleProof
-from findings.model.record import Record, by_clock, fold_events
-from findings.model.standing import Standing
+from findings.model.record import FindingRecord, by_clock, fold_events
+from findings.model.status import FindingStatus
 from findings.model.visibility import Viewpoint
 from findings.repo.ancestry import GitAncestry
 from findings.repo.checkout import Checkout
@@ -25,7 +25,7 @@ from findings.store.store import Store
 REDACTED = "[redacted]"
 
 
-class View:
+class Snapshot:
     def __init__(self, checkout: Checkout, store: Store, config: Config, now: datetime) -> None:
         self.checkout = checkout
         self.tree = checkout.tree
@@ -51,9 +51,9 @@ class View:
     def engine(self) -> Engine:
         return Engine(self.tree, self.store.cache)
 
-    def standings(
+    def statuses(
         self, ids: Collection[str] | None = None, assumed: Sequence[Event] = ()
-    ) -> dict[str, Standing]:
+    ) -> dict[str, FindingStatus]:
         """The findings that belong to this checkout, read anew. `assumed` events count as if appended."""
         records = self.store.log.records(ids)
         for event in assumed:
@@ -63,20 +63,20 @@ class View:
                 records[record.id] = fold_events(record.id, events, pooled) or record
         return self.see(records.values())
 
-    def see(self, records: Collection[Record]) -> dict[str, Standing]:
+    def see(self, records: Collection[FindingRecord]) -> dict[str, FindingStatus]:
         provisional = self.provisional()
         commits = {each.commit: None for record in records for each in record.observations}
         commits |= {each.commit: None for record in records for each in record.reviews}
         commits |= {each.commit: None for each in provisional.values()}
         viewpoint = self.viewpoint(commits)
         seen = (viewpoint.see(record, provisional.get(record.id)) for record in records)
-        return {standing.record.id: standing for standing in seen if standing}
+        return {status.record.id: status for status in seen if status}
 
-    def in_full(self, standings: Sequence[Standing]) -> list[Standing]:
+    def in_full(self, statuses: Sequence[FindingStatus]) -> list[FindingStatus]:
         """With the abridged ones read anew."""
-        abridged = {each.record.id for each in standings if each.abridged}
-        whole = self.standings(abridged).values() if abridged else ()
-        return [*(each for each in standings if not each.abridged), *whole]
+        abridged = {each.record.id for each in statuses if each.abridged}
+        whole = self.statuses(abridged).values() if abridged else ()
+        return [*(each for each in statuses if not each.abridged), *whole]
 
     def provisional(self) -> dict[str, Observed]:
         return self.store.log.provisional(self.work_tree)
@@ -117,14 +117,16 @@ class View:
 
 
 class _CodeHere:
-    def __init__(self, view: View) -> None:
-        self._view = view
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
 
     def has_version(self, anchor: Anchor) -> bool:
-        return self.has_file(anchor.path, anchor.blob) or self._view.locator.find_version(anchor) is not None
+        return (
+            self.has_file(anchor.path, anchor.blob) or self._snapshot.locator.find_version(anchor) is not None
+        )
 
     def has_flagged(self, anchor: Anchor) -> bool:
-        return self._view.locator.find_flagged(anchor) is not None
+        return self._snapshot.locator.find_flagged(anchor) is not None
 
     def has_file(self, path: str, blob: str) -> bool:
-        return self._view.tree.blobs.get(path) == blob
+        return self._snapshot.tree.blobs.get(path) == blob

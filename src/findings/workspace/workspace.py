@@ -22,7 +22,7 @@ from findings.store.log import Stamp
 from findings.store.store import Store
 from findings.text.decoding import well_formed
 from findings.text.secrets import mask
-from findings.workspace.snapshot import View
+from findings.workspace.snapshot import Snapshot
 
 Warn = Callable[[str], None]
 Progress = Callable[[str, int, int], None]
@@ -87,13 +87,13 @@ class Workspace:
             raise FindingsError(f"{path} cannot be read: {error.strerror}.") from None
 
     @cached_property
-    def view(self) -> View:
+    def snapshot(self) -> Snapshot:
         """The findings as the work tree sees them."""
         return self.view_of(Checkout(self.repo, self.objects))
 
-    def view_of(self, checkout: Checkout) -> View:
+    def view_of(self, checkout: Checkout) -> Snapshot:
         config = self.config  # A wrong one must stop the command before the store is created.
-        return View(checkout, self.store, config, self.now)
+        return Snapshot(checkout, self.store, config, self.now)
 
     @cached_property
     def stamp(self) -> Stamp:
@@ -135,7 +135,7 @@ class Workspace:
     def tags(self, given: Iterable[str], track: str | None = None) -> tuple[str, ...]:
         """The given tags, with `project:`, `track:` and `branch:` taken from the real context alone."""
         own = (storable(tag) for tag in given)
-        context = (self._project, track and storable(track), self.view.checkout.branch)
+        context = (self._project, track and storable(track), self.snapshot.checkout.branch)
         return (
             *dict.fromkeys(tag for tag in own if tag and not tag.lower().startswith(_CONTEXT_TAGS)),
             *(name + value for name, value in zip(_CONTEXT_TAGS, context, strict=True) if value),

@@ -139,7 +139,7 @@ def test_a_new_match_elsewhere_does_not_bring_a_resolved_finding_back(project):
         ),
         pytest.param(
             app("text") | {"web.py": "def view(request):\n    return load(eval(request.GET))\n"},
-            "`view` in web.py",
+            "`snapshot` in web.py",
             id="hoisted into a caller",
         ),
         pytest.param(
@@ -355,15 +355,15 @@ def test_an_alias_carries_findings_over_to_a_renamed_rule(project):
 
 
 def test_an_absence_rule_resolves_only_when_the_check_comes_first(project):
-    view = (
+    snapshot = (
         "def create(request):\n    form = OrderForm(request.POST)\n{}    form.save()\n{}    return done()\n"
     )
     check = "    form.full_clean()\n"
-    project.commit({"views.py": view.format("", "")})
+    project.commit({"views.py": snapshot.format("", "")})
     own = project.add("views.py:3", "--rule", "python-save-without-validation")
-    assert after(project, own, {"views.py": view.format("", check)})["state"] == "open"
-    assert after(project, own, {"views.py": view.format(check, "")})["state"] == "resolved"
-    assert after(project, own, {"views.py": view.format("", "")})["state"] == "reappeared"
+    assert after(project, own, {"views.py": snapshot.format("", check)})["state"] == "open"
+    assert after(project, own, {"views.py": snapshot.format(check, "")})["state"] == "resolved"
+    assert after(project, own, {"views.py": snapshot.format("", "")})["state"] == "reappeared"
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from findings.actions.track.show import detail
 from findings.metrics.changes import changes_of
 from findings.model.errors import FindingsError
 from findings.model.finding import Detailed
-from findings.model.standing import Standing
 from findings.model.state import last_decided
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import State
 from findings.query.select import Target, select
 from findings.workspace.workspace import Workspace
@@ -21,15 +21,15 @@ def audit_sample(ws: Workspace, size: int, target: Target | None = None) -> list
     """
     if size < 1:
         raise FindingsError(f"An audit of {size} closures checks nothing.", "Ask for 1 or more.")
-    resolved = [each for each in select(ws, target) if each.state(ws.view.today) is State.RESOLVED]
+    resolved = [each for each in select(ws, target) if each.state(ws.snapshot.today) is State.RESOLVED]
     unchecked = list(filter(_is_unchecked, resolved))
-    return [detail(ws.view, each) for each in random.sample(unchecked, min(size, len(unchecked)))]
+    return [detail(ws.snapshot, each) for each in random.sample(unchecked, min(size, len(unchecked)))]
 
 
-def _is_unchecked(standing: Standing) -> bool:
+def _is_unchecked(status: FindingStatus) -> bool:
     """A closure that is only provisional counts in no figure, so a verdict on it would measure nothing."""
-    decided = last_decided(standing.counted)
+    decided = last_decided(status.counted)
     if decided is None or decided.state is not State.RESOLVED or decided.by != "proof":
         return False
-    closures = [each for each in changes_of(standing.record) if each.is_closure]
+    closures = [each for each in changes_of(status.record) if each.is_closure]
     return closures[-1].is_automatic and closures[-1].review is None

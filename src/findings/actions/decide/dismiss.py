@@ -8,8 +8,8 @@ from findings.actions.decide.review import give_verdict
 from findings.model.errors import FindingsError
 from findings.model.events import Dismissed, Event, Merged, Reopened
 from findings.model.finding import Finding
-from findings.model.standing import Standing
 from findings.model.state import in_force
+from findings.model.status import FindingStatus
 from findings.model.time import parse_moment
 from findings.model.vocabulary import ACTIVE, Reason, State, Verdict
 from findings.query.present import present
@@ -34,9 +34,9 @@ def dismiss(
     last_day = parse_moment(until, ws.now, future=True).date() if until else None
     if last_day and last_day < ws.now.date():
         ws.warn(f"{last_day} is over, so this dismissal has no effect.")
-    standings = _chosen(ws, as_selection(target))
-    here = [each for each in standings if not each.elsewhere]
-    cases = {case.id: case for case in locate(ws.view, here)}
+    statuses = _chosen(ws, as_selection(target))
+    here = [each for each in statuses if not each.elsewhere]
+    cases = {case.id: case for case in locate(ws.snapshot, here)}
     events = [
         Dismissed(
             subject=each.record.id,
@@ -48,24 +48,24 @@ def dismiss(
             watched=case.watched if case else each.latest.watched,
             by_agent=ws.by_agent,
         )
-        for each in standings
+        for each in statuses
     ]
     sealed = [ws.store.log.seal(event, ws.stamp, 0) for event in events]
     after = [
         replace(each, record=replace(each.record, dismissal=event, proposal=None))
-        for each, event in zip(standings, sealed, strict=True)
+        for each, event in zip(statuses, sealed, strict=True)
     ]
     # Observed as well, or a dismissal of code that changed since the last run would be stale at once.
     steps = evaluate(
-        ws, ws.view, [each for each in after if not each.elsewhere and not has_test(ws.view, each)]
+        ws, ws.snapshot, [each for each in after if not each.elsewhere and not has_test(ws.snapshot, each)]
     )
     if not dry_run:
-        keep(ws, ws.view, steps, events)
+        keep(ws, ws.snapshot, steps, events)
     observed = {step.after.record.id: step.after for step in steps}
-    return present(ws.view, [observed.get(each.record.id, each) for each in after])
+    return present(ws.snapshot, [observed.get(each.record.id, each) for each in after])
 
 
-def _chosen(ws: Workspace, selection: Selection) -> list[Standing]:
+def _chosen(ws: Workspace, selection: Selection) -> list[FindingStatus]:
     if selection.is_empty:
         raise FindingsError("No finding was named.", "Give ids, or select with --path, --rule and the like.")
     if selection == Selection(ids=selection.ids):
@@ -77,12 +77,12 @@ def reopen(
     ws: Workspace, ids: str | Sequence[str], *, note: str | None = None, source: str | None = None
 ) -> list[Finding]:
     """Ends a dismissal, turns down a proposal, or says that a resolved finding still holds."""
-    standings = anywhere(ws, as_selection(ids).ids)
+    statuses = anywhere(ws, as_selection(ids).ids)
     reversals: list[Event] = []
     closed = []
-    for each in standings:
-        record, state = each.record, each.state(ws.view.today)
-        if in_force(record.dismissal, ws.view.today) or record.proposal:
+    for each in statuses:
+        record, state = each.record, each.state(ws.snapshot.today)
+        if in_force(record.dismissal, ws.snapshot.today) or record.proposal:
             reversals.append(Reopened(subject=record.id, source=source, note=ws.keep_text(note)))
         elif state is State.RESOLVED:
             closed.append(record.id)
@@ -94,7 +94,7 @@ def reopen(
         give_verdict(ws, by_ids(ws, closed), Verdict.HOLDS, note=note, source=source, others=reversals)
     else:
         ws.append(reversals)
-    return present(ws.view, anywhere(ws, [each.record.id for each in standings]))
+    return present(ws.snapshot, anywhere(ws, [each.record.id for each in statuses]))
 
 
 def merge(ws: Workspace, finding: str, *, into: str) -> Finding:
@@ -104,7 +104,7 @@ def merge(ws: Workspace, finding: str, *, into: str) -> Finding:
         raise FindingsError(f"{finding} and {into} are the same finding, {survivor.record.id}.", "Name two.")
     if not duplicate.elsewhere:
         by_ids(ws, [survivor.record.id])
-    states = (duplicate.state(ws.view.today), survivor.state(ws.view.today))
+    states = (duplicate.state(ws.snapshot.today), survivor.state(ws.snapshot.today))
     if states[0] in ACTIVE and states[1] is State.RESOLVED:
         raise FindingsError(
             f"{duplicate.record.id} is {states[0]}, so merging it into a resolved finding would close it "
@@ -112,4 +112,4 @@ def merge(ws: Workspace, finding: str, *, into: str) -> Finding:
             f"Merge the other way round, or reopen {survivor.record.id} first.",
         )
     ws.append([Merged(subject=duplicate.record.id, into=survivor.record.id)])
-    return present(ws.view, anywhere(ws, [survivor.record.id]))[0]
+    return present(ws.snapshot, anywhere(ws, [survivor.record.id]))[0]

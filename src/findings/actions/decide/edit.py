@@ -22,12 +22,12 @@ from findings.model.events import Edited, Wording
 from findings.model.finding import Finding
 from findings.model.proof import RuleProof, TestProof
 from findings.model.record import edited
-from findings.model.standing import Standing
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import Severity, Verdict
 from findings.query.present import present
 from findings.query.select import anywhere, by_ids, last_path
 from findings.run.locate import locate
-from findings.run.observe import Decider, keep
+from findings.run.observe import Observer, keep
 from findings.run.pipeline import evaluate, has_test
 from findings.run.prove import prove
 from findings.workspace.snapshot import REDACTED
@@ -57,19 +57,19 @@ def edit(
     agent: str | None = None,
 ) -> Finding:
     """What is not given stays. `tags` and `watch` replace the old ones, and an empty value clears a field."""
-    [standing] = anywhere(ws, [finding])
-    record = standing.record
+    [status] = anywhere(ws, [finding])
+    record = status.record
     texts = (condition, title, evidence, pattern, test, expect, manual)
     if record.redacted and any(text is not None for text in texts):
         raise FindingsError(
             f"{record.id} was redacted, and stores no text any more.", "Record a new finding."
         )
-    anchor = _new_anchor(ws, standing, at, quote)
+    anchor = _new_anchor(ws, status, at, quote)
     is_typed = test is not None and not ws.by_agent  # `--expect` alone must not trust a command unseen
-    if expect is not None and test is None and isinstance(old := ws.view.proof(record.proof), TestProof):
+    if expect is not None and test is None and isinstance(old := ws.snapshot.proof(record.proof), TestProof):
         test = old.command
     proof = choose_proof(rule=rule, pattern=pattern, test=test, manual=manual, expect=expect)
-    proof = proof and checked_proof(ws, proof, anchor.path if anchor else last_path(standing))
+    proof = proof and checked_proof(ws, proof, anchor.path if anchor else last_path(status))
     event = Edited(
         subject=record.id,
         wording=_new_wording(ws, record.wording, condition, title, evidence),
@@ -88,19 +88,19 @@ def edit(
         )
     if anchor or proof or watch is not None:
         typed = [proof.command] if isinstance(proof, TestProof) and is_typed else []
-        _edit_and_prove(ws, standing if anchor else by_ids(ws, [record.id])[0], event, typed)
+        _edit_and_prove(ws, status if anchor else by_ids(ws, [record.id])[0], event, typed)
     else:
         ws.append([event])
-    return present(ws.view, anywhere(ws, [record.id]))[0]
+    return present(ws.snapshot, anywhere(ws, [record.id]))[0]
 
 
-def _new_anchor(ws: Workspace, standing: Standing, at: str | None, quote: str | None) -> Anchor | None:
+def _new_anchor(ws: Workspace, status: FindingStatus, at: str | None, quote: str | None) -> Anchor | None:
     place = parse_place(ws, at) if at else None
-    if place is None and quote is not None and (path := last_path(standing)):
-        anchor = standing.latest.anchor
+    if place is None and quote is not None and (path := last_path(status)):
+        anchor = status.latest.anchor
         place = Place(path, anchor.start_line if anchor else None)
     place = quoted_place(ws, place, quote)
-    return ws.view.locator.anchor(place) if place else None
+    return ws.snapshot.locator.anchor(place) if place else None
 
 
 def _new_wording(
@@ -126,21 +126,21 @@ def _new_tags(
     return ws.tags(old if tags is None else tags, old_track if track is None else track)
 
 
-def _edit_and_prove(ws: Workspace, standing: Standing, event: Edited, typed: list[str]) -> None:
-    view = ws.view
+def _edit_and_prove(ws: Workspace, status: FindingStatus, event: Edited, typed: list[str]) -> None:
+    snapshot = ws.snapshot
     # An edit vouches for the condition only where it was known to hold, or where it names the place.
-    now = standing if has_test(view, standing) or event.anchor else evaluate(ws, view, [standing])[0].after
+    now = status if has_test(snapshot, status) or event.anchor else evaluate(ws, snapshot, [status])[0].after
     vouches = event.anchor is not None or (
-        now.latest.verdict is Verdict.HOLDS and now.latest.seen == locate(view, [standing])[0].seen
+        now.latest.verdict is Verdict.HOLDS and now.latest.seen == locate(snapshot, [status])[0].seen
     )
-    [case] = locate(view, [replace(standing, record=edited(standing.record, event))])
+    [case] = locate(snapshot, [replace(status, record=edited(status.record, event))])
     if vouches:
         event = replace(event, at=ws.stamp.at, version=case.version)
-        case = replace(case, standing=replace(standing, record=edited(standing.record, event)))
-    outcome = prove(ws, view, [case], typed=typed)[case.id]
+        case = replace(case, status=replace(status, record=edited(status.record, event)))
+    outcome = prove(ws, snapshot, [case], typed=typed)[case.id]
     if isinstance(case.proof, RuleProof) and case.memo is None and outcome.verdict is Verdict.UNKNOWN:
         raise FindingsError(outcome.why, "Check the place, or choose another proof.")
-    step = Decider(ws, view).decide(case, outcome)
+    step = Observer(ws, snapshot).decide(case, outcome)
     with ws.store.database.writing():
         ws.store.trust(typed)
-        keep(ws, view, [step], [event])
+        keep(ws, snapshot, [step], [event])

@@ -7,7 +7,7 @@ from findings.model.errors import FindingsError
 from findings.model.events import Proposed
 from findings.model.finding import Finding
 from findings.model.proof import ManualProof
-from findings.model.standing import Standing
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import Reason, State, Verdict
 from findings.query.present import present
 from findings.query.select import by_ids
@@ -31,25 +31,25 @@ def propose(
         )
     if not checked_text(note, "note").strip():
         raise FindingsError("A proposal needs its grounds.", "Say in the note what a person should check.")
-    [standing] = by_ids(ws, [finding])
-    finding, state = standing.record.id, standing.state(ws.view.today)
+    [status] = by_ids(ws, [finding])
+    finding, state = status.record.id, status.state(ws.snapshot.today)
     if state is State.DISMISSED or (state is State.RESOLVED and verdict is not Verdict.HOLDS):
         raise FindingsError(f"{finding} is {state} already.", "There is nothing to propose.")
-    if _may_decide(ws, standing, dismissing=reason is not None):
+    if _may_decide(ws, status, dismissing=reason is not None):
         if reason:
             return dismiss(ws, finding, reason=reason, note=note)[0]
         if verdict:
             return review(ws, finding, verdict=verdict, note=note)[0]
     ws.append([Proposed(subject=finding, reason=reason, verdict=verdict, note=ws.keep_text(note))])
-    return present(ws.view, by_ids(ws, [finding]))[0]
+    return present(ws.snapshot, by_ids(ws, [finding]))[0]
 
 
-def _may_decide(ws: Workspace, standing: Standing, *, dismissing: bool) -> bool:
-    allowed, record = ws.config.agents, standing.record
+def _may_decide(ws: Workspace, status: FindingStatus, *, dismissing: bool) -> bool:
+    allowed, record = ws.config.agents, status.record
     reserved = record.severity in ws.config.autonomy.review_severities
     if not ws.by_agent or reserved or record.severity.rank > allowed.max_severity.rank:
         return False
     if dismissing:
         return allowed.may_dismiss
     # An agent's verdict outranks no rule, test or scanner, so there it is of use only as a proposal.
-    return allowed.may_review and isinstance(ws.view.proof(record.proof), ManualProof)
+    return allowed.may_review and isinstance(ws.snapshot.proof(record.proof), ManualProof)

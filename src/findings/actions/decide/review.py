@@ -8,13 +8,13 @@ from findings.model.errors import FindingsError
 from findings.model.events import Addressed, Event, Reviewed
 from findings.model.finding import Finding
 from findings.model.ids import digest
-from findings.model.standing import Standing
 from findings.model.state import undismissed_state
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import ACTIVE, State, Verdict
 from findings.query.present import present
 from findings.query.select import Target, as_selection, by_ids, select
-from findings.run.locate import Case, locate
-from findings.run.observe import Decider, Step, keep
+from findings.run.locate import LocatedFinding, locate
+from findings.run.observe import Observer, Update, keep
 from findings.run.prove import prove, review_in_force
 from findings.workspace.workspace import Workspace
 
@@ -34,16 +34,16 @@ def review(
         raise FindingsError("No finding was named.", "Give ids, or select with --path, --rule and the like.")
     if Verdict.parse(verdict) is Verdict.UNKNOWN:
         raise FindingsError("A review cannot end in `unknown`.", "Give the verdict `holds` or `gone`.")
-    standings = select(ws, target, [State.PENDING])
+    statuses = select(ws, target, [State.PENDING])
     steps = give_verdict(
-        ws, standings, Verdict.parse(verdict), note=note, dry_run=dry_run, audit=audit, source=source
+        ws, statuses, Verdict.parse(verdict), note=note, dry_run=dry_run, audit=audit, source=source
     )
-    return present(ws.view, [step.after for step in steps])
+    return present(ws.snapshot, [step.after for step in steps])
 
 
 def give_verdict(
     ws: Workspace,
-    standings: Sequence[Standing],
+    statuses: Sequence[FindingStatus],
     verdict: Verdict,
     *,
     note: str | None,
@@ -51,10 +51,10 @@ def give_verdict(
     audit: bool = False,
     source: str | None = None,
     others: Sequence[Event] = (),
-) -> list[Step]:
+) -> list[Update]:
     """Appends the reviews, with `others`, and the observations that follow from them."""
-    checkout = ws.view.checkout
-    cases = locate(ws.view, standings)
+    checkout = ws.snapshot.checkout
+    cases = locate(ws.snapshot, statuses)
     reviews = [
         Reviewed(
             subject=case.id,
@@ -66,7 +66,7 @@ def give_verdict(
             branch=checkout.branch,
             clone=ws.store.clone,
             pull_request=checkout.pull_request,
-            was=undismissed_state(case.standing.history, addressed=case.standing.addressed),
+            was=undismissed_state(case.status.history, addressed=case.status.addressed),
             note=ws.keep_text(note),
             by_agent=ws.by_agent,
             audit=audit,
@@ -80,32 +80,32 @@ def give_verdict(
     with ws.store.database.writing():
         appended = ws.append([*others, *reviews])
         steps = _follow(ws, cases, [each for each in appended if isinstance(each, Reviewed)])
-        keep(ws, ws.view, steps)
+        keep(ws, ws.snapshot, steps)
     return steps
 
 
-def _fix_is_elsewhere(case: Case) -> bool:
+def _fix_is_elsewhere(case: LocatedFinding) -> bool:
     """The anchored code is unchanged, lost or none, so its version cannot stand for the fix."""
     held_watch = next(
-        (each.watched for each in reversed(case.standing.past) if each.verdict is Verdict.HOLDS), None
+        (each.watched for each in reversed(case.status.past) if each.verdict is Verdict.HOLDS), None
     )
     watch_changed = held_watch is not None and held_watch != case.watched
     return not watch_changed and (case.seen is None or not case.code_changed)
 
 
-def _follow(ws: Workspace, cases: list[Case], reviews: list[Reviewed]) -> list[Step]:
+def _follow(ws: Workspace, cases: list[LocatedFinding], reviews: list[Reviewed]) -> list[Update]:
     """It runs no rule and no test, since a review that is in force outranks them."""
-    decider, steps = Decider(ws, ws.view), []
+    decider, steps = Observer(ws, ws.snapshot), []
     for case, given in zip(cases, reviews, strict=True):
-        standing = case.standing
-        record = replace(standing.record, reviews=(*standing.record.reviews, given), proposal=None)
-        standing = replace(standing, record=record, reviews=(*standing.reviews, given))
-        case = replace(case, standing=standing)
+        status = case.status
+        record = replace(status.record, reviews=(*status.record.reviews, given), proposal=None)
+        status = replace(status, record=record, reviews=(*status.reviews, given))
+        case = replace(case, status=status)
         if review_in_force(case) is given:
-            steps.append(decider.decide(case, prove(ws, ws.view, [case])[case.id]))
+            steps.append(decider.decide(case, prove(ws, ws.snapshot, [case])[case.id]))
         else:
             ws.warn(f"An agent's verdict doesn't outrank the proof of {case.id}.")
-            steps.append(Step(standing, standing))
+            steps.append(Update(status, status))
     return steps
 
 
@@ -120,18 +120,18 @@ def address(
     """Says "I believe this is fixed". The finding is pending until its proof has run; it closes nothing."""
     typed = as_selection(ids).ids
     events = []
-    for standing in by_ids(ws, typed):
-        if (state := standing.state(ws.view.today)) in ACTIVE:
+    for status in by_ids(ws, typed):
+        if (state := status.state(ws.snapshot.today)) in ACTIVE:
             events.append(
                 Addressed(
-                    subject=standing.record.id,
+                    subject=status.record.id,
                     source=source,
-                    work_tree=ws.view.work_tree,
-                    pull_request=pull_request or ws.view.checkout.pull_request,
+                    work_tree=ws.snapshot.work_tree,
+                    pull_request=pull_request or ws.snapshot.checkout.pull_request,
                     note=ws.keep_text(note),
                 )
             )
         else:
-            ws.warn(f"{standing.record.id} is {state} already.")
+            ws.warn(f"{status.record.id} is {state} already.")
     ws.append(events)
-    return present(ws.view, by_ids(ws, typed))
+    return present(ws.snapshot, by_ids(ws, typed))

@@ -12,7 +12,7 @@ from findings.workspace.workspace import Workspace
 
 def with_commands(ws: Workspace, ids: str | Sequence[str]) -> list[Finding]:
     """The findings whose commands `trust` would approve, to show them first."""
-    findings = present(ws.view, anywhere(ws, as_selection(ids).ids))
+    findings = present(ws.snapshot, anywhere(ws, as_selection(ids).ids))
     for finding in findings:
         if not isinstance(finding.proof, TestProof):
             raise FindingsError(

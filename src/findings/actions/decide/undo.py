@@ -6,7 +6,7 @@ from findings.model.errors import FindingsError
 from findings.model.events import Observed, Retracted
 from findings.model.finding import Finding
 from findings.model.ids import canonical_prefix, only_match
-from findings.model.record import Record, fold, retracted_batches
+from findings.model.record import FindingRecord, fold, retracted_batches
 from findings.query.present import present
 from findings.store import batches
 from findings.store.batches import Batch
@@ -35,8 +35,8 @@ def recent_batches(ws: Workspace) -> list[Batch]:
 
 def undo(ws: Workspace, batch: str, *, dry_run: bool = False) -> Undone:
     """The events stay in the log, and count nowhere. A finding that somebody else reported too lives on."""
-    log, view = ws.store.log, ws.view
-    provisional = log.provisional(view.work_tree)
+    log, snapshot = ws.store.log, ws.snapshot
+    provisional = log.provisional(snapshot.work_tree)
     batch = _resolve(ws, batch, list(provisional.values()))
     kinds = batches.describe(ws.store.database, batch).events
     if kinds.keys() & {"retracted", "redacted"}:
@@ -53,19 +53,19 @@ def undo(ws: Workspace, batch: str, *, dry_run: bool = False) -> Undone:
         with ws.store.database.writing():
             ws.append([retraction] if is_due else [])
             dropped = [each for each in own if not _depends_on_it(after.get(each))]
-            log.replace_provisional(view.work_tree, [], dropped, ws.stamp)
+            log.replace_provisional(snapshot.work_tree, [], dropped, ws.stamp)
     merged = log.merges().into
     touched = {merged.get(each, each) for each in (*batches.subjects(ws.store.database, batch), *own)}
-    standings = view.see([after[each] for each in touched & after.keys()])
+    statuses = snapshot.see([after[each] for each in touched & after.keys()])
     return Undone(
         undone=batch,
         events=kinds,
         retracted=sorted(before.keys() - after.keys()),
-        findings=present(view, standings.values()),
+        findings=present(snapshot, statuses.values()),
     )
 
 
-def _depends_on_it(record: Record | None) -> bool:
+def _depends_on_it(record: FindingRecord | None) -> bool:
     """A finding on uncommitted code has no other place than its provisional observation."""
     return record is not None and not record.observations
 

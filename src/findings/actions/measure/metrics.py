@@ -10,7 +10,7 @@ from findings.metrics.figures import Figures, Reporter, figures_of, reporters_of
 from findings.metrics.frontier import ClassRecord, frontier_of
 from findings.metrics.grouping import Grouping, Names, grouped
 from findings.metrics.life import life_of
-from findings.model.record import Record
+from findings.model.record import FindingRecord
 from findings.model.time import parse_moment, stamp
 from findings.model.vocabulary import Severity
 from findings.workspace.workspace import Workspace
@@ -38,21 +38,21 @@ def metrics(ws: Workspace, *, by: Grouping | str | None = None, since: str | Non
     """
     grouping = None if by is None else Grouping.parse(by)
     start = None if since is None else parse_moment(since, ws.now)
-    return Cohort(ws, ws.view.store.log.records().values(), start).metrics(grouping)
+    return Cohort(ws, ws.snapshot.store.log.records().values(), start).metrics(grouping)
 
 
 class Cohort:
     """The findings that were recorded since some moment, traced once for any number of groupings."""
 
-    def __init__(self, ws: Workspace, records: Iterable[Record], since: datetime | None) -> None:
+    def __init__(self, ws: Workspace, records: Iterable[FindingRecord], since: datetime | None) -> None:
         self._ws = ws
-        self._names = Names(ws.view.proof, ws.config.rules.aliases)
+        self._names = Names(ws.snapshot.proof, ws.config.rules.aliases)
         self._start = since
         self._since = stamp(since) if since else None
-        self._all = [life_of(record, ws.view.today) for record in records]
+        self._all = [life_of(record, ws.snapshot.today) for record in records]
         self._lives = [life for life in self._all if self.has(life.record)]
 
-    def has(self, record: Record) -> bool:
+    def has(self, record: FindingRecord) -> bool:
         return self._since is None or record.birth.at >= self._since
 
     def metrics(self, by: Grouping | None = None) -> Metrics:

@@ -25,24 +25,24 @@ def report(ws: Workspace, *, since: str | None = None) -> Page:
     from findings.metrics.page.render import render
 
     start = None if since is None else parse_moment(since, ws.now)
-    view, now = ws.view, ws.now.astimezone(UTC)
-    records = view.store.log.records().values()
+    snapshot, now = ws.snapshot, ws.now.astimezone(UTC)
+    records = snapshot.store.log.records().values()
     cohort = Cohort(ws, records, start)
-    standings = list(view.see(list(filter(cohort.has, records))).values())
-    measured, branch = cohort.metrics(), view.checkout.branch
+    statuses = list(snapshot.see(list(filter(cohort.has, records))).values())
+    measured, branch = cohort.metrics(), snapshot.checkout.branch
     content = Content(
         project=well_formed(ws.repo.project),
         branch=branch and well_formed(branch),
-        commit=view.checkout.head,
+        commit=snapshot.checkout.head,
         now=now,
         since=measured.since,
-        trend=trend_of(standings, now),
+        trend=trend_of(statuses, now),
         overall=measured.overall,
         groups={by: cohort.groups(by) for by in Grouping},
         reporters=measured.reporters,
         frontier=measured.frontier,
         min_stood=ws.config.autonomy.min_stood,
         review_severities=measured.review_severities,
-        rows=report_rows(view, standings),
+        rows=report_rows(snapshot, statuses),
     )
-    return Page(render(content), len(standings))
+    return Page(render(content), len(statuses))

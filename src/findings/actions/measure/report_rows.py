@@ -5,29 +5,29 @@ from collections.abc import Sequence
 from findings.metrics.grouping import Names
 from findings.metrics.page.content import Moment, Row
 from findings.model.anchor import Anchor, Excerpt
-from findings.model.finding import Entry, Finding, urgency
+from findings.model.finding import Finding, HistoryEntry, urgency
 from findings.model.proof import describe
-from findings.model.standing import Standing
+from findings.model.status import FindingStatus
 from findings.query.history import history_of
 from findings.query.present import Presenter
-from findings.workspace.snapshot import REDACTED, View
+from findings.workspace.snapshot import REDACTED, Snapshot
 
 _CONTEXT_LINES = 3
 _MOST_LINES = 30
 _LONGEST_LINE = 240
 
 
-def report_rows(view: View, standings: Sequence[Standing]) -> list[Row]:
+def report_rows(snapshot: Snapshot, statuses: Sequence[FindingStatus]) -> list[Row]:
     """With what needs action first. The code is as the last run stored it, with its secrets masked."""
-    anchors = [anchor for each in standings for anchor in (each.latest.seen, each.latest.held) if anchor]
-    view.bodies.prefetch(ref for anchor in anchors for ref in (anchor.code, anchor.context))
-    presenter = Presenter(view, standings)
-    pairs = sorted(((presenter.finding(each), each) for each in standings), key=lambda pair: urgency(pair[0]))
-    return [_row(view, finding, each, history_of(view, each, presenter)) for finding, each in pairs]
+    anchors = [anchor for each in statuses for anchor in (each.latest.seen, each.latest.held) if anchor]
+    snapshot.bodies.prefetch(ref for anchor in anchors for ref in (anchor.code, anchor.context))
+    presenter = Presenter(snapshot, statuses)
+    pairs = sorted(((presenter.finding(each), each) for each in statuses), key=lambda pair: urgency(pair[0]))
+    return [_row(snapshot, finding, each, history_of(snapshot, each, presenter)) for finding, each in pairs]
 
 
-def _row(view: View, finding: Finding, standing: Standing, history: Sequence[Entry]) -> Row:
-    now, held = standing.latest.seen, standing.latest.last_held
+def _row(snapshot: Snapshot, finding: Finding, status: FindingStatus, history: Sequence[HistoryEntry]) -> Row:
+    now, held = status.latest.seen, status.latest.last_held
     if finding.condition == REDACTED:
         now = held = None
     if now and held and now.fingerprint == held.fingerprint:
@@ -45,17 +45,17 @@ def _row(view: View, finding: Finding, standing: Standing, history: Sequence[Ent
         timeline=[_moment(entry) for entry in history],
         condition="" if finding.condition == finding.title else finding.condition,
         evidence=finding.evidence,
-        rule=Names(view.proof, view.config.rules.aliases).rule(standing.record.proof),
+        rule=Names(snapshot.proof, snapshot.config.rules.aliases).rule(status.record.proof),
         category=finding.category,
         tags=finding.tags,
         place=str(finding.location) if finding.location else None,
         symbol=finding.location.symbol if finding.location else None,
-        code=_excerpt(view, now),
-        held_code=_excerpt(view, held),
+        code=_excerpt(snapshot, now),
+        held_code=_excerpt(snapshot, held),
     )
 
 
-def _moment(entry: Entry) -> Moment:
+def _moment(entry: HistoryEntry) -> Moment:
     return Moment(
         at=entry.at[:16].replace("T", " "),
         kind=entry.kind,
@@ -66,8 +66,8 @@ def _moment(entry: Entry) -> Moment:
     )
 
 
-def _excerpt(view: View, anchor: Anchor | None) -> Excerpt | None:
-    whole = view.locator.excerpt(anchor) if anchor else None
+def _excerpt(snapshot: Snapshot, anchor: Anchor | None) -> Excerpt | None:
+    whole = snapshot.locator.excerpt(anchor) if anchor else None
     if whole is None:
         return None
     first = max(whole.first_line, whole.start_line - _CONTEXT_LINES)

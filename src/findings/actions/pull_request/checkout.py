@@ -60,7 +60,7 @@ def looking_at(
         other.config, other.batch = ws.config, ws.batch
         checkout = Checkout(other.repo, other.objects, commit)
         checkout.pull_request = number
-        other.view = other.view_of(checkout)
+        other.snapshot = other.view_of(checkout)
         yield other
 
 

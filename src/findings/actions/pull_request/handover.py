@@ -67,7 +67,9 @@ def write_handover(ws: Workspace, file: str | os.PathLike[str]) -> int:
     events = [
         each for each in own if isinstance(each, Evidence) and getattr(each, "review", None) not in withheld
     ]
-    lines = [list(map(codec.encode, each)) for each in (events, log.provisional(ws.view.work_tree).values())]
+    lines = [
+        list(map(codec.encode, each)) for each in (events, log.provisional(ws.snapshot.work_tree).values())
+    ]
     bodies = reached(ws.store, {ref for part in lines for raw in part for ref in refs_in(raw)})
     parcel = _Parcel(
         version=FORMAT,
@@ -85,7 +87,7 @@ def write_handover(ws: Workspace, file: str | os.PathLike[str]) -> int:
 def take_handover(ws: Workspace, file: str | os.PathLike[str], *, commit: str | None = None) -> int:
     """Checks a hand-over for that commit or HEAD, and returns the number of events that it led to."""
     parcel = _read(ws.folder / file)
-    ws.view = ws.view_of(job_checkout(ws, commit))
+    ws.snapshot = ws.view_of(job_checkout(ws, commit))
     if parcel.commit != _head(ws):
         raise FindingsError(
             f"{file} is about the commit {parcel.commit[:12]}, not about {_head(ws)[:12]}.",
@@ -106,15 +108,17 @@ def take_handover(ws: Workspace, file: str | os.PathLike[str], *, commit: str | 
 
 
 def _observe(ws: Workspace) -> int:
-    view = ws.view
-    steps = evaluate(ws, view, [each for each in view.standings().values() if not has_test(view, each)])
+    snapshot = ws.snapshot
+    steps = evaluate(
+        ws, snapshot, [each for each in snapshot.statuses().values() if not has_test(snapshot, each)]
+    )
     # A merge is a decision, so it doesn't rest on what a pull request's job has said.
-    merges = duplicates(view, steps) if view.checkout.pull_request is None else ()
-    return keep(ws, view, steps, merges)
+    merges = duplicates(snapshot, steps) if snapshot.checkout.pull_request is None else ()
+    return keep(ws, snapshot, steps, merges)
 
 
 def _head(ws: Workspace) -> str:
-    if head := ws.view.checkout.head:
+    if head := ws.snapshot.checkout.head:
         return head
     raise FindingsError("A hand-over is about a commit, and there is none yet.", "Commit first.")
 
@@ -167,7 +171,7 @@ class _Receiver:
             appended = ws.append(list(map(self._refiled, sent)))
             self._ids |= {theirs.id: ours.id for theirs, ours in zip(sent, appended, strict=True)}
         kept = [self._observed_here(each) for each in provisional if self._is_needed(each)]
-        ws.store.log.replace_provisional(ws.view.work_tree, kept, (), ws.stamp)
+        ws.store.log.replace_provisional(ws.snapshot.work_tree, kept, (), ws.stamp)
         return len(new)
 
     def _check(self, event: Evidence) -> None:
@@ -189,14 +193,14 @@ class _Receiver:
         record = self._records[event.subject]
         if record is None or not record.observations:
             return event.verdict is not Verdict.GONE
-        return isinstance(self._ws.view.proof(record.proof), TestProof | ScannerProof)
+        return isinstance(self._ws.snapshot.proof(record.proof), TestProof | ScannerProof)
 
     def _refiled(self, event: Evidence) -> Event:
         here = self._observed_here(event) if isinstance(event, Observed) else event
-        return replace(here, actor="", commit=self._ws.view.checkout.head, source=f"handover:{event.id}")
+        return replace(here, actor="", commit=self._ws.snapshot.checkout.head, source=f"handover:{event.id}")
 
     def _observed_here(self, event: Observed) -> Observed:
-        checkout = self._ws.view.checkout
+        checkout = self._ws.snapshot.checkout
         return replace(
             event,
             actor="",

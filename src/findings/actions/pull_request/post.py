@@ -19,7 +19,7 @@ _STEP_SUMMARY_BYTES = 1024 * 1024
 
 def code_link(ws: Workspace) -> Link:
     """To the forge's copy of the summarized commit, where the forge is known."""
-    found, head = registry.find(remote_url(ws.repo)), ws.view.checkout.head
+    found, head = registry.find(remote_url(ws.repo)), ws.snapshot.checkout.head
     return partial(found[0].link, found[1], head) if found and head else relative_link
 
 

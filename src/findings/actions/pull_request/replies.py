@@ -130,10 +130,10 @@ def _is_about_the_store(error: FindingsError) -> bool:
 
 def _apply(ws: Workspace, reply: Reply, comment: Comment, source: str, earlier: Event | None) -> Finding:
     """`earlier` is its event, if a run has applied it and failed before it could answer."""
-    [standing] = anywhere(ws, [earlier.subject if earlier else reply.finding])
-    finding, state = standing.record.id, standing.state(ws.view.today)
+    [status] = anywhere(ws, [earlier.subject if earlier else reply.finding])
+    finding, state = status.record.id, status.state(ws.snapshot.today)
     if earlier:
-        return present(ws.view, [standing])[0]
+        return present(ws.snapshot, [status])[0]
     if reply.reason:
         return dismiss(ws, finding, reason=reply.reason, note=reply.note, source=source)[0]
     if reply.verb == "fixed":
@@ -141,10 +141,10 @@ def _apply(ws: Workspace, reply: Reply, comment: Comment, source: str, earlier: 
             raise FindingsError(f"{finding} is {state} already.")
         return address(ws, finding, note=reply.note, source=source)[0]
     if reply.verdict or state is State.RESOLVED:
-        _require_seen(ws, last_path(standing), comment)
+        _require_seen(ws, last_path(status), comment)
     if reply.verdict:
         return review(ws, finding, verdict=reply.verdict, note=reply.note, source=source)[0]
-    if state in ACTIVE and not standing.record.proposal:
+    if state in ACTIVE and not status.record.proposal:
         raise FindingsError(f"{finding} is {state}, so there is nothing to reopen.")
     return reopen(ws, finding, note=reply.note, source=source)[0]
 
@@ -156,7 +156,7 @@ def _require_seen(ws: Workspace, path: str | None, comment: Comment) -> None:
     except ValueError:
         return
     paths = [path] if path else []
-    changed = ws.repo.ask("log", "-1", "--format=%ct", str(ws.view.checkout.head), "--", *paths)
+    changed = ws.repo.ask("log", "-1", "--format=%ct", str(ws.snapshot.checkout.head), "--", *paths)
     if changed and int(changed) > written:
         raise FindingsError(
             "Its code has changed since this reply was written.", "Look at it again, and repeat the reply."

@@ -18,7 +18,7 @@ from findings.model.draft import Draft, Place
 from findings.model.errors import FindingsError
 from findings.model.events import Addressed
 from findings.model.finding import Reported
-from findings.model.standing import Standing
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import ACTIVE
 from findings.query.present import Presenter
 from findings.query.select import anywhere
@@ -132,7 +132,7 @@ def _draft(ws: Workspace, comment: ReviewComment, number: int) -> Draft:
 
 def _place(ws: Workspace, comment: ReviewComment) -> Place | None:
     """Its lines; or the whole file, for a comment on that or on lines which are not in this version."""
-    if comment.path not in ws.view.tree.blobs:
+    if comment.path not in ws.snapshot.tree.blobs:
         return None
     whole = Place(comment.path)
     if comment.subject_type == "file" or comment.side == "LEFT":
@@ -140,16 +140,16 @@ def _place(ws: Workspace, comment: ReviewComment) -> Place | None:
     last = comment.original_line or comment.line
     first = comment.original_start_line if comment.original_line else comment.start_line
     first = first if first and last and first <= last and comment.start_side != "LEFT" else last
-    if last and comment.original_commit_id == ws.view.checkout.head:
+    if last and comment.original_commit_id == ws.snapshot.checkout.head:
         return Place(comment.path, first, last)
     # The hunk ends at the comment's last line.
     lines = [line[1:] for line in (comment.diff_hunk or "").split("\n") if line.startswith(("+", " "))]
     quote = "\n".join(lines[first - last - 1 if first and last else -1 :])
     try:
-        source = ws.view.locator.source(comment.path) or ""
+        source = ws.snapshot.locator.source(comment.path) or ""
         return place_quote(source, Place(comment.path, comment.start_line or comment.line or first), quote)
     except FindingsError:
-        current = comment.line and (comment.commit_id == ws.view.checkout.head or not lines)
+        current = comment.line and (comment.commit_id == ws.snapshot.checkout.head or not lines)
         return Place(comment.path, comment.start_line or comment.line, comment.line) if current else whole
 
 
@@ -164,13 +164,15 @@ def _surviving(ws: Workspace, ids: dict[int, str]) -> dict[int, str]:
 def _carry(ws: Workspace, ids: Collection[str], commit: str | None, number: int | None) -> None:
     """Follows the findings to a later version, which a force-push or a squash may have cut off."""
     with looking_at(ws, commit, number) as there:
-        view, records = there.view, there.store.log.records(set(ids))
-        standings = view.see(records.values())
+        snapshot, records = there.snapshot, there.store.log.records(set(ids))
+        statuses = snapshot.see(records.values())
         for finding, each in records.items():
-            if finding not in standings and (last := each.observations[-1:]):
-                standings[finding] = Standing(record=each, counted=last, lineage=last, reviews=each.reviews)
-        untested = [each for each in standings.values() if not has_test(view, each)]
-        keep(there, view, evaluate(there, view, untested))
+            if finding not in statuses and (last := each.observations[-1:]):
+                statuses[finding] = FindingStatus(
+                    record=each, counted=last, lineage=last, reviews=each.reviews
+                )
+        untested = [each for each in statuses.values() if not has_test(snapshot, each)]
+        keep(there, snapshot, evaluate(there, snapshot, untested))
 
 
 def _address(ws: Workspace, number: int, ids: dict[int, str], resolvers: dict[int, str | None]) -> None:
@@ -180,13 +182,13 @@ def _address(ws: Workspace, number: int, ids: dict[int, str], resolvers: dict[in
             subject=finding,
             source=source,
             actor=resolvers[key] or "",
-            work_tree=ws.view.work_tree,
+            work_tree=ws.snapshot.work_tree,
             pull_request=number,
             note=ws.keep_text("Its review thread was resolved."),
         )
         for key, finding in ids.items()
         if (source := f"github:resolved-thread/{key}") not in done
-        and anywhere(ws, [finding])[0].state(ws.view.today) in ACTIVE
+        and anywhere(ws, [finding])[0].state(ws.snapshot.today) in ACTIVE
     ]
     ws.append(events)
 
@@ -194,13 +196,13 @@ def _address(ws: Workspace, number: int, ids: dict[int, str], resolvers: dict[in
 def _reported(
     ws: Workspace, ids: dict[int, str], fresh: dict[int, Reported | FindingsError]
 ) -> list[Reported]:
-    standings = {each.record.id: each for each in anywhere(ws, list(ids.values()))}
-    presenter = Presenter(ws.view, standings.values())
+    statuses = {each.record.id: each for each in anywhere(ws, list(ids.values()))}
+    presenter = Presenter(ws.snapshot, statuses.values())
     reported = []
     for key, finding in ids.items():
         first = fresh.get(key)
         created, similar = (first.created, first.similar) if isinstance(first, Reported) else (False, ())
         reported.append(
-            Reported(**asdict(presenter.finding(standings[finding])), created=created, similar=similar)
+            Reported(**asdict(presenter.finding(statuses[finding])), created=created, similar=similar)
         )
     return reported

@@ -10,20 +10,20 @@ from findings.actions.pull_request.checkout import is_reply_to, job_checkout
 from findings.formats.write.summary import Summary
 from findings.model.finding import Finding, is_quiet
 from findings.model.proof import TestProof
-from findings.model.standing import Standing
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import ACTIVE, Severity, State, Verdict
 from findings.process.allow import allows
 from findings.query.present import present
 from findings.query.select import last_path
 from findings.repo import ci
 from findings.repo.checkout import Checkout
-from findings.run.base_branch import Base, Comparison, failing
+from findings.run.base_branch import Base, BaseComparison, failing
 from findings.run.gate import Gate
 from findings.run.locate import locate
-from findings.run.observe import Step
+from findings.run.observe import Update
 from findings.run.pipeline import evaluate, has_test
 from findings.run.prove import review_in_force
-from findings.workspace.snapshot import View
+from findings.workspace.snapshot import Snapshot
 from findings.workspace.workspace import Workspace
 
 _NOT_RUN = ("not-trusted", "cannot-start", "timeout")
@@ -54,27 +54,27 @@ def summarize(
     checkout.pull_request = pull_request or checkout.pull_request
     against = Base(ws, base, checkout) if base is not None else _target_branch(ws, checkout)
     if against is None:
-        ws.view = ws.view_of(checkout)
+        ws.snapshot = ws.view_of(checkout)
     gate = Gate.of(ws.config.gate, fail_on, min_severity, against is not None)
 
-    steps = _evaluate_without_tests(ws, ws.view, ws.view.standings().values())
+    steps = _evaluate_without_tests(ws, ws.snapshot, ws.snapshot.statuses().values())
     if against:
         steps = against.check(steps, partial(_evaluate_without_tests, ws), dry_run=True)
-    standings = {step.after.record.id: step.after for step in steps}
-    comparison = against.compare(standings.values()) if against else None
-    findings = present(ws.view, standings.values())
-    failed = failing(gate, ((standings[each.id].record, each.state) for each in findings), comparison)
+    statuses = {step.after.record.id: step.after for step in steps}
+    comparison = against.compare(statuses.values()) if against else None
+    findings = present(ws.snapshot, statuses.values())
+    failed = failing(gate, ((statuses[each.id].record, each.state) for each in findings), comparison)
     blocking = [each.id for each in findings if each.id in failed]
 
-    sorter = _Sorter(ws.view, against, comparison, blocking)
+    sorter = _Sorter(ws.snapshot, against, comparison, blocking)
     sections = defaultdict(list)
     for finding in findings:
-        sections[sorter.section(finding, standings[finding.id])].append(finding)
+        sections[sorter.section(finding, statuses[finding.id])].append(finding)
     names = ("reappeared", "new", "waiting", "open", "resolved", "dismissed", "elsewhere", "baseline")
     return Summary(
         base=against.ref if against else None,
         failing=blocking,
-        unchecked=_unchecked(ws, findings, standings),
+        unchecked=_unchecked(ws, findings, statuses),
         **{name: sections[name] for name in names},
     )
 
@@ -88,51 +88,53 @@ def _target_branch(ws: Workspace, checkout: Checkout) -> Base | None:
     return None
 
 
-def _evaluate_without_tests(ws: Workspace, view: View, standings: Iterable[Standing]) -> list[Step]:
+def _evaluate_without_tests(
+    ws: Workspace, snapshot: Snapshot, statuses: Iterable[FindingStatus]
+) -> list[Update]:
     """A finding with a test stays as it is, unless a review of this very code outranks the test."""
-    tested: list[Standing] = []
-    others: list[Standing] = []
-    for standing in standings:
-        (tested if has_test(view, standing) else others).append(standing)
-    cases = locate(view, [each for each in tested if each.reviews])
-    reviewed = {case.id: case.standing for case in cases if review_in_force(case)}
-    unchanged = [Step(each, each) for each in tested if each.record.id not in reviewed]
-    return unchanged + evaluate(ws, view, [*others, *reviewed.values()])
+    tested: list[FindingStatus] = []
+    others: list[FindingStatus] = []
+    for status in statuses:
+        (tested if has_test(snapshot, status) else others).append(status)
+    cases = locate(snapshot, [each for each in tested if each.reviews])
+    reviewed = {case.id: case.status for case in cases if review_in_force(case)}
+    unchanged = [Update(each, each) for each in tested if each.record.id not in reviewed]
+    return unchanged + evaluate(ws, snapshot, [*others, *reviewed.values()])
 
 
 class _Sorter:
     def __init__(
-        self, view: View, base: Base | None, comparison: Comparison | None, blocking: list[str]
+        self, snapshot: Snapshot, base: Base | None, comparison: BaseComparison | None, blocking: list[str]
     ) -> None:
-        self._number = view.checkout.pull_request
+        self._number = snapshot.checkout.pull_request
         self._base = base
         self._differing = comparison.differing if comparison else {}
         self._new = set(comparison.new if comparison else ())
         self._blocking = set(blocking)
 
-    def section(self, finding: Finding, standing: Standing) -> str | None:
+    def section(self, finding: Finding, status: FindingStatus) -> str | None:
         if is_quiet(finding) and finding.id not in self._blocking:
             return "baseline"
-        if not self._concerns_branch(finding, standing):
+        if not self._concerns_branch(finding, status):
             return "elsewhere" if finding.state in ACTIVE else None
         if finding.id in self._new:
             return "new"
         return "waiting" if finding.proposal and finding.state is State.OPEN else _SECTIONS[finding.state]
 
-    def _concerns_branch(self, finding: Finding, standing: Standing) -> bool:
+    def _concerns_branch(self, finding: Finding, status: FindingStatus) -> bool:
         base = self._base
-        if base is None or finding.id in self._differing or base.saw_birth_of(standing):
+        if base is None or finding.id in self._differing or base.saw_birth_of(status):
             return True
-        if any(is_reply_to(self._number, event.source) for event in standing.record.events):
+        if any(is_reply_to(self._number, event.source) for event in status.record.events):
             return True
-        return finding.state is not State.RESOLVED and last_path(standing) in base.touched
+        return finding.state is not State.RESOLVED and last_path(status) in base.touched
 
 
-def _unchecked(ws: Workspace, findings: list[Finding], standings: dict[str, Standing]) -> list[Finding]:
+def _unchecked(ws: Workspace, findings: list[Finding], statuses: dict[str, FindingStatus]) -> list[Finding]:
     trusted = ws.store.trusted_commands()
 
     def reason(finding: Finding) -> str | None:
-        latest, proof = standings[finding.id].latest, finding.proof
+        latest, proof = statuses[finding.id].latest, finding.proof
         if finding.unguarded or (latest.verdict is Verdict.UNKNOWN and latest.cause in _NOT_RUN):
             return finding.why
         if not isinstance(proof, TestProof) or latest.review:

@@ -12,7 +12,7 @@ from findings.memory.entries import fresh_index
 from findings.model.anchor import Location
 from findings.model.errors import FindingsError
 from findings.model.finding import Dismissal, Finding, is_quiet
-from findings.model.memory import Entry, Filters, Kind, Tier
+from findings.model.memory import Filters, IndexEntry, Kind, Tier
 from findings.model.vocabulary import ACTIVE, Severity, State
 from findings.query.present import present
 from findings.query.select import Selection, path_filter, select, without_files
@@ -73,7 +73,7 @@ def brief(
     budget = ws.config.recall.brief_budget if budget is None else budget
     if budget < SMALLEST_BUDGET:
         raise FindingsError(f"No brief fits in {budget} characters.", f"Allow {SMALLEST_BUDGET} or more.")
-    findings = present(ws.view, select(ws, Selection(paths=paths), {*ACTIVE, State.DISMISSED}))
+    findings = present(ws.snapshot, select(ws, Selection(paths=paths), {*ACTIVE, State.DISMISSED}))
     _warn_of_unknown(ws, paths)
     findings.sort(key=is_quiet)
     active = [each for each in findings if not each.dismissal]
@@ -141,7 +141,7 @@ def _finding(finding: Finding) -> BriefFinding:
 
 def _notes(ws: Workspace, index: Index, filters: Filters, paths: Sequence[str], most: int) -> list[_Item]:
     """Those about the paths first, and then the latest."""
-    chosen: dict[str, Entry] = {}
+    chosen: dict[str, IndexEntry] = {}
     if paths:
         fits = path_filter(ws, paths)
         rooted = tuple(well_formed(ws.path(each)) for each in paths)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import asdict
 
-from findings.actions.remember.search_results import Result, note_result
+from findings.actions.remember.search_results import SearchResult, note_result
 from findings.intake.parse_place import tracked_file
 from findings.intake.validate import MAX_TEXT, checked_agent
 from findings.memory.capture import DEFAULT_TIERS, classify
@@ -23,7 +23,7 @@ _MOST_FILES = 20
 _LONGEST_NOISE = 10_000
 
 
-class Kept(Result, frozen=True, kw_only=True):
+class Kept(SearchResult, frozen=True, kw_only=True):
     """A note as `note` returns it."""
 
     source: str | None
@@ -103,7 +103,7 @@ def share(ws: Workspace, subject: str, record: Note) -> bool:
 def _files(ws: Workspace, typed: Sequence[str], text: str) -> tuple[tuple[str, str], ...]:
     paths = [tracked_file(ws, each) for each in typed]
     words = (word.rstrip(".").removeprefix("./") for word in _PATH.findall(text))
-    paths += [word for word in words if ("." in word or "/" in word) and word in ws.view.tree.blobs][
+    paths += [word for word in words if ("." in word or "/" in word) and word in ws.snapshot.tree.blobs][
         :_MOST_FILES
     ]
-    return tuple((path, ws.view.tree.blobs[path]) for path in dict.fromkeys(paths))
+    return tuple((path, ws.snapshot.tree.blobs[path]) for path in dict.fromkeys(paths))

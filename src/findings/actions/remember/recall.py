@@ -8,18 +8,18 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from findings.actions.remember.search_results import Result, finding_results, note_result
+from findings.actions.remember.search_results import SearchResult, finding_results, note_result
 from findings.intake.validate import checked_agent
 from findings.memory.entries import fresh_index
 from findings.memory.ranking import Scored, WordQuery
 from findings.model.errors import FindingsError
-from findings.model.memory import NOISE, Entry, Filters, Kind, Tier, project_of
-from findings.model.standing import Standing
+from findings.model.memory import NOISE, Filters, IndexEntry, Kind, Tier, project_of
+from findings.model.status import FindingStatus
 from findings.model.time import parse_moment, stamp
 from findings.model.vocabulary import UNKNOWN_AGENT, State
 from findings.query.select import last_path, path_filter
 from findings.store.search_index import Index
-from findings.store.search_log import Search, Searches
+from findings.store.search_log import LoggedSearch, Searches
 from findings.text.decoding import well_formed
 from findings.workspace.workspace import Workspace, storable
 
@@ -36,7 +36,7 @@ _LARGEST_CHUNK = 2000
 
 
 class Recall(Struct, frozen=True, kw_only=True):
-    results: list[Result]
+    results: list[SearchResult]
     mode: str
     """`words`, `semantic`, or `recent` without a query."""
     threshold: float
@@ -55,8 +55,8 @@ class _Asked(Struct, frozen=True):
 
 class _Hit(Struct, frozen=True):
     score: float
-    entry: Entry
-    standing: Standing | None
+    entry: IndexEntry
+    status: FindingStatus | None
 
 
 def recall(
@@ -163,19 +163,19 @@ def _visible(
     fits = path_filter(ws, paths) if paths else None
     while chunk := list(islice(ranked, size)):
         ids = {entry.id for _, entry in chunk if entry.kind is Kind.FINDING}
-        standings = ws.view.standings(ids) if ids else {}
+        statuses = ws.snapshot.statuses(ids) if ids else {}
         for score, entry in chunk:
-            hit = _Hit(round(score, 4), entry, standings.get(entry.id))
-            if (hit.standing or entry.id not in ids) and _fits(ws, hit, kinds, fits):
+            hit = _Hit(round(score, 4), entry, statuses.get(entry.id))
+            if (hit.status or entry.id not in ids) and _fits(ws, hit, kinds, fits):
                 yield hit
         size = min(2 * size, _LARGEST_CHUNK)
 
 
 def _fits(ws: Workspace, hit: _Hit, kinds: Sequence[Kind], fits: Callable[[str], bool] | None) -> bool:
-    if hit.standing is None:
+    if hit.status is None:
         return fits is None or any(fits(path) for path, _ in hit.entry.files)
-    kind = Kind.DISMISSAL if hit.standing.state(ws.view.today) is State.DISMISSED else Kind.FINDING
-    path = last_path(hit.standing)
+    kind = Kind.DISMISSAL if hit.status.state(ws.snapshot.today) is State.DISMISSED else Kind.FINDING
+    path = last_path(hit.status)
     return (not kinds or kind in kinds) and (fits is None or (path is not None and fits(path)))
 
 
@@ -192,9 +192,9 @@ def _take(hits: Iterator[_Hit], threshold: float, wanted: int) -> tuple[list[_Hi
     return passing, weak
 
 
-def _results(ws: Workspace, hits: Sequence[_Hit], threshold: float) -> list[Result]:
-    standings = [hit.standing for hit in hits if hit.standing]
-    findings = {result.id: result for result in finding_results(ws.view, standings)} if standings else {}
+def _results(ws: Workspace, hits: Sequence[_Hit], threshold: float) -> list[SearchResult]:
+    statuses = [hit.status for hit in hits if hit.status]
+    findings = {result.id: result for result in finding_results(ws.snapshot, statuses)} if statuses else {}
     return [
         replace(
             findings.get(hit.entry.id) or note_result(ws, hit.entry),
@@ -207,7 +207,7 @@ def _results(ws: Workspace, hits: Sequence[_Hit], threshold: float) -> list[Resu
 
 def _log(ws: Workspace, asked: _Asked, answer: Recall, passed: int, elapsed: float) -> None:
     query, results, caller = asked.query, answer.results, checked_agent(asked.agent)
-    search = Search(
+    search = LoggedSearch(
         at=stamp(ws.now),
         query=storable(query[: 2 * _LOGGED_QUERY])[:_LOGGED_QUERY],
         filters=asked.filters,

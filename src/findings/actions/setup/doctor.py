@@ -127,8 +127,8 @@ def _config(ws: Workspace) -> Iterator[Check]:
 
 def _proofs(ws: Workspace) -> dict[str, Proof]:
     """Of the findings in this checkout."""
-    standings = ws.view.standings() if ws.db_path.exists() else {}
-    return {finding: ws.view.proof(each.record.proof) for finding, each in sorted(standings.items())}
+    statuses = ws.snapshot.statuses() if ws.db_path.exists() else {}
+    return {finding: ws.snapshot.proof(each.record.proof) for finding, each in sorted(statuses.items())}
 
 
 def _rules(ws: Workspace) -> Iterator[Check]:

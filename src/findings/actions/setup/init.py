@@ -9,7 +9,7 @@ from msgspec import Struct
 from findings.actions.setup.agent_instructions import install_instructions
 from findings.actions.setup.install_source import named_source, own_source
 from findings.config.loading import PATHS
-from findings.forges.forge import Kind
+from findings.forges.forge import ForgeType
 from findings.forges.registry import FORGES
 from findings.model.errors import FindingsError
 from findings.repo.checkout import Checkout
@@ -55,13 +55,13 @@ def initialize(
     )
 
 
-def _forge(name: str) -> Kind:
+def _forge(name: str) -> ForgeType:
     if kind := FORGES.get(name.strip().lower()):
         return kind
     raise FindingsError(f"There is no set-up for {name!r}.", f"Use one of: {', '.join(FORGES)}.")
 
 
-def _ci_files(ws: Workspace, kind: Kind, source: str | None, force: bool) -> dict[str, str]:
+def _ci_files(ws: Workspace, kind: ForgeType, source: str | None, force: bool) -> dict[str, str]:
     set_up, wanted = kind.set_up, {}
     # A filter takes the name for a pattern.
     branch = re.sub(r"[+!]", r"\\\g<0>", _default_branch(ws))

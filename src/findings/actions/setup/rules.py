@@ -9,16 +9,16 @@ from msgspec import Struct
 from findings.model.anchor import Anchor, Location
 from findings.model.events import Observed
 from findings.model.proof import RuleProof
-from findings.model.record import Record
+from findings.model.record import FindingRecord
 from findings.model.vocabulary import Reason, Severity, Verdict
-from findings.proofs.rule.known_matches import Memo, former_query
+from findings.proofs.rule.known_matches import RuleMemo, former_query
 from findings.repo.checkout import Checkout
 from findings.rules.book import RuleBook
 from findings.rules.definition import Rule
 from findings.rules.matching import SYNTAX_ERRORS, Searchable
 from findings.rules.samples import Sample
 from findings.text.decoding import decode
-from findings.workspace.snapshot import View
+from findings.workspace.snapshot import Snapshot
 from findings.workspace.workspace import Workspace
 
 Judgement = Literal["refuted", "confirmed"]
@@ -96,7 +96,7 @@ def check_rules(ws: Workspace, ids: Sequence[str] = (), *, strict: bool = False)
     for rule in rules.values():
         failures = list(_example_failures(rule))
         corrections = [
-            found for record in records.get(rule.id, ()) if (found := _correction(ws.view, rule, record))
+            found for record in records.get(rule.id, ()) if (found := _correction(ws.snapshot, rule, record))
         ]
         wrong = any(each.is_lost or (strict and each.is_still_flagged) for each in corrections)
         tests.append(
@@ -141,17 +141,17 @@ def _example_fault(rule: Rule, code: str, wanted: bool) -> str | None:
     return None
 
 
-def _records_by_rule(ws: Workspace, book: RuleBook) -> dict[str, list[Record]]:
+def _records_by_rule(ws: Workspace, book: RuleBook) -> dict[str, list[FindingRecord]]:
     """Those of every branch: a judgement is about the code, wherever that is."""
     by_rule = defaultdict(list)
     for record in ws.store.log.records().values():
-        proof = ws.view.proof(record.proof)
+        proof = ws.snapshot.proof(record.proof)
         if isinstance(proof, RuleProof) and proof.rule:
             by_rule[book.current_id(proof.rule)].append(record)
     return by_rule
 
 
-def _correction(view: View, rule: Rule, record: Record) -> Correction | None:
+def _correction(snapshot: Snapshot, rule: Rule, record: FindingRecord) -> Correction | None:
     judged, clock = _judgement(record)
     # A person's verdict may be about code that the rule never matched, so only the proof's own count.
     flagged = [
@@ -164,11 +164,11 @@ def _correction(view: View, rule: Rule, record: Record) -> Correction | None:
     earlier = [pair for pair in flagged if pair[0].clock <= clock] or flagged[:1]
     seen = record.dismissal.anchor if record.dismissal else None
     observation, anchor = next((pair for pair in flagged if seen and pair[1] == seen), earlier[-1])
-    matches = rule.covers(anchor.path) and _sample(view, observation, anchor).is_matched_by(rule)
+    matches = rule.covers(anchor.path) and _sample(snapshot, observation, anchor).is_matched_by(rule)
     return Correction(finding=record.id, location=anchor.location, judged=judged, matches=matches)
 
 
-def _judgement(record: Record) -> tuple[Judgement | None, int]:
+def _judgement(record: FindingRecord) -> tuple[Judgement | None, int]:
     """What people made of the finding, and the clock at which they did."""
     if dismissal := record.dismissal:
         if dismissal.reason is Reason.MISSING_CONTEXT:
@@ -182,14 +182,14 @@ def _judgement(record: Record) -> tuple[Judgement | None, int]:
     return ("confirmed", min(clocks)) if clocks else (None, 0)
 
 
-def _sample(view: View, observation: Observed, anchor: Anchor) -> Sample:
-    is_current = view.tree.blobs.get(anchor.path) == anchor.blob
-    data = view.tree.read(anchor.path) if is_current else view.checkout.history.read_blob(anchor.blob)
-    memo = view.bodies.get(observation.memo, Memo)
+def _sample(snapshot: Snapshot, observation: Observed, anchor: Anchor) -> Sample:
+    is_current = snapshot.tree.blobs.get(anchor.path) == anchor.blob
+    data = snapshot.tree.read(anchor.path) if is_current else snapshot.checkout.history.read_blob(anchor.blob)
+    memo = snapshot.bodies.get(observation.memo, RuleMemo)
     return Sample(
         anchor,
         None if data is None else decode(data),
-        view.locator.excerpt(anchor),
-        former_query(view.bodies, memo.census) if memo else None,
+        snapshot.locator.excerpt(anchor),
+        former_query(snapshot.bodies, memo.census) if memo else None,
         frozenset(mark.text for mark in memo.marks) if memo else frozenset(),
     )

@@ -117,7 +117,7 @@ def _marks(ws: Workspace, events: Collection[Event]) -> set[str]:
     """Of the flagged lines, and of whatever looks like a key in the code around them."""
     versions = {(anchor.code, anchor.span): anchor for anchor in _anchors(events) if anchor}
     fragments = set()
-    for excerpt in filter(None, (ws.view.locator.excerpt(anchor) for anchor in versions.values())):
+    for excerpt in filter(None, (ws.snapshot.locator.excerpt(anchor) for anchor in versions.values())):
         lines = excerpt.text.split("\n")
         flagged = lines[
             max(excerpt.start_line - excerpt.first_line, 0) : excerpt.end_line - excerpt.first_line + 1
@@ -131,7 +131,7 @@ def _marks(ws: Workspace, events: Collection[Event]) -> set[str]:
 
 
 def _idioms(ws: Workspace, fragments: set[str], excerpt: Excerpt) -> set[str]:
-    tree, suffix = ws.view.tree, PurePosixPath(excerpt.path).suffix
+    tree, suffix = ws.snapshot.tree, PurePosixPath(excerpt.path).suffix
     files = dict.fromkeys(fragments, 0)
     for path in tree.blobs:
         if path.endswith(suffix) and path != excerpt.path:
@@ -146,7 +146,7 @@ def _texts(ws: Workspace, events: Collection[Event]) -> Iterator[Ref]:
     for event in events:
         for field in ("wording", "note", "record", "output", "proof"):
             ref = getattr(event, field, None)
-            if ref and (field != "proof" or not isinstance(ws.view.proof(ref), ManualProof)):
+            if ref and (field != "proof" or not isinstance(ws.snapshot.proof(ref), ManualProof)):
                 yield ref
 
 

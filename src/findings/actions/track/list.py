@@ -9,4 +9,4 @@ from findings.workspace.workspace import Workspace
 
 def list_findings(ws: Workspace, target: Target | None = None, *, everything: bool = False) -> list[Finding]:
     """With what needs action first. Resolved and dismissed ones come only if asked for."""
-    return present(ws.view, select(ws, target, () if everything else ACTIVE, abridged=True))
+    return present(ws.snapshot, select(ws, target, () if everything else ACTIVE, abridged=True))

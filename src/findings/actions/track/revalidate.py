@@ -12,15 +12,15 @@ from findings.model.anchor import Location
 from findings.model.errors import FindingsError
 from findings.model.finding import Finding
 from findings.model.proof import TestProof
-from findings.model.standing import Standing
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import Severity, State
 from findings.query.present import present
 from findings.query.select import Target, select
-from findings.run.base_branch import Base, Comparison, failing
+from findings.run.base_branch import Base, BaseComparison, failing
 from findings.run.gate import Gate
-from findings.run.observe import Step, keep
+from findings.run.observe import Update, keep
 from findings.run.pipeline import duplicates, evaluate, has_test
-from findings.workspace.snapshot import View
+from findings.workspace.snapshot import Snapshot
 from findings.workspace.workspace import Workspace
 
 
@@ -42,7 +42,7 @@ class Revalidation(Struct, frozen=True, kw_only=True):
     """The ids that fail the gate."""
     skipped: list[str]
     """The ids whose tests were left out."""
-    base: Comparison | None = None
+    base: BaseComparison | None = None
     batch: str | None = None
     """What `undo` takes to retract this run. None if it appended nothing."""
 
@@ -68,17 +68,17 @@ def revalidate(
     if changed and base is None:
         raise FindingsError("--changed needs a base to compare with.", "Add --base, such as origin/main.")
     against = Base(ws, base) if base is not None else None
-    view = ws.view
+    snapshot = ws.snapshot
     gate = Gate.of(ws.config.gate, fail_on, min_severity, against is not None)
-    with view.checkout.listing_files():
-        standings = _in_shard(view, select(ws, target, abridged=against is None), shard)
+    with snapshot.checkout.listing_files():
+        statuses = _in_shard(snapshot, select(ws, target, abridged=against is None), shard)
     if against and changed:
-        standings = list(filter(against.may_affect, standings))
-    skipped = [each for each in standings if has_test(view, each)] if skip_tests else []
+        statuses = list(filter(against.may_affect, statuses))
+    skipped = [each for each in statuses if has_test(snapshot, each)] if skip_tests else []
     if skipped:
-        standings = [each for each in standings if not has_test(view, each)]
+        statuses = [each for each in statuses if not has_test(snapshot, each)]
 
-    steps = evaluate(ws, view, standings, jobs=jobs)
+    steps = evaluate(ws, snapshot, statuses, jobs=jobs)
     if against:
         steps = against.check(steps, partial(evaluate, ws, jobs=jobs), dry_run=dry_run)
     appended = False
@@ -86,12 +86,12 @@ def revalidate(
         steps, appended = _append(ws, steps)
 
     comparison = against.compare(step.after for step in steps) if against else None
-    changes = [change for step in steps if (change := _change(view, step))]
-    standings = [step.after for step in steps] + skipped
-    states = [(each.record, each.state(view.today)) for each in standings]
+    changes = [change for step in steps if (change := _change(snapshot, step))]
+    statuses = [step.after for step in steps] + skipped
+    states = [(each.record, each.state(snapshot.today)) for each in statuses]
     failed = failing(gate, states, comparison)
     notable = failed | {change.id for change in changes}
-    findings = present(view, [each for each in standings if list_all or each.record.id in notable])
+    findings = present(snapshot, [each for each in statuses if list_all or each.record.id in notable])
     return Revalidation(
         findings=findings,
         states=dict(Counter(state for _, state in states)),
@@ -103,37 +103,37 @@ def revalidate(
     )
 
 
-def _in_shard(view: View, standings: list[Standing], shard: str | None) -> list[Standing]:
+def _in_shard(snapshot: Snapshot, statuses: list[FindingStatus], shard: str | None) -> list[FindingStatus]:
     """Findings with one test command fall in one shard, so that it still runs once."""
     if shard is None:
-        return standings
+        return statuses
     match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", shard.strip())
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise FindingsError(f"{shard!r} is no shard.", "Write it as I/N, from 1/N to N/N.")
 
-    def number(standing: Standing) -> int:
-        proof = view.proof(standing.record.proof)
-        key = proof.command if isinstance(proof, TestProof) else standing.record.id
+    def number(status: FindingStatus) -> int:
+        proof = snapshot.proof(status.record.proof)
+        key = proof.command if isinstance(proof, TestProof) else status.record.id
         return zlib.crc32(key.encode()) % int(match[2]) + 1
 
-    return [standing for standing in standings if number(standing) == int(match[1])]
+    return [status for status in statuses if number(status) == int(match[1])]
 
 
-def _append(ws: Workspace, steps: list[Step]) -> tuple[list[Step], bool]:
-    merges = duplicates(ws.view, steps)
-    appended = bool(keep(ws, ws.view, steps, merges))
+def _append(ws: Workspace, steps: list[Update]) -> tuple[list[Update], bool]:
+    merges = duplicates(ws.snapshot, steps)
+    appended = bool(keep(ws, ws.snapshot, steps, merges))
     if not merges:
         return steps, appended
     merged = {merge.subject for merge in merges}
-    pooled = ws.view.standings({merge.into for merge in merges} - merged)
+    pooled = ws.snapshot.statuses({merge.into for merge in merges} - merged)
     kept = (step for step in steps if step.after.record.id not in merged)
-    return [Step(step.before, pooled.get(step.after.record.id, step.after)) for step in kept], appended
+    return [Update(step.before, pooled.get(step.after.record.id, step.after)) for step in kept], appended
 
 
-def _change(view: View, step: Step) -> Change | None:
+def _change(snapshot: Snapshot, step: Update) -> Change | None:
     if step.after is step.before:
         return None
-    was, state = step.before.state(view.today), step.after.state(view.today)
+    was, state = step.before.state(snapshot.today), step.after.state(snapshot.today)
     then, now = step.before.latest.anchor, step.after.latest.anchor
     moved = then.location if then and now and (then.path, then.symbol) != (now.path, now.symbol) else None
     return (

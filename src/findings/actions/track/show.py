@@ -6,62 +6,64 @@ from findings.model.anchor import Anchor, Excerpt
 from findings.model.events import Move
 from findings.model.finding import Detailed, Finding, urgency
 from findings.model.proof import ManualProof, RuleProof, ScannerProof, TestProof
-from findings.model.standing import Standing
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import State
 from findings.query.history import history_of
 from findings.query.present import Presenter
 from findings.query.select import Target, anywhere, as_selection, select
 from findings.run.locate import locate
 from findings.text.secrets import mask
-from findings.workspace.snapshot import REDACTED, View
+from findings.workspace.snapshot import REDACTED, Snapshot
 from findings.workspace.workspace import Workspace
 
 _CONTEXT_LINES = 4
 
 
 def show(ws: Workspace, finding: str) -> Detailed:
-    [standing] = anywhere(ws, [finding])
-    return detail(ws.view, standing)
+    [status] = anywhere(ws, [finding])
+    return detail(ws.snapshot, status)
 
 
 def awaiting_review(ws: Workspace, target: Target | None = None) -> list[Detailed]:
     """What is pending, and what an agent has proposed to close. Findings named by id come in any state."""
-    standings = select(ws, target)
+    statuses = select(ws, target)
     if not (as_selection(target).ids or as_selection(target).states):
-        today = ws.view.today
-        standings = [each for each in standings if each.record.proposal or each.state(today) is State.PENDING]
-    return sorted((detail(ws.view, each) for each in standings), key=urgency)
+        today = ws.snapshot.today
+        statuses = [each for each in statuses if each.record.proposal or each.state(today) is State.PENDING]
+    return sorted((detail(ws.snapshot, each) for each in statuses), key=urgency)
 
 
-def detail(view: View, standing: Standing) -> Detailed:
-    presenter = Presenter(view, [standing])
-    finding, latest = presenter.finding(standing), standing.latest
-    now = locate(view, [standing])[0].seen if finding.outdated else latest.seen
+def detail(snapshot: Snapshot, status: FindingStatus) -> Detailed:
+    presenter = Presenter(snapshot, [status])
+    finding, latest = presenter.finding(status), status.latest
+    now = locate(snapshot, [status])[0].seen if finding.outdated else latest.seen
     held = latest.last_held
-    move = view.bodies.get(latest.move, Move)
+    move = snapshot.bodies.get(latest.move, Move)
     erased = finding.condition == REDACTED
     return Detailed(
         **asdict(finding),
-        history=history_of(view, standing, presenter),
+        history=history_of(snapshot, status, presenter),
         next_step=_next_step(finding, lost=latest.anchor is None and held is not None),
-        code=None if erased else _excerpt(view, now),
-        held_code=_excerpt(view, held)
+        code=None if erased else _excerpt(snapshot, now),
+        held_code=_excerpt(snapshot, held)
         if held and not erased and (now is None or now.fingerprint != held.fingerprint)
         else None,
         candidates=move.candidates if move and latest.anchor is None else (),
-        output=view.bodies.get(latest.output, str),
+        output=snapshot.bodies.get(latest.output, str),
     )
 
 
-def _excerpt(view: View, anchor: Anchor | None) -> Excerpt | None:
+def _excerpt(snapshot: Snapshot, anchor: Anchor | None) -> Excerpt | None:
     """The flagged lines with a few around them: from the file if it is still that version, else as stored."""
     if anchor is None:
         return None
-    source = view.locator.source(anchor.path) if view.tree.blobs.get(anchor.path) == anchor.blob else None
+    source = (
+        snapshot.locator.source(anchor.path) if snapshot.tree.blobs.get(anchor.path) == anchor.blob else None
+    )
     whole = (
         Excerpt(anchor.path, mask(source), 1, anchor.start_line, anchor.end_line)
         if source
-        else view.locator.excerpt(anchor)
+        else snapshot.locator.excerpt(anchor)
     )
     if whole is None:
         return None

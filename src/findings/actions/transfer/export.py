@@ -27,14 +27,14 @@ class Exported(Struct, frozen=True, kw_only=True):
 
 def export(ws: Workspace) -> Exported:
     """Every finding, note and fact, of every branch, with its history."""
-    bundle, provisional = backup.whole(ws.store, ws.view.work_tree)
+    bundle, provisional = backup.whole(ws.store, ws.snapshot.work_tree)
     log = Export(
         clone=ws.store.clone,
         events={key: raw.decode() for key, raw in bundle.events.items()},
         bodies={ref: raw.decode() for ref, raw in sorted(bundle.bodies.items())},
         provisional=[raw.decode() for raw in provisional],
     )
-    return Exported(findings=present(ws.view, ws.view.standings().values()), log=log)
+    return Exported(findings=present(ws.snapshot, ws.snapshot.statuses().values()), log=log)
 
 
 def export_to(ws: Workspace, file: str | os.PathLike[str]) -> None:
@@ -60,7 +60,7 @@ def restore(ws: Workspace, log: Export) -> Imported:
         if ingested.set_aside:
             raise FindingsError(f"The export is damaged. {ingested.set_aside[0]}", NOTHING_IMPORTED)
         try:
-            backup.restore_provisional(store, ws.view.work_tree, map(str.encode, log.provisional), known)
+            backup.restore_provisional(store, ws.snapshot.work_tree, map(str.encode, log.provisional), known)
         except FlawError as flaw:
             raise FindingsError(
                 f"The export is damaged: a provisional event {flaw}.", NOTHING_IMPORTED
@@ -71,7 +71,7 @@ def restore(ws: Workspace, log: Export) -> Imported:
         ws.warn(
             f"A newer release wrote {counted(ingested.newer, 'event')}, which this one keeps but cannot read."
         )
-    findings = present(ws.view, ws.view.standings().values())
+    findings = present(ws.snapshot, ws.snapshot.statuses().values())
     return Imported(
         findings=[Reported(**asdict(each), created=each.id not in known) for each in findings],
         events=ingested.events,

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from findings.formats.read.detect import bounded, read
 from findings.formats.read.export import Export
 from findings.formats.read.json_input import NOTHING_IMPORTED
-from findings.formats.read.results import Run
+from findings.formats.read.results import ToolRun
 from findings.intake.scanner.results import Imported, Intake, PathTest, Unplaced, warn_of_unplaced
 from findings.model.errors import FindingsError
 from findings.model.finding import Reported
@@ -55,7 +55,7 @@ def import_report(
 
 def read_report(
     ws: Workspace, source: Source, tool: str | None, name: str | None = None
-) -> list[Run] | Export:
+) -> list[ToolRun] | Export:
     if not isinstance(source, str | os.PathLike):
         return read(bounded(source), name or "The input", tool)
     try:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from findings.config.scan import Scanner
-from findings.formats.read.results import Run
+from findings.formats.read.results import ToolRun
 from findings.intake.scanner.results import Imported, Intake, PathTest
 from findings.model import globs
 from findings.model.draft import Draft
 from findings.model.errors import FindingsError
 from findings.model.proof import RuleProof
-from findings.model.standing import Standing
+from findings.model.status import FindingStatus
 from findings.query.select import last_path, path_filter, without_files
 from findings.rules.definition import Rule
 from findings.text.printable import counted, one_line
@@ -40,16 +40,16 @@ def scan(
             intake.add_run(run, scope=covers, source_root=str(ws.repo.root), command=scanner.command)
     _search(ws, chosen, intake)
 
-    def searched(standing: Standing) -> bool:
-        proof, path = ws.view.proof(standing.record.proof), last_path(standing)
-        is_chosen = isinstance(proof, RuleProof) and ws.view.rules.current_id(proof.rule or "") in chosen
+    def searched(status: FindingStatus) -> bool:
+        proof, path = ws.snapshot.proof(status.record.proof), last_path(status)
+        is_chosen = isinstance(proof, RuleProof) and ws.snapshot.rules.current_id(proof.rule or "") in chosen
         return is_chosen and path is not None and intake.wants(path)
 
     return intake.record(searched, dry_run=dry_run)
 
 
 def _chosen(ws: Workspace, typed: Sequence[str]) -> dict[str, Rule]:
-    book = ws.view.rules
+    book = ws.snapshot.rules
     names = [name.strip() for each in typed for name in each.split(",") if name.strip()]
     if names:
         return {rule.id: rule for rule in (book.resolve(RuleProof(rule=name)) for name in names)}
@@ -70,9 +70,9 @@ def _within(ws: Workspace, typed: Sequence[str]) -> PathTest | None:
 
 
 def _search(ws: Workspace, rules: dict[str, Rule], intake: Intake) -> None:
-    files = list(filter(intake.wants, ws.view.tree.blobs))
+    files = list(filter(intake.wants, ws.snapshot.tree.blobs))
     ws.progress("Matching rules", 0, len(files))
-    search = ws.view.engine.search(list(rules.values()), files)
+    search = ws.snapshot.engine.search(list(rules.values()), files)
     for match in search.matches:
         rule = rules[match.rule]
         proof = RuleProof(rule=rule.id)
@@ -90,7 +90,7 @@ def _covered_by(scanner: Scanner) -> PathTest:
     return lambda path: not path or fits(path)
 
 
-def _run(ws: Workspace, scanner: Scanner) -> list[Run]:
+def _run(ws: Workspace, scanner: Scanner) -> list[ToolRun]:
     from tempfile import TemporaryDirectory
 
     from findings.actions.transfer.import_ import read_report

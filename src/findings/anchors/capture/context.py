@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from findings.anchors.capture.build import Taken
 from findings.anchors.code.lookalikes import TwinFinder
-from findings.anchors.code.old_code import Trail
+from findings.anchors.code.old_code import OldCode
 from findings.anchors.stored.bodies import Twins
 from findings.anchors.stored.file_index import Inventory
 from findings.model.anchor import Anchor
@@ -22,7 +22,7 @@ class Contexts:
         self._twins = twins
         self._searched: dict[tuple[frozenset[str], Ref], frozenset[str]] = {}
 
-    def complete(self, pending: Sequence[tuple[Taken, Trail | None]]) -> list[Anchor]:
+    def complete(self, pending: Sequence[tuple[Taken, OldCode | None]]) -> list[Anchor]:
         """A renewed anchor comes with its trail: for it, only the files changed since then are searched."""
         searches = [self._to_search(taken, trail) for taken, trail in pending]
         phrases = {phrase for taken, _ in pending for phrase in taken.phrases}
@@ -40,14 +40,14 @@ class Contexts:
             )
         return anchors
 
-    def carried_over(self, taken: Taken, trail: Trail) -> Anchor:
+    def carried_over(self, taken: Taken, trail: OldCode) -> Anchor:
         """Without a search: the earlier twins stay, with the inventory of the files that they were among."""
         if not trail.context.inventory:
             return self.complete([(taken, None)])[0]
         context = replace(taken.context, twins=trail.context.twins, inventory=trail.context.inventory)
         return replace(taken.anchor, context=self._bodies.put(context))
 
-    def _to_search(self, taken: Taken, trail: Trail | None) -> frozenset[str]:
+    def _to_search(self, taken: Taken, trail: OldCode | None) -> frozenset[str]:
         if not taken.phrases:
             return frozenset()
         scope = self._twins.scope(taken.anchor.path)
@@ -59,7 +59,7 @@ class Contexts:
             self._searched[key] = scope & difference.paths
         return self._searched[key]
 
-    def _still_known(self, trail: Trail | None, searched: frozenset[str]) -> Twins:
+    def _still_known(self, trail: OldCode | None, searched: frozenset[str]) -> Twins:
         if trail is None:
             return _NO_TWINS
         paths, twins = self._inventory.paths, trail.context.twins

@@ -3,7 +3,7 @@
 from findings.anchors.code.enclosing import Unit
 from findings.anchors.code.files import File
 from findings.anchors.stored.bodies import Code
-from findings.syntax.naming import Kind
+from findings.syntax.naming import SymbolKind
 from findings.syntax.tokens import JOINED, Tokens, lex
 from findings.text.secrets import mask
 
@@ -25,7 +25,7 @@ def head_of(file: File) -> Code:
 def is_found_by_name(file: File, unit: Unit) -> bool:
     """The keys of a list's items have only their position for a name, and that shifts."""
     symbol = unit.symbol
-    if symbol is None or symbol.kind is not Kind.KEY:
+    if symbol is None or symbol.kind is not SymbolKind.KEY:
         return symbol is not None
     return "[" not in symbol.name and len(file.named[symbol.name]) == 1
 

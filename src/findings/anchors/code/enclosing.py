@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from findings.anchors.code.files import File
 from findings.model.ids import digest
-from findings.syntax.naming import Kind
+from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 from findings.syntax.tokens import JOINED, Tokens
 
@@ -45,7 +45,7 @@ def unit_at(file: File, start: int, end: int) -> Unit:
         if deepest is None or deepest == owner:
             break
         owner = deepest
-    if owner and owner.kind is not Kind.TYPE:
+    if owner and owner.kind is not SymbolKind.TYPE:
         return Unit.of(owner)
     parts = [(symbol.start, symbol.end) for symbol in inner] + _across(file.structure.statements, start, end)
     parts = [part for part in parts if not owner or (owner.start <= part[0] and part[1] <= owner.end)]
@@ -81,7 +81,7 @@ def _has_code(file: File, start: int, end: int) -> bool:
 def nameless_words(file: File, unit: Unit) -> list[str]:
     """The unit's tokens with its own name blanked: where it is declared, and where it calls itself."""
     tokens, symbol = file.tokens(unit.start, unit.end), unit.symbol
-    if symbol is None or symbol.kind is Kind.KEY:
+    if symbol is None or symbol.kind is SymbolKind.KEY:
         return tokens.words
     words = tokens.words.copy()
     last = tokens.span(*symbol.name_range)[1] - 1

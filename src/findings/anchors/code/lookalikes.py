@@ -81,7 +81,7 @@ class TwinFinder:
                 return frozenset()
             folder = path[: cut + 1]
 
-    def survey(self, phrases: set[int], paths: Collection[str]) -> "Survey":
+    def survey(self, phrases: set[int], paths: Collection[str]) -> "PhraseIndex":
         ordered = sorted(paths)
         holders: dict[int, int] = {}
         found = spread(lambda path: self._held(phrases, path), ordered, worthwhile=len(ordered) > _MANY_FILES)
@@ -89,7 +89,7 @@ class TwinFinder:
             bit = 1 << position
             for phrase in held:
                 holders[phrase] = holders.get(phrase, 0) | bit
-        return Survey(ordered, holders)
+        return PhraseIndex(ordered, holders)
 
     def _held(self, phrases: set[int], path: str) -> set[int]:
         return phrases.intersection(map(hash, pairwise(self._files.words(path))))
@@ -102,7 +102,7 @@ class TwinFinder:
         return len(set(phrases).difference(map(hash, pairwise(words_of(code))))) < lacked
 
 
-class Survey:
+class PhraseIndex:
     """Which files hold each phrase, as the bits of a number."""
 
     def __init__(self, paths: list[str], holders: dict[int, int]) -> None:

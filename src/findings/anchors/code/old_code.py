@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from findings.anchors.code.lookalikes import Phrases, phrases_of
 from findings.anchors.stored.bodies import Code, Context
-from findings.anchors.stored.outline import Entry, Outline, name_hash, words_of
+from findings.anchors.stored.outline import Outline, OutlineEntry, name_hash, words_of
 from findings.model.anchor import Anchor, Excerpt
 from findings.syntax.clauses import Passage, Span
 from findings.syntax.lexicon import TEXT
@@ -15,7 +15,7 @@ from findings.syntax.tokens import Lexed, Tokens, lex
 _NO_CONTEXT = Context(outline="", inventory="")
 
 
-class Trail:
+class OldCode:
     """Any body may have been redacted: then `code` or `outline` is None, and the hashes must do."""
 
     def __init__(
@@ -34,10 +34,10 @@ class Trail:
         self.outline = outline
         self.lexicon = TEXT if self.code.plain else lexicon_of(anchor.path)
 
-    def fresh(self) -> "Trail":
+    def fresh(self) -> "OldCode":
         """A copy that takes its tokens with it when it is dropped."""
         code = self.code if self.has_code else None
-        return Trail(self.anchor, self.commit, code, self.context, self.outline)
+        return OldCode(self.anchor, self.commit, code, self.context, self.outline)
 
     @cached_property
     def _lexed(self) -> Lexed:
@@ -123,7 +123,7 @@ class Trail:
         return self._naming[2]
 
     @property
-    def entry(self) -> Entry | None:
+    def entry(self) -> OutlineEntry | None:
         return self.outline.entries[self.position] if self.outline and self.position is not None else None
 
     def excerpt(self) -> Excerpt | None:

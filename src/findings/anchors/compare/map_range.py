@@ -28,7 +28,7 @@ class Image(Struct, frozen=True):
     """The range is a block that kept its header or its body, whatever became of the other."""
 
 
-class Comparison:
+class VersionPair:
     """Two versions of a symbol, or of a stretch of a file. It serves every finding in them."""
 
     def __init__(self, old: Passage, new: Passage, renamed: Mapping[str, str] | None = None) -> None:

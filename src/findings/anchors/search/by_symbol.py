@@ -6,12 +6,12 @@ from msgspec import Struct
 
 from findings.anchors.code.enclosing import Unit, fingerprint_of, nameless_words
 from findings.anchors.code.files import File, Files
-from findings.anchors.code.old_code import Trail
+from findings.anchors.code.old_code import OldCode
 from findings.anchors.compare.similarity import Terms, coverage, ratio, terms, with_new_names
 from findings.anchors.search.preexisting import Novelty
 from findings.anchors.search.result import Lost, Spot
 from findings.anchors.search.tree_diff import Changes
-from findings.anchors.stored.outline import Entry, kinship, owner_of, words_of
+from findings.anchors.stored.outline import OutlineEntry, kinship, owner_of, words_of
 from findings.syntax.symbols import Symbol
 
 _REWRITTEN = 0.6
@@ -35,14 +35,14 @@ class Candidate(Struct, frozen=True):
         return self.file.symbols[self.position]
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> OutlineEntry:
         return self.file.outline.entries[self.position]
 
     def spot(self, how: str = "", confidence: float = 1.0) -> Spot:
         return Spot(self.file, self.symbol.start, self.symbol.end, how, confidence)
 
 
-def likely_files(trail: Trail, vocabulary: frozenset[bytes], changes: Changes, files: Files) -> list[File]:
+def likely_files(trail: OldCode, vocabulary: frozenset[bytes], changes: Changes, files: Files) -> list[File]:
     """The changed files that have most of some code's words. Only those are parsed."""
     shares = [(-len(vocabulary & files.vocabulary(path)), path) for path in changes.related]
     best = [path for shared, path in sorted(shares)[:_MAX_FILES] if -shared >= 0.35 * len(vocabulary)]
@@ -50,7 +50,7 @@ def likely_files(trail: Trail, vocabulary: frozenset[bytes], changes: Changes, f
 
 
 class HomeSearch:
-    def __init__(self, trail: Trail, changes: Changes, files: Files, novelty: Novelty) -> None:
+    def __init__(self, trail: OldCode, changes: Changes, files: Files, novelty: Novelty) -> None:
         self._trail = trail
         self._changes = changes
         self._files = files
@@ -282,7 +282,7 @@ class HomeSearch:
         )
 
 
-def _neighbours(entries: list[Entry], position: int) -> tuple[int, int]:
+def _neighbours(entries: list[OutlineEntry], position: int) -> tuple[int, int]:
     """The names of the siblings before and after; 0 at either end."""
     owner = entries[position].owner
     before = next((e.name for e in reversed(entries[:position]) if e.owner == owner), 0)

@@ -5,9 +5,9 @@ from collections import Counter
 from msgspec.structs import replace
 
 from findings.anchors.code.files import File
-from findings.anchors.code.old_code import Trail
+from findings.anchors.code.old_code import OldCode
 from findings.anchors.compare.align_clauses import Side
-from findings.anchors.compare.map_range import Comparison
+from findings.anchors.compare.map_range import VersionPair
 from findings.anchors.compare.similarity import Terms, occurrences, terms
 from findings.anchors.search.result import Spot
 from findings.syntax.clauses import Passage, Span
@@ -17,14 +17,14 @@ _COMMON = 200
 _SLACK = 12
 
 
-def follow_stretch(trail: Trail, file: File, start: int, end: int) -> Spot | None:
+def follow_stretch(trail: OldCode, file: File, start: int, end: int) -> Spot | None:
     """Looks for the flagged range between two offsets of a file."""
     whole = file.passage(start, end, trail.code.comments)
     spot = _stored_part(trail, file, whole)
     return _with_the_rest(trail, spot, whole) if spot and trail.code.cut_lines else spot
 
 
-def _with_the_rest(trail: Trail, spot: Spot, whole: Passage) -> Spot:
+def _with_the_rest(trail: OldCode, spot: Spot, whole: Passage) -> Spot:
     """Of a very long range only the start was stored. It ends with its statement, or keeps its length."""
     old, file, tokens = trail.passage, spot.file, whole.tokens
     head = next((first for first, _ in old.clauses if first >= trail.span[0]), 0)
@@ -40,7 +40,7 @@ def _with_the_rest(trail: Trail, spot: Spot, whole: Passage) -> Spot:
     return replace(spot, end=max(end, spot.start + 1))
 
 
-def _stored_part(trail: Trail, file: File, whole: Passage) -> Spot | None:
+def _stored_part(trail: OldCode, file: File, whole: Passage) -> Spot | None:
     old, span = trail.setting
     first, last = trail.tokens.trimmed(0, len(trail.tokens))
     lead, length = trail.span[0] - first, span[1] - span[0]
@@ -54,7 +54,7 @@ def _stored_part(trail: Trail, file: File, whole: Passage) -> Spot | None:
     if len(regions) != 1:
         return None
     part = whole.part(*regions[0])
-    image = Comparison(old, part).image(span)
+    image = VersionPair(old, part).image(span)
     if image is None:
         return None
     start = image.span[0] - lead

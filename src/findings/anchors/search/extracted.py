@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from findings.anchors.code.enclosing import Unit, unit_at
 from findings.anchors.code.files import File, Files
-from findings.anchors.code.old_code import Trail
-from findings.anchors.compare.map_range import Comparison
+from findings.anchors.code.old_code import OldCode
+from findings.anchors.compare.map_range import VersionPair
 from findings.anchors.compare.similarity import Terms, coverage, occurrences, terms
 from findings.anchors.search.by_symbol import likely_files
 from findings.anchors.search.by_text import follow_stretch
@@ -17,7 +17,7 @@ from findings.anchors.search.tree_diff import Changes
 from findings.anchors.stored.outline import Outline, squeeze, statement_entry, symbol_entry, words_of
 from findings.model.anchor import Location
 from findings.syntax.clauses import Span
-from findings.syntax.naming import Kind
+from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 
 _CALLED = 0.65
@@ -37,7 +37,7 @@ class Arrival(Struct, frozen=True):
 
 
 class Departures:
-    def __init__(self, trail: Trail, changes: Changes, files: Files, novelty: Novelty) -> None:
+    def __init__(self, trail: OldCode, changes: Changes, files: Files, novelty: Novelty) -> None:
         self._trail = trail
         self._changes = changes
         self._files = files
@@ -69,7 +69,7 @@ class Departures:
 
     def from_lost_symbol(self) -> Spot | None:
         """A function that is gone may live on inside its caller."""
-        if self._trail.code.kind is not Kind.FUNCTION:
+        if self._trail.code.kind is not SymbolKind.FUNCTION:
             return None
         accepted = []
         for arrival in self._arrivals(None, None):
@@ -98,7 +98,7 @@ class Departures:
         """Whether a place that the neighbours led to is other old code that is still itself."""
         trail, file = self._trail, spot.file
         unit = unit_at(file, spot.start, spot.end)
-        if unit.symbol and unit.symbol.kind is Kind.KEY:
+        if unit.symbol and unit.symbol.kind is SymbolKind.KEY:
             return False
         if unit.symbol:
             return not self._has_room(Arrival(spot, spot.confidence, unit))
@@ -118,7 +118,7 @@ class Departures:
         """All of the old code but a function's header, which cannot be inlined."""
         trail, words = self._trail, self._trail.tokens.words
         first, last = trail.tokens.trimmed(0, len(words))
-        clauses = trail.passage.clauses if trail.code.kind is Kind.FUNCTION else []
+        clauses = trail.passage.clauses if trail.code.kind is SymbolKind.FUNCTION else []
         header = next((n for n, (a, b) in enumerate(clauses) if trail.own_name in words[a:b]), 0)
         return (
             (clauses[header + 1][0], last - (words[last - 1] == "}"))
@@ -166,7 +166,9 @@ class Departures:
 
     def _units(self, file: File, names: set[str] | None) -> list[Unit]:
         functions = [
-            s for s in file.symbols if s.kind is Kind.FUNCTION and (names is None or s.own_name in names)
+            s
+            for s in file.symbols
+            if s.kind is SymbolKind.FUNCTION and (names is None or s.own_name in names)
         ]
         units = [Unit.of(symbol) for symbol in functions]
         if names is not None:
@@ -184,7 +186,7 @@ class Departures:
             starts = occurrences(self._wanted, new.words)
             span, likeness = (starts[0], starts[0] + len(self._wanted)) if len(starts) == 1 else None, 1.0
         elif coverage(wanted, terms(new.words)) >= 0.5 and (
-            image := Comparison(trail.passage, new).image(self._span)
+            image := VersionPair(trail.passage, new).image(self._span)
         ):
             span, likeness = image.span, image.likeness
         else:

@@ -5,15 +5,15 @@ from math import log
 
 from findings.anchors.code.files import File
 from findings.anchors.code.lookalikes import TwinFinder
-from findings.anchors.code.old_code import Trail
+from findings.anchors.code.old_code import OldCode
 from findings.anchors.compare.similarity import ratio, terms
 from findings.anchors.search.tree_diff import Changes
 from findings.anchors.stored.file_index import path_key
-from findings.anchors.stored.outline import Entry, Outline
+from findings.anchors.stored.outline import Outline, OutlineEntry
 
 
 class Novelty:
-    def __init__(self, trail: Trail, changes: Changes, twins: TwinFinder) -> None:
+    def __init__(self, trail: OldCode, changes: Changes, twins: TwinFinder) -> None:
         self._trail = trail
         self._changes = changes
         self._twins = twins
@@ -148,12 +148,12 @@ def _missing(then: Outline, now: Outline | None) -> list[int]:
     ]
 
 
-def _survives(entry: Entry, then: Outline, now: Outline) -> bool:
+def _survives(entry: OutlineEntry, then: Outline, now: Outline) -> bool:
     namesakes = now.by_name.get(entry[:2], [])
     return entry.identity in now.identities or len(namesakes) == len(then.by_name[entry[:2]]) == 1
 
 
-def _claim(old: Entry, new: Entry) -> int:
+def _claim(old: OutlineEntry, new: OutlineEntry) -> int:
     """The same body counts most, then the same name, then the same parameters too."""
     named = old.name == new.name
     return 4 * (old.content == new.content) + 2 * named + (named and old.signature == new.signature)

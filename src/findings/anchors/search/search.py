@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from findings.anchors.code.enclosing import Unit
 from findings.anchors.code.files import File, Files
 from findings.anchors.code.lookalikes import TwinFinder
-from findings.anchors.code.old_code import Trail
-from findings.anchors.compare.map_range import Comparison
+from findings.anchors.code.old_code import OldCode
+from findings.anchors.compare.map_range import VersionPair
 from findings.anchors.search.by_symbol import HomeSearch
 from findings.anchors.search.by_text import follow_stretch
 from findings.anchors.search.extracted import Departures
@@ -14,10 +14,10 @@ from findings.anchors.search.preexisting import Novelty
 from findings.anchors.search.result import Lost, Spot
 from findings.anchors.search.tree_diff import Changes
 from findings.anchors.search.unchanged import flagged_in
-from findings.syntax.naming import Kind
+from findings.syntax.naming import SymbolKind
 
 
-class Search:
+class AnchorSearch:
     """For the anchors of one version of one file. Those in one symbol share the search for it."""
 
     def __init__(self, changes: Changes, files: Files, twins: TwinFinder) -> None:
@@ -25,9 +25,9 @@ class Search:
         self._files = files
         self._twins = twins
         self._homes: dict[object, Spot | Lost] = {}
-        self._comparisons: dict[object, Comparison] = {}
+        self._comparisons: dict[object, VersionPair] = {}
 
-    def run(self, trail: Trail) -> Spot | Lost:
+    def run(self, trail: OldCode) -> Spot | Lost:
         novelty = Novelty(trail, self._changes, self._twins)
         departures = Departures(trail, self._changes, self._files, novelty)
         if not trail.has_code:
@@ -46,7 +46,7 @@ class Search:
             or Lost(f"the flagged code is no longer in {home.location.symbol}", departures.considered, home)
         )
 
-    def in_place(self, trail: Trail, file: File) -> Spot | None:
+    def in_place(self, trail: OldCode, file: File) -> Spot | None:
         """The range where it was: in the symbol of the same name, or among the same neighbours."""
         novelty = Novelty(trail, self._changes, self._twins)
         if trail.has_code and trail.code.kind is None:
@@ -59,14 +59,14 @@ class Search:
         here = (home.spot(), 1.0) if trail.is_whole else self._within(trail, home.spot())
         return here and here[0]
 
-    def _home(self, trail: Trail, novelty: Novelty) -> Spot | Lost:
+    def _home(self, trail: OldCode, novelty: Novelty) -> Spot | Lost:
         anchor = trail.anchor
         key = anchor.symbol, anchor.code, anchor.fingerprint, trail.context.copy
         if key not in self._homes:
             self._homes[key] = HomeSearch(trail, self._changes, self._files, novelty).run()
         return self._homes[key]
 
-    def _within(self, trail: Trail, home: Spot) -> tuple[Spot, float] | None:
+    def _within(self, trail: OldCode, home: Spot) -> tuple[Spot, float] | None:
         """The flagged range inside its symbol, and how surely it is still that code."""
         file = home.file
         if trail.code.partial:
@@ -81,7 +81,7 @@ class Search:
             renamed = (
                 {trail.own_name: symbol.own_name} if symbol and trail.own_name not in new.words else None
             )
-            self._comparisons[key] = Comparison(trail.passage, new, renamed)
+            self._comparisons[key] = VersionPair(trail.passage, new, renamed)
         image = self._comparisons[key].image(trail.span)
         if image is None:
             return None
@@ -92,7 +92,7 @@ class Search:
             image.likeness, 0.89 * image.in_place
         )
 
-    def _stretch(self, trail: Trail, departures: Departures) -> Spot | None:
+    def _stretch(self, trail: OldCode, departures: Departures) -> Spot | None:
         file = self._changes.successor
         if file and not file.is_opaque:
             for start, end in self._scopes(trail, file):
@@ -103,7 +103,7 @@ class Search:
                     )
         return None
 
-    def _unnamed(self, trail: Trail, departures: Departures) -> Spot | Lost:
+    def _unnamed(self, trail: OldCode, departures: Departures) -> Spot | Lost:
         file, here = self._changes.successor, self._stretch(trail, departures)
         if here and here.confidence == 1:
             return here
@@ -111,11 +111,11 @@ class Search:
         return departures.from_statement(here) or here or Lost(gone, departures.considered)
 
     @staticmethod
-    def _scopes(trail: Trail, file: File) -> list[tuple[int, int]]:
+    def _scopes(trail: OldCode, file: File) -> list[tuple[int, int]]:
         owners = [file.symbols[position] for position in file.named.get(trail.anchor.symbol or "", [])]
-        return [(o.start, o.end) for o in owners if o.kind is Kind.TYPE] or [(0, len(file.text))]
+        return [(o.start, o.end) for o in owners if o.kind is SymbolKind.TYPE] or [(0, len(file.text))]
 
-    def _by_hashes(self, trail: Trail, novelty: Novelty) -> Spot | Lost:
+    def _by_hashes(self, trail: OldCode, novelty: Novelty) -> Spot | Lost:
         """Without the stored code, only what is unchanged can be recognised."""
         anchor = trail.anchor
         home = self._home(trail, novelty) if anchor.symbol else Lost("")

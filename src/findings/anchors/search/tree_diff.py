@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from findings.anchors.code.files import File, Files, family_of
-from findings.anchors.code.old_code import Trail
+from findings.anchors.code.old_code import OldCode
 from findings.anchors.stored.file_index import Difference, Inventory, blob_key, path_key
 from findings.anchors.stored.outline import Outline
 from findings.model.tree import History, Tree
@@ -38,7 +38,7 @@ def path_likeness(one: str, other: str) -> float:
 class Changes:
     """Shared by the anchors that were last seen in one version of one file."""
 
-    def __init__(self, trail: Trail, files: Files, inventory: Inventory, history: History | None) -> None:
+    def __init__(self, trail: OldCode, files: Files, inventory: Inventory, history: History | None) -> None:
         self.path = trail.anchor.path
         self.outline = trail.outline
         self._trail = trail

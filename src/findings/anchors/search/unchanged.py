@@ -2,7 +2,7 @@
 
 from findings.anchors.code.enclosing import Unit, fingerprint_of, nameless_words, unit_at
 from findings.anchors.code.files import File
-from findings.anchors.code.old_code import Trail
+from findings.anchors.code.old_code import OldCode
 from findings.anchors.search.result import Spot
 from findings.anchors.stored.outline import squeeze
 from findings.model.ids import digest
@@ -12,7 +12,7 @@ _MAX_HASHED = 2_000_000
 """Tokens that are hashed in search of a range whose text was erased."""
 
 
-def same_version(trail: Trail, file: File) -> Spot | None:
+def same_version(trail: OldCode, file: File) -> Spot | None:
     """The flagged range, if its symbol or statement is in the file and unchanged."""
     anchor = trail.anchor
     nth, count = trail.context.copy
@@ -32,7 +32,7 @@ def same_version(trail: Trail, file: File) -> Spot | None:
     return _spot(trail, file, same[0], anchor.span[0]) if len(same) == count == 1 else None
 
 
-def _statements_like(trail: Trail, file: File) -> list[Unit]:
+def _statements_like(trail: OldCode, file: File) -> list[Unit]:
     wanted = squeeze(trail.code.text)
     comparable = trail.has_code and not trail.code.partial and MASK not in trail.code.text
     ranges = [
@@ -42,12 +42,12 @@ def _statements_like(trail: Trail, file: File) -> list[Unit]:
     return [unit for unit in units if unit.name == trail.anchor.symbol]
 
 
-def _is_unchanged(trail: Trail, file: File, unit: Unit) -> bool:
+def _is_unchanged(trail: OldCode, file: File, unit: Unit) -> bool:
     fingerprint = fingerprint_of(nameless_words(file, unit))
     return trail.anchor.fingerprint in (fingerprint, digest(fingerprint, trail.anchor.flagged))
 
 
-def _spot(trail: Trail, file: File, unit: Unit, first: int) -> Spot | None:
+def _spot(trail: OldCode, file: File, unit: Unit, first: int) -> Spot | None:
     tokens = file.tokens(unit.start, unit.end, trail.code.comments)
     last = first + trail.anchor.span[1] - trail.anchor.span[0]
     words = tokens.words if trail.code.comments else nameless_words(file, unit)
@@ -63,7 +63,7 @@ def _spot(trail: Trail, file: File, unit: Unit, first: int) -> Spot | None:
     )
 
 
-def flagged_in(trail: Trail, file: File, unit: Unit) -> Spot | None:
+def flagged_in(trail: OldCode, file: File, unit: Unit) -> Spot | None:
     """The flagged tokens by their hash: where they were, or else the one place that has them."""
     comments, (first, last) = trail.code.comments, trail.anchor.span
     words = file.tokens(unit.start, unit.end, True).words if comments else nameless_words(file, unit)
@@ -79,6 +79,6 @@ def flagged_in(trail: Trail, file: File, unit: Unit) -> Spot | None:
     return _spot(trail, file, unit, found[0])
 
 
-def _flagged_text(trail: Trail) -> str:
+def _flagged_text(trail: OldCode) -> str:
     first, last = trail.span
     return trail.code.text[trail.tokens.starts[first] : trail.tokens.ends[last - 1]] if first < last else ""

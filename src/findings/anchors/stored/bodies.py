@@ -3,14 +3,14 @@
 from msgspec import Struct
 
 from findings.model.bodies import Ref
-from findings.syntax.naming import Kind
+from findings.syntax.naming import SymbolKind
 
 
 class Code(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Source with its secrets masked: a symbol, or a window on code that has no name or is too long."""
 
     text: str
-    kind: Kind | None = None
+    kind: SymbolKind | None = None
     """Of the symbol that the text is, or is part of. None for statements and plain text."""
     at: tuple[int, int] | None = None
     """The flagged characters, where the anchor's span cannot tell: in a window, or beside a secret."""

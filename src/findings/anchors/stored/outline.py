@@ -38,7 +38,7 @@ def owner_of(name: str, own_name: str) -> str:
     return name.removesuffix(own_name).removesuffix(".")
 
 
-class Entry(NamedTuple):
+class OutlineEntry(NamedTuple):
     owner: int
     name: int
     """0 for a statement."""
@@ -52,10 +52,10 @@ class Entry(NamedTuple):
         return self.owner, self.name, self.signature if self.name else self.content
 
 
-def symbol_entry(source: Source, symbol: Symbol) -> Entry:
+def symbol_entry(source: Source, symbol: Symbol) -> OutlineEntry:
     text = source.text
     content = squeeze(text[symbol.name_range[1] : symbol.end])
-    return Entry(
+    return OutlineEntry(
         name_hash(owner_of(symbol.name, symbol.own_name)),
         name_hash(symbol.own_name or " "),
         crc32(squeeze(text[slice(*symbol.parameters)])) & 0xFFFF,
@@ -64,11 +64,11 @@ def symbol_entry(source: Source, symbol: Symbol) -> Entry:
     )
 
 
-def statement_entry(owner: str | None, text: str) -> Entry:
-    return Entry(name_hash(owner or ""), 0, 0, crc32(squeeze(text)) & 0xFFFFFF, 0)
+def statement_entry(owner: str | None, text: str) -> OutlineEntry:
+    return OutlineEntry(name_hash(owner or ""), 0, 0, crc32(squeeze(text)) & 0xFFFFFF, 0)
 
 
-def kinship(old: list[Entry], new: list[Entry]) -> float:
+def kinship(old: list[OutlineEntry], new: list[OutlineEntry]) -> float:
     """From 0 to 1: how many names, and how many bodies, two lists of symbols share."""
     names = Counter(entry.name for entry in old) & Counter(entry.name for entry in new)
     bodies = Counter(entry.content for entry in old) & Counter(entry.content for entry in new)
@@ -85,7 +85,7 @@ class _Stored(Struct, frozen=True, omit_defaults=True):
 class Outline:
     """The symbols in their order, then the statements."""
 
-    def __init__(self, entries: list[Entry], sketch: frozenset[int]) -> None:
+    def __init__(self, entries: list[OutlineEntry], sketch: frozenset[int]) -> None:
         self.entries = entries
         self.sketch = sketch
         """A sample of the file's words, for a file with few symbols."""
@@ -139,7 +139,7 @@ class Outline:
         if None in parts or len(packed) % _ENTRY.size:
             return None
         sketch = frozenset(int.from_bytes(stored.sketch[i : i + 2]) for i in range(0, len(stored.sketch), 2))
-        return cls([Entry(*fields) for fields in _ENTRY.iter_unpack(packed)], sketch)
+        return cls([OutlineEntry(*fields) for fields in _ENTRY.iter_unpack(packed)], sketch)
 
 
 def sketch_of(text: str) -> frozenset[int]:

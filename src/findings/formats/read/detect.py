@@ -10,7 +10,7 @@ from msgspec import Raw, Struct
 from findings.formats.read import export, native, rdjson, sarif
 from findings.formats.read.export import Export
 from findings.formats.read.json_input import NOTHING_IMPORTED, as_utf8, encoded, json_values
-from findings.formats.read.results import Run
+from findings.formats.read.results import ToolRun
 from findings.model.errors import FindingsError
 from findings.text.decoding import decode, is_binary
 
@@ -38,7 +38,7 @@ def bounded(stream: BinaryIO) -> bytes:
     return buffer.getvalue()
 
 
-def read(data: bytes, name: str, tool: str | None = None) -> list[Run] | Export:
+def read(data: bytes, name: str, tool: str | None = None) -> list[ToolRun] | Export:
     """`name` is the file as errors should call it; `tool` stands in where a report names none."""
     if len(data) > MAX_BYTES:
         raise FindingsError(f"{name} is larger than {MAX_BYTES // 2**20:,} MB.", "Split it.")
@@ -50,7 +50,7 @@ def read(data: bytes, name: str, tool: str | None = None) -> list[Run] | Export:
             raise FindingsError(
                 f"{name} is empty.", "If that is a clean report in rdjsonl, name its tool with --tool."
             )
-        return [Run(tool=tool)]
+        return [ToolRun(tool=tool)]
     try:
         whole = _read_whole(data, name, tool)
         return _read_values(_values(data, name), name, tool) if whole is None else whole
@@ -66,7 +66,7 @@ def _unfenced(data: bytes) -> bytes:
     return data
 
 
-def _read_whole(data: bytes, name: str, tool: str | None) -> list[Run] | Export | None:
+def _read_whole(data: bytes, name: str, tool: str | None) -> list[ToolRun] | Export | None:
     try:
         keys = msgspec.json.decode(data, type=_Keys)
     except msgspec.DecodeError:
@@ -90,8 +90,8 @@ def _values(data: bytes, name: str) -> list[tuple[str, Any]]:
     return [(name, values[0][1])] if len(values) == 1 else values
 
 
-def _read_values(values: list[tuple[str, Any]], name: str, tool: str | None) -> list[Run] | Export:
-    runs: list[Run] = []
+def _read_values(values: list[tuple[str, Any]], name: str, tool: str | None) -> list[ToolRun] | Export:
+    runs: list[ToolRun] = []
     diagnostics, entries = [], []
     for place, value in values:
         if not isinstance(value, dict | list):

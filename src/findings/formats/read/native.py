@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from findings.formats.read.json_input import NOTHING_IMPORTED, explaining
-from findings.formats.read.results import Region, Result, Run
+from findings.formats.read.results import Region, ToolResult, ToolRun
 from findings.model.draft import Draft
 from findings.model.errors import FindingsError
 from findings.model.finding import Detailed, Reported
@@ -49,7 +49,7 @@ class _Entry(Struct):
 _KNOWN_KEYS = {*_Entry.__struct_fields__, *Reported.__struct_fields__, *Detailed.__struct_fields__}
 
 
-def read(values: Iterable[tuple[str, Any]]) -> Run:
+def read(values: Iterable[tuple[str, Any]]) -> ToolRun:
     """Each value comes with its place in the file, and is a finding, a list, or has the key `findings`."""
     results, dismissed = [], 0
     unknown: set[str] = set()
@@ -63,7 +63,7 @@ def read(values: Iterable[tuple[str, Any]]) -> Run:
             raise FindingsError(f"{place}: {error}", NOTHING_IMPORTED) from None
         unknown |= plain.keys() - _KNOWN_KEYS
         dismissed += bool(entry.dismissal)
-    return Run(tool=None, results=results, remarks=list(_remarks(unknown, dismissed)))
+    return ToolRun(tool=None, results=results, remarks=list(_remarks(unknown, dismissed)))
 
 
 def _entries(values: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
@@ -102,7 +102,7 @@ def _plain_key(key: object) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", str(key).strip()).lower()
 
 
-def _result(entry: _Entry) -> Result:
+def _result(entry: _Entry) -> ToolResult:
     if not entry.condition.strip():
         raise FindingsError("the condition is empty.")
     severity = (entry.severity or "").strip()
@@ -122,7 +122,7 @@ def _result(entry: _Entry) -> Result:
     )
     at = _typed_place(entry.location) if isinstance(entry.location, str) else entry.location
     known_as = str(entry.id or "") or None
-    return Result(draft, at.path, _region(at), id=known_as) if at else Result(draft, id=known_as)
+    return ToolResult(draft, at.path, _region(at), id=known_as) if at else ToolResult(draft, id=known_as)
 
 
 def _several(value: tuple[str, ...] | str | None) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from findings.formats.read.json_input import explaining
-from findings.formats.read.results import SYNTAX_ERROR_RULES, Columns, Region, Result, Run
+from findings.formats.read.results import SYNTAX_ERROR_RULES, Columns, Region, ToolResult, ToolRun
 from findings.model.draft import Draft
 from findings.model.proof import ScannerProof
 from findings.model.vocabulary import Severity
@@ -62,14 +62,14 @@ class _Line(_Diagnostic, kw_only=True):
     """Required here: it is what tells a diagnostic from any other object with a message."""
 
 
-def read(data: bytes, name: str, tool: str | None) -> list[Run]:
+def read(data: bytes, name: str, tool: str | None) -> list[ToolRun]:
     with explaining(name):
         document = msgspec.json.decode(data, type=_Document, strict=False)
     tool = (document.source and document.source.name) or tool
     return _runs(document.diagnostics or (), tool, document.severity)
 
 
-def read_lines(lines: Iterable[tuple[str, bytes]], tool: str | None) -> list[Run]:
+def read_lines(lines: Iterable[tuple[str, bytes]], tool: str | None) -> list[ToolRun]:
     diagnostics = []
     for place, line in lines:
         with explaining(place):
@@ -77,8 +77,8 @@ def read_lines(lines: Iterable[tuple[str, bytes]], tool: str | None) -> list[Run
     return _runs(diagnostics, tool, None)
 
 
-def _runs(diagnostics: Iterable[_Diagnostic], tool: str | None, severity: str | int | None) -> list[Run]:
-    results: defaultdict[str, list[Result]] = defaultdict(list, {tool: []} if tool else {})
+def _runs(diagnostics: Iterable[_Diagnostic], tool: str | None, severity: str | int | None) -> list[ToolRun]:
+    results: defaultdict[str, list[ToolResult]] = defaultdict(list, {tool: []} if tool else {})
     unread = defaultdict(list)
     for each in diagnostics:
         source = (each.source and each.source.name) or tool or _UNNAMED_TOOL
@@ -87,7 +87,7 @@ def _runs(diagnostics: Iterable[_Diagnostic], tool: str | None, severity: str | 
             unread[source].append(each.location.path)
     # The format asks for bytes, but ruff counts characters in it too.
     return [
-        Run(
+        ToolRun(
             tool=name,
             results=own,
             unread=unread[name],
@@ -104,7 +104,7 @@ def _level(severity: str | int | None) -> str:
     return "" if level == "unknown_severity" else level
 
 
-def _result(diagnostic: _Diagnostic, tool: str, level: str) -> Result:
+def _result(diagnostic: _Diagnostic, tool: str, level: str) -> ToolResult:
     code, location = diagnostic.code or _Code(), diagnostic.location or _Location()
     rule = str(code.value or "")
     draft = Draft(
@@ -113,7 +113,7 @@ def _result(diagnostic: _Diagnostic, tool: str, level: str) -> Result:
         evidence=code.url or "",
         severity=_SEVERITIES.get(level),
     )
-    return Result(draft, location.path or None, _region(location.range or _Range()), level)
+    return ToolResult(draft, location.path or None, _region(location.range or _Range()), level)
 
 
 def _region(given: _Range) -> Region:

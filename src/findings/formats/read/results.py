@@ -32,7 +32,7 @@ class Region(Struct, frozen=True, kw_only=True, gc=False):
     """The code that the tool saw there."""
 
 
-class Result(Struct, frozen=True, gc=False):
+class ToolResult(Struct, frozen=True, gc=False):
     draft: Draft
     """All but its place."""
     path: str | None = None
@@ -44,12 +44,12 @@ class Result(Struct, frozen=True, gc=False):
     """That of the finding which it claims to be."""
 
 
-class Run(Struct, frozen=True, kw_only=True):
+class ToolRun(Struct, frozen=True, kw_only=True):
     """What one tool, or one reviewer, had to say."""
 
     tool: str | None
     """None for findings in the native format, which say nothing by leaving something out."""
-    results: Sequence[Result] = ()
+    results: Sequence[ToolResult] = ()
     columns: Columns = Columns.CHARACTERS
     failure: str | None = None
     """Why the run cannot be taken as complete."""

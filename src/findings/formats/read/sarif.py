@@ -8,7 +8,7 @@ import msgspec
 
 from findings.formats.read import sarif_shapes as sarif
 from findings.formats.read.json_input import explaining, wrong_shape
-from findings.formats.read.results import SYNTAX_ERROR_RULES, Columns, Region, Result, Run
+from findings.formats.read.results import SYNTAX_ERROR_RULES, Columns, Region, ToolResult, ToolRun
 from findings.model.draft import Draft
 from findings.model.errors import FindingsError
 from findings.model.proof import ScannerProof
@@ -38,7 +38,7 @@ _WHOLE_FILE = Region()
 _decode_result = msgspec.json.Decoder(sarif.Result, strict=False).decode
 
 
-def read(data: bytes, name: str) -> list[Run]:
+def read(data: bytes, name: str) -> list[ToolRun]:
     with explaining(name):
         version = str(msgspec.json.decode(data, type=sarif.Version).version)
         if not version.startswith("2.1"):
@@ -47,7 +47,7 @@ def read(data: bytes, name: str) -> list[Run]:
             )
         log = msgspec.json.decode(data, type=sarif.Log, strict=False)
     if not log.runs:
-        return [Run(tool=None, remarks=[f"{name} holds no run of any tool."])]
+        return [ToolRun(tool=None, remarks=[f"{name} holds no run of any tool."])]
     return [_RunReader(run, f"{name}, runs[{at}]").read() for at, run in enumerate(log.runs)]
 
 
@@ -75,13 +75,13 @@ class _RunReader:
         self._drafts: dict[tuple[str, str, str, bool], Draft] = {}
         self._uris: dict[sarif.ArtifactLocation, str | None] = {}
 
-    def read(self) -> Run:
+    def read(self) -> ToolRun:
         results = [self._result(each) for each in self._results() if _is_problem(each)]
         notifications = list(self._notifications())
         unread = [path for each in notifications if (path := self._location(each.locations)[0])]
         unread += (each.path for each in results if each.path and _is_syntax_error(each))
         brand = self._tool.lower().split()[0]
-        return Run(
+        return ToolRun(
             tool=self._tool,
             results=results,
             columns=_COLUMN_KINDS.get(self._run.column_kind or "", _TOOL_COLUMNS.get(brand, Columns.UTF16)),
@@ -97,7 +97,7 @@ class _RunReader:
             remarks=list(self._remarks(results)),
         )
 
-    def _remarks(self, results: list[Result]) -> Iterator[str]:
+    def _remarks(self, results: list[ToolResult]) -> Iterator[str]:
         if others := len(self._run.results or ()) - len(results):
             yield f"Left out {counted(others, 'result')} of {self._tool} that report no present problem."
         if odd := {each.level for each in results if each.draft.severity is None}:
@@ -143,7 +143,7 @@ class _RunReader:
         rule = self._rules.get(reference.id or "") or _at(component.rules, reference.index) or _NO_RULE
         return reference.id or rule.id or "", rule
 
-    def _result(self, result: sarif.Result) -> Result:
+    def _result(self, result: sarif.Result) -> ToolResult:
         given = result.rule or sarif.Reference()
         index = given.index if result.rule_index is None else result.rule_index
         rule_id, rule = self._rule(sarif.Reference(result.rule_id or given.id, index, given.tool_component))
@@ -156,7 +156,7 @@ class _RunReader:
         path, region = self._location(result.locations)
         if path is None and result.analysis_target:
             path = self._uri(result.analysis_target)
-        return Result(self._drafts[key], path, region, level)
+        return ToolResult(self._drafts[key], path, region, level)
 
     def _draft(self, rule: sarif.Rule, rule_id: str, text: str, level: str, silenced: bool) -> Draft:
         properties = rule.properties or {}
@@ -209,7 +209,7 @@ def _is_problem(result: sarif.Result) -> bool:
     return _word(result.kind) in ("", "fail") and _word(result.baseline_state) != "absent"
 
 
-def _is_syntax_error(result: Result) -> bool:
+def _is_syntax_error(result: ToolResult) -> bool:
     return isinstance(result.draft.proof, ScannerProof) and result.draft.proof.rule in SYNTAX_ERROR_RULES
 
 

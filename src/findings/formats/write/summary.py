@@ -43,7 +43,7 @@ class Summary(Struct, frozen=True, kw_only=True):
         return [*self.reappeared, *self.new, *self.waiting, *self.open, *self.resolved, *self.dismissed]
 
 
-class Section(Struct, frozen=True):
+class SummarySection(Struct, frozen=True):
     title: str
     count: str
     """Its words in the verdict line."""
@@ -51,16 +51,16 @@ class Section(Struct, frozen=True):
     folded: bool = False
 
 
-def sections(summary: Summary) -> list[Section]:
+def sections(summary: Summary) -> list[SummarySection]:
     still = "Still open in the files that this branch touches" if summary.base else "Open"
     every = (
-        Section("Reappeared", "reappeared", summary.reappeared),
-        Section("New", "new", summary.new),
-        Section("Waiting for a person", "waiting for a person", summary.waiting),
-        Section(still, "still open" if summary.base else "open", summary.open),
-        Section("Resolved", "resolved", summary.resolved, folded=True),
-        Section("Dismissed", "dismissed", summary.dismissed, folded=True),
-        Section("Not checked", "not checked", summary.unchecked, folded=True),
+        SummarySection("Reappeared", "reappeared", summary.reappeared),
+        SummarySection("New", "new", summary.new),
+        SummarySection("Waiting for a person", "waiting for a person", summary.waiting),
+        SummarySection(still, "still open" if summary.base else "open", summary.open),
+        SummarySection("Resolved", "resolved", summary.resolved, folded=True),
+        SummarySection("Dismissed", "dismissed", summary.dismissed, folded=True),
+        SummarySection("Not checked", "not checked", summary.unchecked, folded=True),
     )
     return [section for section in every if section.findings]
 
@@ -113,7 +113,7 @@ def _icon(summary: Summary) -> str:
     return "⚠️" if summary.reappeared or summary.new or summary.waiting or summary.unchecked else "✅"
 
 
-def _worst_first(parts: list[Section], failing: set[str]) -> list[tuple[int, str]]:
+def _worst_first(parts: list[SummarySection], failing: set[str]) -> list[tuple[int, str]]:
     ranks = {
         (at, each.id): (
             section.folded,
@@ -127,7 +127,7 @@ def _worst_first(parts: list[Section], failing: set[str]) -> list[tuple[int, str
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def _why(section: Section, finding: Finding, summary: Summary, failing: set[str]) -> str:
+def _why(section: SummarySection, finding: Finding, summary: Summary, failing: set[str]) -> str:
     why = finding.why
     if section.findings is summary.resolved:
         why = f"{one_line(why, 200)} Proof: {describe(finding.proof)}"
@@ -139,7 +139,7 @@ def _why(section: Section, finding: Finding, summary: Summary, failing: set[str]
     return _ADDRESS.sub("", why)
 
 
-def _blocks(section: Section, rows: list[str]) -> Iterator[str]:
+def _blocks(section: SummarySection, rows: list[str]) -> Iterator[str]:
     total = len(section.findings)
     title = f"{section.title} ({total:,})"
     yield f"<details><summary>{title}</summary>" if section.folded else f"#### {title}"

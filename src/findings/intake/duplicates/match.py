@@ -28,7 +28,7 @@ class Subject(Struct, frozen=True, gc=False):
     identity: Identity
 
 
-class Acquaintance(Struct, frozen=True, eq=False, gc=False):
+class KnownFinding(Struct, frozen=True, eq=False, gc=False):
     """One way in which a finding is known. An edit or a merge gives it another."""
 
     finding: str
@@ -94,11 +94,11 @@ class Known:
 
     def __init__(self, source: Callable[[str], str | None]) -> None:
         self._source = source
-        self._exact: dict[Hashable, Acquaintance] = {}
-        self._near: defaultdict[Hashable, list[Acquaintance]] = defaultdict(list)
-        self._vague: defaultdict[Hashable, list[Acquaintance]] = defaultdict(list)
+        self._exact: dict[Hashable, KnownFinding] = {}
+        self._near: defaultdict[Hashable, list[KnownFinding]] = defaultdict(list)
+        self._vague: defaultdict[Hashable, list[KnownFinding]] = defaultdict(list)
 
-    def add(self, known: Acquaintance) -> None:
+    def add(self, known: KnownFinding) -> None:
         subject = known.subject
         if known.vague:
             self._vague[_symbol_key(subject)].append(known)
@@ -107,7 +107,7 @@ class Known:
         for key in _buckets(subject.anchor):
             self._near[key].append(known)
 
-    def recognise(self, reports: Sequence[Subject]) -> list[Acquaintance | None]:
+    def recognise(self, reports: Sequence[Subject]) -> list[KnownFinding | None]:
         """What each of these distinct reports is known as. It is one to one, the closest fits first."""
         found = [self._exact.get(exact_key(report)) for report in reports]
         taken = {(each.finding, each.subject.identity) for each in found if each}
@@ -123,7 +123,7 @@ class Known:
             self._relink(reports, found)
         return found
 
-    def _fitting(self, report: Subject) -> list[tuple[int, Acquaintance]]:
+    def _fitting(self, report: Subject) -> list[tuple[int, KnownFinding]]:
         place = exact_place(report.anchor)
         fitting = []
         for each in self._on_code(report.anchor):
@@ -135,7 +135,7 @@ class Known:
                 fitting.append((0 if same_place else 1 if same_words else 2, each))
         return sorted(fitting, key=lambda each: each[0])
 
-    def _relink(self, reports: Sequence[Subject], found: list[Acquaintance | None]) -> None:
+    def _relink(self, reports: Sequence[Subject], found: list[KnownFinding | None]) -> None:
         """One lost result and one new one, with the same rule and words in one symbol, are the same."""
         new = defaultdict(list)
         for at, report in enumerate(reports):
@@ -148,7 +148,7 @@ class Known:
             ):
                 found[indexes[0]] = lost[0]
 
-    def reworded(self, report: Subject) -> Acquaintance | None:
+    def reworded(self, report: Subject) -> KnownFinding | None:
         """The finding on the same code that a reviewer's report puts in other words."""
         anchor = report.anchor
         if anchor is None or not isinstance(report.proof, ManualProof):
@@ -162,7 +162,7 @@ class Known:
             lines = (self._source(anchor.path) or "").split("\n", anchor.end_line)
             return "\n".join(lines[anchor.start_line - 1 : anchor.end_line])
 
-        def score(known: Acquaintance) -> float:
+        def score(known: KnownFinding) -> float:
             if _says_the_same(known.subject, report):
                 return 3
             return likeness(known.subject.condition, report.condition, code)
@@ -177,9 +177,9 @@ class Known:
         others = dict.fromkeys(each.finding for each in self._on_code(anchor) if each.finding != finding)
         return tuple(islice(others, MAX_SIMILAR))
 
-    def _on_code(self, anchor: Anchor | None) -> list[Acquaintance]:
+    def _on_code(self, anchor: Anchor | None) -> list[KnownFinding]:
         buckets = [self._near.get(key, ()) for key in _buckets(anchor)]
-        near: Iterable[Acquaintance] = (
+        near: Iterable[KnownFinding] = (
             buckets[0] if len(buckets) == 1 else dict.fromkeys(each for some in buckets for each in some)
         )
         limit = _MAX_NEIGHBOURS * len(buckets)

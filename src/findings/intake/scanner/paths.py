@@ -33,7 +33,7 @@ class ReportPaths:
 
     def __init__(self, ws: Workspace, spelled: Collection[str], source_root: str | None = None) -> None:
         self._ws = ws
-        self._blobs = ws.view.tree.blobs
+        self._blobs = ws.snapshot.tree.blobs
         self._root = f"{ws.repo.root.as_posix().rstrip('/')}/"
         self._given = self._given_shift(source_root) if source_root else None
         self._forms = {each: _forms(each) for each in spelled}

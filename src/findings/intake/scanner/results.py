@@ -7,7 +7,7 @@ from functools import cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from findings.formats.read.results import Result, Run
+from findings.formats.read.results import ToolResult, ToolRun
 from findings.intake.record import record_reports
 from findings.intake.scanner.paths import ReportPaths
 from findings.intake.scanner.regions import ReportedFile
@@ -18,7 +18,7 @@ from findings.model.errors import FindingsError
 from findings.model.events import Wording
 from findings.model.finding import Reported
 from findings.model.proof import ScannerProof, rule_name
-from findings.model.standing import Standing
+from findings.model.status import FindingStatus
 from findings.proofs.scanner import tool_key
 from findings.text.printable import counted, one_line
 from findings.workspace.workspace import Workspace
@@ -101,12 +101,17 @@ class Intake:
         self._drafts.append(replace(draft, baseline=True) if self._baseline else draft)
 
     def add_run(
-        self, run: Run, *, scope: PathTest | None = None, source_root: str | None = None, command: str = ""
+        self,
+        run: ToolRun,
+        *,
+        scope: PathTest | None = None,
+        source_root: str | None = None,
+        command: str = "",
     ) -> None:
         """`scope` tells the files that the tool is known to have read, beyond those that the run names."""
         for remark in run.remarks:
             self._ws.warn(remark)
-        by_path: defaultdict[str | None, list[Result]] = defaultdict(list)
+        by_path: defaultdict[str | None, list[ToolResult]] = defaultdict(list)
         for result in self._without_own(run.results):
             by_path[result.path].append(result)
         paths = ReportPaths(self._ws, {*filter(None, by_path), *run.listed, *run.unread}, source_root)
@@ -115,7 +120,7 @@ class Intake:
             return
         if run.failure:
             self._ws.warn(f"The report of {run.tool} resolves nothing, since {run.failure}")
-        reach, current_id = self._reaches[tool_key(run.tool)], self._ws.view.rules.current_id
+        reach, current_id = self._reaches[tool_key(run.tool)], self._ws.snapshot.rules.current_id
         reach.command += command
         reach.scopes += [scope] if scope else []
         reach.read.update(paths.files.values())
@@ -124,7 +129,7 @@ class Intake:
         reach.rules.append(None if run.rules is None else frozenset(map(current_id, run.rules)))
         reach.disabled.update(each for each in run.disabled if current_id(each) == each)
 
-    def _without_own(self, results: Sequence[Result]) -> Iterable[Result]:
+    def _without_own(self, results: Sequence[ToolResult]) -> Iterable[ToolResult]:
         """A finding of this store that comes back as we printed it needs no place: it may have none now."""
         records = self._ws.store.log.records(ids) if (ids := {each.id for each in results if each.id}) else {}
         for result in results:
@@ -135,7 +140,9 @@ class Intake:
             else:
                 yield result
 
-    def _place_all(self, run: Run, by_path: dict[str | None, list[Result]], paths: ReportPaths) -> set[str]:
+    def _place_all(
+        self, run: ToolRun, by_path: dict[str | None, list[ToolResult]], paths: ReportPaths
+    ) -> set[str]:
         """Gives the files of which the run's word cannot be taken as complete."""
         doubted: set[str] = set()
         excluded, differing = 0, []
@@ -151,7 +158,7 @@ class Intake:
             elif run.tool and not self.wants(path):
                 excluded += len(results)
             else:
-                file = ReportedFile(path, self._ws.view.tree.read(path) or b"")
+                file = ReportedFile(path, self._ws.snapshot.tree.read(path) or b"")
                 self._drafts += (
                     self._draft(run, each, file.place(each.region, run.columns)) for each in results
                 )
@@ -165,7 +172,7 @@ class Intake:
             )
         return doubted.union(differing)
 
-    def _draft(self, run: Run, result: Result, place: Place | None) -> Draft:
+    def _draft(self, run: ToolRun, result: ToolResult, place: Place | None) -> Draft:
         return replace(self._completed(result.draft, run.tool, result.level), place=place)
 
     def _complete(self, draft: Draft, tool: str | None, level: str) -> Draft:
@@ -182,7 +189,7 @@ class Intake:
         )
 
     def record(
-        self, searched: Callable[[Standing], bool] | None = None, *, dry_run: bool = False
+        self, searched: Callable[[FindingStatus], bool] | None = None, *, dry_run: bool = False
     ) -> Imported:
         """`searched` tells the rule findings whose code a scan has been over."""
         ws, drafts = self._ws, self._drafts
@@ -208,7 +215,7 @@ class Intake:
             tool=tool,
             covers=cache(lambda path: reach.covers(path) and self.wants(path)),
             ran=reach.ran,
-            settings=settings_of(self._ws.view, tool, reach.command),
+            settings=settings_of(self._ws.snapshot, tool, reach.command),
         )
 
 

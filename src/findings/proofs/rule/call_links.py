@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from findings.proofs.rule.diff import SELF, Change
+from findings.proofs.rule.diff import SELF, CodeDiff
 from findings.proofs.rule.files import words
 from findings.rules.engine import Match
 from findings.rules.languages import module_name
@@ -16,7 +16,7 @@ _CALL_DEPTH = 4
 class Links:
     """From the surest link to the vaguest: `calls`, `names`, `reaches`, `is_related`."""
 
-    def __init__(self, change: Change) -> None:
+    def __init__(self, change: CodeDiff) -> None:
         self._change = change
         self._code = change.code
 

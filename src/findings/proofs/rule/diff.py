@@ -18,12 +18,12 @@ SELF = frozenset({"self", "this", "cls"})
 _FILLERS = SELF | {"true", "false", "True", "False", "None", "null", "nil", "new", "await", "err"}
 
 
-class Passage(NamedTuple):
+class ChangedText(NamedTuple):
     text: str
     first_line: int = 1
 
 
-class Change:
+class CodeDiff:
     def __init__(self, code: Surroundings, held: Anchor, commit: str | None, sighting: Sighting) -> None:
         self.code = code
         self.held = held
@@ -96,10 +96,14 @@ class Change:
         return (None if self.seen else self.held_file) or (excerpt.text if excerpt else "")
 
     @cached_property
-    def after(self) -> Passage:
+    def after(self) -> ChangedText:
         """The symbol, or the whole file when that is lost."""
         excerpt = self.code.excerpt(self.seen) if self.seen else None
-        return Passage(excerpt.text, excerpt.first_line) if excerpt else Passage(self.code.text(self.path))
+        return (
+            ChangedText(excerpt.text, excerpt.first_line)
+            if excerpt
+            else ChangedText(self.code.text(self.path))
+        )
 
     def contains(self, match: Match) -> bool:
         """Whether the match lies in the finding's symbol."""

@@ -11,7 +11,7 @@ from findings.rules.definition import Query, Rule
 from findings.rules.engine import Match
 from findings.rules.languages import language_of
 from findings.rules.matching import Searchable, squeezed
-from findings.syntax.naming import Kind
+from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 
 _WORD = re.compile(r"[^\W\d][\w$]*")
@@ -85,6 +85,6 @@ class Surroundings:
         hidden: set[int] = set()
         for symbol in self.symbols(path):
             own = range(symbol.start_line, symbol.end_line + 1)
-            if symbol.kind is Kind.FUNCTION and not any(line in own for line in lines):
+            if symbol.kind is SymbolKind.FUNCTION and not any(line in own for line in lines):
                 hidden.update(own)
         return [one for one in self.bindings(path) if "." in one.name or one.start_line not in hidden]

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from findings.model.bodies import Bodies, Ref
 from findings.rules.definition import Query, query_digest
-from findings.rules.engine import Match, Search
+from findings.rules.engine import Match, RuleMatches
 from findings.rules.matching import checksum
 from findings.text.secrets import mask
 
@@ -47,7 +47,7 @@ class Mark(NamedTuple):
         return " ".join(self)
 
 
-class Memo(Struct, frozen=True, omit_defaults=True):
+class RuleMemo(Struct, frozen=True, omit_defaults=True):
     """What a rule proof leaves for its next run."""
 
     census: Ref
@@ -95,7 +95,7 @@ class Census(Struct, frozen=True, dict=True):
         return checksum(path) in self.unreadable
 
 
-def store_census(bodies: Bodies, query: Query, search: Search) -> Ref:
+def store_census(bodies: Bodies, query: Query, search: RuleMatches) -> Ref:
     count = 1
     while count * _MARKS_A_PAGE < len(search.matches):
         count *= 4

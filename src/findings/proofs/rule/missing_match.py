@@ -8,25 +8,25 @@ from functools import cached_property
 from msgspec import Struct
 
 from findings.proofs.rule.call_links import Links
-from findings.proofs.rule.diff import Change
-from findings.proofs.rule.known_matches import Census, Group, Mark, Memo, Pairing
+from findings.proofs.rule.diff import CodeDiff
+from findings.proofs.rule.known_matches import Census, Group, Mark, Pairing, RuleMemo
 from findings.rules.definition import Rule
-from findings.rules.engine import Match, Search, position
+from findings.rules.engine import Match, RuleMatches, position
 
 
 class Rivals(Struct, frozen=True):
     """The rule's findings in this run. Matching is one to one."""
 
-    taken: dict[Match, Memo]
+    taken: dict[Match, RuleMemo]
     """The matches that are theirs, each with its finding's memo."""
     missing: Counter[tuple[str, ...]]
     """Those whose match is missing, counted together with their twins."""
-    census_of: Callable[[Memo], Census | None]
+    census_of: Callable[[RuleMemo], Census | None]
 
     def free(self, matches: list[Match]) -> list[Match]:
         return [match for match in matches if match not in self.taken]
 
-    def owns_apart(self, match: Match, memo: Memo) -> bool:
+    def owns_apart(self, match: Match, memo: RuleMemo) -> bool:
         """Whether the match is that of a finding which was once seen beside this one, and so is another."""
         owner = self.taken.get(match)
         if owner is None:
@@ -38,12 +38,12 @@ class Rivals(Struct, frozen=True):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Missing:
     rule: Rule
-    search: Search
+    search: RuleMatches
     rivals: Rivals
-    memo: Memo
+    memo: RuleMemo
     census: Census
     pairing: Pairing
-    change: Change
+    change: CodeDiff
 
     @cached_property
     def links(self) -> Links:

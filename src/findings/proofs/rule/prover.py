@@ -14,7 +14,7 @@ from findings.model.tree import History, Tree
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim, Outcome
 from findings.proofs.rule.files import Surroundings
-from findings.proofs.rule.verdict import Ruling, Trial
+from findings.proofs.rule.verdict import RuleCheck, Ruling
 from findings.rules.book import RuleBook
 from findings.rules.definition import Rule
 from findings.rules.engine import Engine
@@ -52,7 +52,7 @@ class RuleProver:
         searches = self._engine.search_each(list(rules.values()))
         for rule_id, own in positions.items():
             own.sort(key=lambda position: _path(claims[position]) or "")
-            trial = Trial(rules[rule_id], searches[rule_id], self._code, self._bodies)
+            trial = RuleCheck(rules[rule_id], searches[rule_id], self._code, self._bodies)
             rulings.update(zip(own, trial.judge([claims[position] for position in own]), strict=True))
         return self._anchored([rulings[position] for position in range(len(claims))])
 

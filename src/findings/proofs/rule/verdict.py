@@ -12,14 +12,14 @@ from findings.model.draft import Place
 from findings.model.proof import RuleProof
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim, Outcome
-from findings.proofs.rule.diff import Change
+from findings.proofs.rule.diff import CodeDiff
 from findings.proofs.rule.doubts.checks import first_doubt
 from findings.proofs.rule.files import Surroundings
-from findings.proofs.rule.known_matches import Census, Mark, Memo, Pairing, load_census, store_census
+from findings.proofs.rule.known_matches import Census, Mark, Pairing, RuleMemo, load_census, store_census
 from findings.proofs.rule.missing_match import Missing, Rivals
 from findings.proofs.rule.moved_match import describe, successor, survivor
 from findings.rules.definition import Rule
-from findings.rules.engine import Match, Search
+from findings.rules.engine import Match, RuleMatches
 
 
 class Ruling(Struct, frozen=True, gc=False):
@@ -28,8 +28,8 @@ class Ruling(Struct, frozen=True, gc=False):
     """Where the finding is to be anchored anew."""
 
 
-class Trial:
-    def __init__(self, rule: Rule, search: Search, code: Surroundings, bodies: Bodies) -> None:
+class RuleCheck:
+    def __init__(self, rule: Rule, search: RuleMatches, code: Surroundings, bodies: Bodies) -> None:
         self._rule = rule
         self._name = rule.name
         self._search = search
@@ -44,7 +44,7 @@ class Trial:
 
     def judge(self, claims: Sequence[Claim[RuleProof]]) -> list[Ruling]:
         """First the claims whose match is where their code is. The rest may have moved, or gone."""
-        memos = [self._bodies.get(claim.memo, Memo) if claim.verdict else None for claim in claims]
+        memos = [self._bodies.get(claim.memo, RuleMemo) if claim.verdict else None for claim in claims]
         found = [self._located(claim, memo) for claim, memo in zip(claims, memos, strict=True)]
         for here, memo in zip(found, memos, strict=True):
             if memo and memo.tight and len(here) == 1:
@@ -53,20 +53,20 @@ class Trial:
         rest = iter(self._inquire([one for one in first if isinstance(one, Missing)]))
         return [next(rest) if isinstance(one, Missing) else one for one in first]
 
-    def _located(self, claim: Claim[RuleProof], memo: Memo | None) -> list[Match]:
+    def _located(self, claim: Claim[RuleProof], memo: RuleMemo | None) -> list[Match]:
         anchor = claim.sighting.anchor if claim.sighting else None
         if anchor is None:
             return []
         here = self._code.flagging.within(anchor, self._by_path.get(anchor.path, ()))
         return self._without_older(here, memo, anchor, claim.held) if memo and claim.held else here
 
-    def _take(self, match: Match, memo: Memo) -> None:
+    def _take(self, match: Match, memo: RuleMemo) -> None:
         """Of two findings on one match, the one whose neighbouring lines are around it comes first."""
         if match not in self._rivals.taken or memo.has_exactly(match):
             self._rivals.taken[match] = memo
 
     def _at_its_place(
-        self, claim: Claim[RuleProof], memo: Memo | None, here: list[Match]
+        self, claim: Claim[RuleProof], memo: RuleMemo | None, here: list[Match]
     ) -> Ruling | Missing:
         sighting, held = claim.sighting, claim.held
         if sighting is None:
@@ -88,15 +88,15 @@ class Trial:
             memo=memo,
             census=census,
             pairing=self._pairing(memo, census),
-            change=Change(self._code, held, claim.held_commit, sighting),
+            change=CodeDiff(self._code, held, claim.held_commit, sighting),
         )
 
-    def _is_anothers(self, match: Match, memo: Memo) -> bool:
+    def _is_anothers(self, match: Match, memo: RuleMemo) -> bool:
         owner = self._rivals.taken.get(match, memo)
         is_closer = owner is not memo and owner.has_exactly(match) and not memo.has_exactly(match)
         return memo.tight and is_closer and self._rivals.owns_apart(match, memo)
 
-    def _without_older(self, here: list[Match], memo: Memo, anchor: Anchor, held: Anchor) -> list[Match]:
+    def _without_older(self, here: list[Match], memo: RuleMemo, anchor: Anchor, held: Anchor) -> list[Match]:
         """Leaves out a match that was there before, beside the finding's own."""
         own = memo.marks
         texts = {mark.text for mark in own}
@@ -116,7 +116,7 @@ class Trial:
         ]
 
     def _holds_here(
-        self, claim: Claim[RuleProof], memo: Memo | None, anchor: Anchor, here: list[Match]
+        self, claim: Claim[RuleProof], memo: RuleMemo | None, anchor: Anchor, here: list[Match]
     ) -> Ruling:
         if memo and self._newly_broken(claim, memo, anchor):
             return _unknown("no-parse", f"The code in {anchor.path} no longer parses; mend its syntax.")
@@ -126,7 +126,7 @@ class Trial:
         outcome = self._holds(here, "matches", f"The {self._name} matches the code.", tight)
         return Ruling(outcome, here[0].place if tight and not fits else None)
 
-    def _newly_broken(self, claim: Claim[RuleProof], memo: Memo, anchor: Anchor) -> bool:
+    def _newly_broken(self, claim: Claim[RuleProof], memo: RuleMemo, anchor: Anchor) -> bool:
         sighting, held = claim.sighting, claim.held
         if not sighting or not held or sighting.readable or anchor.fingerprint == held.fingerprint:
             return False
@@ -169,11 +169,11 @@ class Trial:
         why = f"The {self._name} no longer matches the code."
         if cause == "deleted":
             why = f"The code was deleted, and no match of the {self._name} has taken its place."
-        memo = self._bodies.put(Memo(self._census, last.own, last.tight, gone=cause))
+        memo = self._bodies.put(RuleMemo(self._census, last.own, last.tight, gone=cause))
         return Ruling(Outcome(verdict=Verdict.GONE, cause=cause, why=why, memo=memo))
 
     def _holds(self, own: list[Match], cause: str, why: str, tight: bool) -> Outcome:
-        memo = self._bodies.put(Memo(self._census, tuple(str(Mark.of(match)) for match in own), tight))
+        memo = self._bodies.put(RuleMemo(self._census, tuple(str(Mark.of(match)) for match in own), tight))
         silenced = all(match.silenced for match in own)
         if silenced:
             why = why.removesuffix(".") + ", but a comment silences it."
@@ -183,12 +183,12 @@ class Trial:
     def _census(self) -> Ref:
         return store_census(self._bodies, self._rule.query, self._search)
 
-    def _past(self, memo: Memo) -> Census | None:
+    def _past(self, memo: RuleMemo) -> Census | None:
         if memo.census not in self._pasts:
             self._pasts[memo.census] = load_census(self._bodies, memo.census)
         return self._pasts[memo.census]
 
-    def _pairing(self, memo: Memo, census: Census) -> Pairing:
+    def _pairing(self, memo: RuleMemo, census: Census) -> Pairing:
         if memo.census not in self._pairings:
             self._pairings[memo.census] = Pairing(census.marks, self._search.matches)
         return self._pairings[memo.census]

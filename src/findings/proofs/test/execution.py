@@ -13,27 +13,27 @@ from findings.process.command import peel_variables, split
 from findings.process.run import Finished, environment, evidence, run, without_colour
 from findings.proofs.claim import Outcome
 from findings.proofs.test.launchers import Recognised, recognise
-from findings.proofs.test.runners.runner import Call, Case, Report, Status
-from findings.proofs.test.workdir import Site
+from findings.proofs.test.runners.runner import RunnerCall, RunnerReport, Status, TestResult
+from findings.proofs.test.workdir import Workdir
 from findings.text.printable import one_line
 
 _NOT_EXECUTED = (126, 127)
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 
-class Trial(Struct, frozen=True, kw_only=True):
-    cases: tuple[Case, ...] = ()
+class Execution(Struct, frozen=True, kw_only=True):
+    cases: tuple[TestResult, ...] = ()
     output: str = ""
-    script: Case | None = None
+    script: TestResult | None = None
     """What the command ran, when it is no known runner. It is a part of every case's code."""
     shared: bool = False
     obstacle: Outcome | None = None
     """Set when the run shows neither a pass nor a failure."""
 
-    def having(self, status: Status) -> list[Case]:
+    def having(self, status: Status) -> list[TestResult]:
         return [case for case in self.cases if case.status is status]
 
-    def failures(self, expect: str | None) -> list[Case]:
+    def failures(self, expect: str | None) -> list[TestResult]:
         """The cases that failed for the reason that the proof asks for."""
         wanted = one_line(expect or "")
         return [case for case in self.having(Status.FAILED) if not wanted or wanted in one_line(case.reason)]
@@ -55,10 +55,10 @@ class Command:
         self._timeout = timeout
         self._stop = stop
 
-    def run(self, site: Site) -> Trial:
+    def run(self, site: Workdir) -> Execution:
         found = recognise([site.program(self._words[0]), *map(site.moved, self._words[1:])], site.folder)
         with tempfile.TemporaryDirectory(prefix="findings-run-", ignore_cleanup_errors=True) as private:
-            call = Call(
+            call = RunnerCall(
                 head=(site.moved(found.head[0]), *found.head[1:]),
                 arguments=found.arguments,
                 scripted=found.scripted,
@@ -70,12 +70,12 @@ class Command:
             env = {**call.env, **launch.env}
             ended = run(launch.arguments, cwd=call.cwd, env=env, timeout=self._timeout, stop=self._stop)
             if ended.status is None:
-                return Trial(output=ended.output, obstacle=self._unfinished(ended))
+                return Execution(output=ended.output, obstacle=self._unfinished(ended))
             report = launch.read(ended.status, ended.transcript)
         obstacle = (
             _not_started(ended, report) or _no_script(site, found.script) or _obstacle(report, ended.status)
         )
-        return Trial(
+        return Execution(
             cases=tuple(_portable(case, site) for case in report.cases),
             output=_evidence(report.log or ended.transcript, call),
             script=_script(found),
@@ -91,13 +91,13 @@ class Command:
         return unknown("cannot-start", why, local=True)
 
 
-def _evidence(log: str, call: Call) -> str:
+def _evidence(log: str, call: RunnerCall) -> str:
     """It is shared with other clones, where our report's name and this folder mean nothing."""
     lines = (line for line in log.split("\n") if call.private.name not in line)
     return evidence(without_colour("\n".join(lines)).replace(f"{call.cwd}/", ""))
 
 
-def _portable(case: Case, site: Site) -> Case:
+def _portable(case: TestResult, site: Workdir) -> TestResult:
     """Parameters can put a folder or an object's address into a name, which must be the same anywhere."""
     name, variant = (
         _ADDRESS.sub("", text.replace(str(site.folder), "")) for text in (case.name, case.variant)
@@ -105,13 +105,15 @@ def _portable(case: Case, site: Site) -> Case:
     return replace(case, name=name, variant=variant)
 
 
-def _script(found: Recognised) -> Case | None:
+def _script(found: Recognised) -> TestResult | None:
     if found.script is None:
         return None
-    return Case(name=f"scripts.{found.entry}", status=Status.PASSED, file=found.script, function=found.entry)
+    return TestResult(
+        name=f"scripts.{found.entry}", status=Status.PASSED, file=found.script, function=found.entry
+    )
 
 
-def _not_started(ended: Finished, report: Report) -> Outcome | None:
+def _not_started(ended: Finished, report: RunnerReport) -> Outcome | None:
     """A launcher started, but did not find the runner."""
     absent = re.fullmatch(r"\S+: No module named \S+\s*", ended.transcript)
     if ended.status and (absent or (ended.status in _NOT_EXECUTED and report.broken)):
@@ -120,7 +122,7 @@ def _not_started(ended: Finished, report: Report) -> Outcome | None:
     return None
 
 
-def _no_script(site: Site, script: str | None) -> Outcome | None:
+def _no_script(site: Workdir, script: str | None) -> Outcome | None:
     """Interpreters exit with 1 or 2 for a missing script, which would read as a failing test."""
     if (
         script
@@ -131,7 +133,7 @@ def _no_script(site: Site, script: str | None) -> Outcome | None:
     return None
 
 
-def _obstacle(report: Report, status: int) -> Outcome | None:
+def _obstacle(report: RunnerReport, status: int) -> Outcome | None:
     statuses = {case.status for case in report.cases}
     if report.broken:
         return unknown("broken", f"The test gave no result: {report.broken}.")

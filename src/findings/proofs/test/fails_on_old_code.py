@@ -10,10 +10,10 @@ from functools import cached_property
 from pathlib import Path, PurePath
 
 from findings.proofs.claim import Outcome
-from findings.proofs.test.execution import Command, Trial, unknown
+from findings.proofs.test.execution import Command, Execution, unknown
 from findings.proofs.test.missing_import import lacks_what_is_new
-from findings.proofs.test.old_commit import Version
-from findings.proofs.test.runners.runner import Case, Status
+from findings.proofs.test.old_commit import OldCommit
+from findings.proofs.test.runners.runner import Status, TestResult
 from findings.proofs.test.test_paths import belongs_to_tests
 from findings.proofs.test.test_source import Definition, Suite, outermost
 from findings.proofs.test.workdir import scratch_site
@@ -36,9 +36,9 @@ class Backwards:
         *,
         root: Path,
         command: Command,
-        today: Trial,
+        today: Execution,
         suite: Suite,
-        old: Version,
+        old: OldCommit,
         anchored: frozenset[str],
     ) -> None:
         commit, blobs = old
@@ -61,7 +61,7 @@ class Backwards:
         trials, transplanted = self._old
         new_files = {PurePath(path).name for path in self._changed if path not in self._blobs}
 
-        def counts(case: Case) -> bool:
+        def counts(case: TestResult) -> bool:
             return bool(expect) or not lacks_what_is_new(case.reason, self._test_words, new_files)
 
         return transplanted.intersection(
@@ -104,13 +104,13 @@ class Backwards:
         return self._old[0][0].output
 
     @cached_property
-    def control(self) -> Trial:
+    def control(self) -> Execution:
         with scratch_site(self._root, self._commit) as site:
             self._mirror(site.folder, self._changed)
             return self._command.run(site)
 
     @cached_property
-    def _old(self) -> tuple[list[Trial], set[str]]:
+    def _old(self) -> tuple[list[Execution], set[str]]:
         """The runs on the old code, and the names of the tests that ran there exactly as they are today."""
         if not self._changed:
             return [self._today], set()
@@ -134,7 +134,7 @@ class Backwards:
         sources = {source for source, _ in self._written}.union(filter(None, helpers))
         return {word for source in sources for word in re.findall(r"\w+", source.text)}
 
-    def _codes(self, suite: Suite, trial: Trial) -> set[tuple[str, str]]:
+    def _codes(self, suite: Suite, trial: Execution) -> set[tuple[str, str]]:
         return {(case.name, suite.code(trial, case, self._anchored)) for case in trial.cases}
 
     def _transplant(self, folder: Path) -> None:

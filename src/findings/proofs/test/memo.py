@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from msgspec import Struct
 
 
-class Memo(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class TestMemo(Struct, frozen=True, kw_only=True, omit_defaults=True):
     proof: str
     """A digest of the command and of `expect`. Another proof's memo is ignored."""
     witnesses: dict[str, str] = {}

@@ -15,12 +15,12 @@ from findings.repo.scratch import commit_with
 from findings.repo.trees import GitHistory
 
 
-class Version(NamedTuple):
+class OldCommit(NamedTuple):
     commit: str
     blobs: Mapping[str, str]
 
 
-def version_that_held(root: Path, commit: str | None, held: Anchor | None = None) -> Version | None:
+def version_that_held(root: Path, commit: str | None, held: Anchor | None = None) -> OldCommit | None:
     """The finding may have held on uncommitted code, and a rebase may have replaced its commit."""
     repo = Repo(root)
     with closing(Objects(repo)) as objects:
@@ -31,7 +31,7 @@ def version_that_held(root: Path, commit: str | None, held: Anchor | None = None
                 commit, tree = exact, history.tree_at(exact)
             elif not (tree and _has_symbol(tree, held)):
                 return None
-        return Version(commit, tree.blobs) if commit and tree else None
+        return OldCommit(commit, tree.blobs) if commit and tree else None
 
 
 def _has_symbol(tree: Tree, held: Anchor) -> bool:

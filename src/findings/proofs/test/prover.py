@@ -17,15 +17,15 @@ from findings.process.command import split
 from findings.process.run import unwinding_on_signals
 from findings.proofs.claim import Claim, Outcome
 from findings.proofs.test.execution import Command, unknown
-from findings.proofs.test.memo import Memo
+from findings.proofs.test.memo import TestMemo
 from findings.proofs.test.old_commit import version_that_held
 from findings.proofs.test.test_source import Suite
-from findings.proofs.test.verdict import Judge, Runs, proof_digest
-from findings.proofs.test.workdir import Site, scratch_site, work_tree_site
+from findings.proofs.test.verdict import Runs, TestCheck, proof_digest
+from findings.proofs.test.workdir import Workdir, scratch_site, work_tree_site
 
-Group = dict[int, tuple[Claim[TestProof], Memo]]
+Group = dict[int, tuple[Claim[TestProof], TestMemo]]
 """The claims that share a command, by their place among all claims."""
-Judged = dict[int, tuple[Outcome, Memo]]
+Judged = dict[int, tuple[Outcome, TestMemo]]
 
 
 class TestProver:
@@ -65,7 +65,7 @@ class TestProver:
         with unwinding_on_signals(), ExitStack() as stack:
             for judged in self._judge_all(list(groups.values()), stack) if groups else ():
                 for index, (outcome, memo) in judged.items():
-                    worth_keeping = memo != Memo(proof=memo.proof) or claims[index].memo
+                    worth_keeping = memo != TestMemo(proof=memo.proof) or claims[index].memo
                     outcomes[index] = replace(outcome, memo=self._bodies.put(memo) if worth_keeping else None)
                     self._progress()
         return [outcomes[index] for index in range(len(claims))]
@@ -81,9 +81,9 @@ class TestProver:
         way_out = f"if it is safe, run `findings trust {claim.finding}`"
         return unknown("not-trusted", f"The command `{command}` is not trusted here; {way_out}.", local=True)
 
-    def _memo(self, claim: Claim[TestProof]) -> Memo:
-        blank = Memo(proof=proof_digest(claim.proof))
-        memo = self._bodies.get(claim.memo, Memo) if claim.verdict else None
+    def _memo(self, claim: Claim[TestProof]) -> TestMemo:
+        blank = TestMemo(proof=proof_digest(claim.proof))
+        memo = self._bodies.get(claim.memo, TestMemo) if claim.verdict else None
         return memo if memo and memo.proof == blank.proof else blank
 
     def _judge_all(self, groups: list[Group], stack: ExitStack) -> Iterator[Judged]:
@@ -111,7 +111,7 @@ class TestProver:
         again = [group for future, group in started.items() if future.result() is None]
         yield from filter(None, (pool.submit(judge, group, True).result() for group in again))
 
-    def _site(self, stack: ExitStack) -> tuple[Site, Mapping[str, str]]:
+    def _site(self, stack: ExitStack) -> tuple[Workdir, Mapping[str, str]]:
         if self._at is None:
             return work_tree_site(self._root, self._tree.blobs), self._tree.blobs
         version = version_that_held(self._root, self._at)
@@ -124,7 +124,7 @@ def _judge(group: Group, runs: Runs, alone: bool) -> Judged | None:
     """None if the command must run again by itself, since its report could be another command's."""
     if runs.trial(0).shared and not alone:
         return None
-    judges = {index: Judge(claim, memo, runs) for index, (claim, memo) in group.items()}
+    judges = {index: TestCheck(claim, memo, runs) for index, (claim, memo) in group.items()}
     return {index: (judge.outcome(), judge.memo) for index, judge in judges.items()}
 
 

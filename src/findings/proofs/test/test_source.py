@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from findings.model.ids import digest
-from findings.proofs.test.execution import Trial
-from findings.proofs.test.runners.runner import Case
+from findings.proofs.test.execution import Execution
+from findings.proofs.test.runners.runner import TestResult
 from findings.proofs.test.test_paths import belongs_to_tests, is_test_module
-from findings.syntax.naming import Kind
+from findings.syntax.naming import SymbolKind
 from findings.syntax.source import Source
 from findings.syntax.symbols import Symbol
 from findings.text.decoding import decode, is_binary
@@ -61,11 +61,11 @@ class Suite:
             self._sources[path] = None if data is None or is_binary(data) else Source(path, decode(data))
         return self._sources[path]
 
-    def definitions(self, trial: Trial, case: Case) -> list[Definition]:
+    def definitions(self, trial: Execution, case: TestResult) -> list[Definition]:
         """Where a case is written. Where that is ambiguous, every candidate counts."""
         return self._definitions(case) + (self._definitions(trial.script) if trial.script else [])
 
-    def code(self, trial: Trial, case: Case, anchored: frozenset[str]) -> str:
+    def code(self, trial: Execution, case: TestResult, anchored: frozenset[str]) -> str:
         """A digest of the test function's tokens, without its name."""
         parts = [
             _tokens(source, symbol, case.in_comment)
@@ -76,7 +76,7 @@ class Suite:
         located = any(symbol for _, symbol in self._definitions(case))
         return digest(case.variant if located else case.name, *sorted(parts))
 
-    def mark(self, trial: Trial, case: Case, anchored: frozenset[str]) -> str:
+    def mark(self, trial: Execution, case: TestResult, anchored: frozenset[str]) -> str:
         """A digest of the function and of the helpers, fixtures and constants that it names in its file."""
         used = [
             digest(*source.tokens(*helper).words)
@@ -86,7 +86,7 @@ class Suite:
         ]
         return digest(self.code(trial, case, anchored), *sorted(used))
 
-    def support(self, trial: Trial, anchored: frozenset[str]) -> str:
+    def support(self, trial: Execution, anchored: frozenset[str]) -> str:
         """A digest of all other files that could decide these tests without being the code under test."""
         located = [self._definitions(case) for case in trial.cases]
         own = {source.path for definitions in located for source, _ in definitions}
@@ -100,7 +100,7 @@ class Suite:
             )
         )
 
-    def scripts(self, trial: Trial, anchored: frozenset[str]) -> set[str]:
+    def scripts(self, trial: Execution, anchored: frozenset[str]) -> set[str]:
         """What the command's script starts in turn. With no anchor, any of it may be the code under test."""
         waiting = list(self._definitions(trial.script)) if trial.script and anchored else []
         found: set[str] = set()
@@ -113,7 +113,7 @@ class Suite:
                     waiting.append(Definition(started, None))
         return found
 
-    def _find(self, case: Case) -> list[Definition]:
+    def _find(self, case: TestResult) -> list[Definition]:
         paths = (
             self._files_defining(case.among, case.function)
             if case.among
@@ -204,7 +204,7 @@ def _helpers(source: Source, test: Symbol, anchored: frozenset[str]) -> set[Rang
 
 def _names(source: Source) -> Iterator[tuple[str, Range]]:
     for symbol in source.symbols:
-        if symbol.kind is not Kind.KEY and source.text[symbol.name_range[0]] not in "\"'`":
+        if symbol.kind is not SymbolKind.KEY and source.text[symbol.name_range[0]] not in "\"'`":
             yield symbol.own_name, (symbol.start, symbol.end)
     for start, end in source.structure.statements:
         if constant := _CONSTANT.match(source.text, start, end):

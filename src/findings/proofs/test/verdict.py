@@ -10,15 +10,15 @@ from findings.model.proof import TestProof
 from findings.model.vocabulary import Verdict
 from findings.process.command import split
 from findings.proofs.claim import Claim, Outcome
-from findings.proofs.test.execution import Command, Trial, unknown
+from findings.proofs.test.execution import Command, Execution, unknown
 from findings.proofs.test.fails_on_old_code import BLIND, Backwards
-from findings.proofs.test.memo import Memo
+from findings.proofs.test.memo import TestMemo
 from findings.proofs.test.missing_import import lacks_anything
 from findings.proofs.test.old_commit import version_that_held
 from findings.proofs.test.runners.junit import WHOLE_COMMAND
-from findings.proofs.test.runners.runner import Case, Status
+from findings.proofs.test.runners.runner import Status, TestResult
 from findings.proofs.test.test_source import Suite
-from findings.proofs.test.workdir import Site
+from findings.proofs.test.workdir import Workdir
 from findings.text.printable import counted, one_line
 
 _RUNS_TO_CONFIRM = 2
@@ -33,14 +33,14 @@ def proof_digest(proof: TestProof) -> str:
 class Runs:
     """One command's runs, each made when the first finding needs it."""
 
-    def __init__(self, command: Command, site: Site, suite: Suite) -> None:
+    def __init__(self, command: Command, site: Workdir, suite: Suite) -> None:
         self.suite = suite
         self._command = command
         self._site = site
-        self._trials: list[Trial] = []
+        self._trials: list[Execution] = []
         self._backwards: dict[tuple[str, frozenset[str]], Backwards] = {}
 
-    def trial(self, number: int) -> Trial:
+    def trial(self, number: int) -> Execution:
         while len(self._trials) <= number:
             self._trials.append(self._command.run(self._site))
         return self._trials[number]
@@ -60,10 +60,10 @@ class Runs:
         return self._backwards.setdefault((old.commit, anchored), check)
 
 
-class Judge:
+class TestCheck:
     """Judges one claim. Afterwards `memo` is what to remember."""
 
-    def __init__(self, claim: Claim[TestProof], memo: Memo, runs: Runs) -> None:
+    def __init__(self, claim: Claim[TestProof], memo: TestMemo, runs: Runs) -> None:
         self.memo = memo
         self._claim = claim
         self._expect = claim.proof.expect
@@ -216,7 +216,7 @@ class Judge:
     def _remember(self, witnesses: dict[str, str]) -> None:
         self.memo = replace(self.memo, witnesses=witnesses, support=self._support)
 
-    def _marks(self, cases: list[Case]) -> dict[str, str]:
+    def _marks(self, cases: list[TestResult]) -> dict[str, str]:
         return {case.name: self._runs.suite.mark(self._trial, case, self._anchored) for case in cases}
 
     @cached_property
@@ -234,7 +234,7 @@ class Judge:
         return digest(self.memo.proof, *(f"{name} {mark}" for name, mark in sorted(marks.items())))
 
 
-def _failure_sentence(failures: list[Case]) -> str:
+def _failure_sentence(failures: list[TestResult]) -> str:
     first, *others = sorted({case.name for case in failures})
     if first == WHOLE_COMMAND:
         return "The test command fails."

@@ -19,7 +19,7 @@ _USUALLY_INSTALLED = ("node_modules", ".venv", "venv")
 _CACHES = (".cache", ".vite", ".vite-temp", ".tmp")
 
 
-class Site(Struct, frozen=True, kw_only=True):
+class Workdir(Struct, frozen=True, kw_only=True):
     root: Path
     """The user's work tree."""
     folder: Path
@@ -71,8 +71,8 @@ class Site(Struct, frozen=True, kw_only=True):
         return env
 
 
-def work_tree_site(root: Path, blobs: Mapping[str, str]) -> Site:
-    return Site(root=root, folder=root, stale_bytecode=_has_stale_bytecode(root, blobs))
+def work_tree_site(root: Path, blobs: Mapping[str, str]) -> Workdir:
+    return Workdir(root=root, folder=root, stale_bytecode=_has_stale_bytecode(root, blobs))
 
 
 def _has_stale_bytecode(root: Path, blobs: Mapping[str, str]) -> bool:
@@ -89,15 +89,15 @@ def _has_stale_bytecode(root: Path, blobs: Mapping[str, str]) -> bool:
 
 
 @contextmanager
-def scratch_site(root: Path, commit: str) -> Iterator[Site]:
+def scratch_site(root: Path, commit: str) -> Iterator[Workdir]:
     with scratch.scratch_tree(root, commit) as folder:
-        site = Site(root=root, folder=folder)
+        site = Workdir(root=root, folder=folder)
         for path in (*_USUALLY_INSTALLED, *scratch.ignored(root)):
             _furnish(site, path.rstrip("/"))
         yield site
 
 
-def _furnish(site: Site, path: str) -> None:
+def _furnish(site: Workdir, path: str) -> None:
     """Brings in installed packages and ignored files. Other ignored folders hold what a build wrote."""
     source, target = site.root / path, site.folder / path
     if os.path.lexists(target) or target.parent.resolve() != target.parent or not target.parent.is_dir():
@@ -111,7 +111,7 @@ def _furnish(site: Site, path: str) -> None:
         target.symlink_to(source)
 
 
-def _link_packages(site: Site, source: Path, target: Path) -> None:
+def _link_packages(site: Workdir, source: Path, target: Path) -> None:
     """One link a package, so that those of the project's own workspace lead to the scratch tree's code."""
     target.mkdir()
     for entry in source.iterdir():

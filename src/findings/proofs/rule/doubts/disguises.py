@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from findings.proofs.rule.bindings import EVERY_NAME, Binding
 from findings.proofs.rule.call_links import Links
-from findings.proofs.rule.diff import Change
+from findings.proofs.rule.diff import CodeDiff
 from findings.proofs.rule.doubts import calls
 from findings.proofs.rule.doubts.renames import renamed, renames
 from findings.proofs.rule.files import words
@@ -57,7 +57,7 @@ _RESPELLINGS = tuple(
 )
 
 
-def find_disguise(rule: Rule, change: Change, links: Links) -> str | None:
+def find_disguise(rule: Rule, change: CodeDiff, links: Links) -> str | None:
     """How the rule still matches the new code, as a phrase, or None if it does not."""
     code = change.code
     for path, lines, passed in _new_code(change, links):
@@ -76,7 +76,7 @@ def find_disguise(rule: Rule, change: Change, links: Links) -> str | None:
     return None
 
 
-def _new_code(change: Change, links: Links) -> Iterator[tuple[str, list[int], list[Binding]]]:
+def _new_code(change: CodeDiff, links: Links) -> Iterator[tuple[str, list[int], list[Binding]]]:
     """The lines of the helpers and those that were written, each with the values that the other passes."""
     code = change.code
     if change.path not in code.tree.blobs:
@@ -93,13 +93,13 @@ def _new_code(change: Change, links: Links) -> Iterator[tuple[str, list[int], li
     yield change.path, list(change.written), results
 
 
-def _former_names(rule: Rule, change: Change, lines: set[int]) -> Iterator[_Rewriting]:
+def _former_names(rule: Rule, change: CodeDiff, lines: set[int]) -> Iterator[_Rewriting]:
     for old, new in islice(renames(change, words(rule.query.config)), _MAX_BINDINGS):
         yield f"with `{old}` renamed to `{new}`", partial(renamed, new, old), lines
 
 
 def _foreign_aliases(
-    rule: Rule, language: str, change: Change, path: str, lines: list[int]
+    rule: Rule, language: str, change: CodeDiff, path: str, lines: list[int]
 ) -> Iterator[Binding]:
     """Names for what the rule looks for, given in another file that changed."""
     code, sought = change.code, _words(rule, language)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from findings.proofs.rule.diff import Change
+from findings.proofs.rule.diff import CodeDiff
 from findings.proofs.rule.files import words
 from findings.rules.matching import squeezed
 
@@ -13,7 +13,7 @@ _DECLARED = re.compile(
 )
 
 
-def renames(change: Change, sought: Collection[str]) -> Iterator[tuple[str, str]]:
+def renames(change: CodeDiff, sought: Collection[str]) -> Iterator[tuple[str, str]]:
     """The old name and the new, of the variables and functions that `sought` names."""
     lost = set(words(change.held_lines)).intersection(sought).difference(words(change.after.text))
     if not lost:
@@ -35,7 +35,7 @@ def _variables(symbol: str) -> set[str]:
     return {word for text in declarations for word in words(text)}
 
 
-def _is_same_function(change: Change, old: str, new: str) -> bool:
+def _is_same_function(change: CodeDiff, old: str, new: str) -> bool:
     code = change.code
     return any(
         squeezed(renamed(new, old, code.lines(path, symbol.start_line, symbol.end_line)))

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from findings.proofs.test.runners.runner import (
     NOT_LOADED,
-    Call,
-    Case,
     Launch,
-    Report,
     Runner,
+    RunnerCall,
+    RunnerReport,
     Status,
+    TestResult,
     program,
 )
 
@@ -36,37 +36,39 @@ def _recognise(words: list[str]) -> int:
     return 0
 
 
-def _cases(target: str | None, text: str) -> Iterator[Case]:
+def _cases(target: str | None, text: str) -> Iterator[TestResult]:
     reasons = dict(_DETAILS.findall(text))
     for name, result in _RESULT.findall(text):
         status, reason = _STATUSES[result], reasons.get(name, "")
         if doc := _DOC_TEST.fullmatch(name):
-            yield Case(
+            yield TestResult(
                 name=f"{doc[1]} - {doc[2]}", status=status, file=doc[1], in_comment=True, reason=reason
             )
         else:
             function = name.rpartition("::")[2]
             # Two targets can each have a test of this name.
             whole = f"{target} - {name}" if target and target.endswith(".rs") else name
-            yield Case(name=whole, status=status, file=target, among=".rs", function=function, reason=reason)
+            yield TestResult(
+                name=whole, status=status, file=target, among=".rs", function=function, reason=reason
+            )
 
 
-def _read(code: int, output: str) -> Report:
+def _read(code: int, output: str) -> RunnerReport:
     _, *parts = _TARGET.split(output)
     if (code and not parts) or "Couldn't compile the test." in output:
-        return Report(broken=NOT_LOADED)
-    cases: list[Case] = []
+        return RunnerReport(broken=NOT_LOADED)
+    cases: list[TestResult] = []
     for target, text in zip(parts[::2], parts[1::2], strict=True):
         found = list(_cases(target, text))
         counts = [sum(case.status is status for case in found) for status in _STATUSES.values()]
         totals = [sum(map(int, column)) for column in zip(*_TOTALS.findall(text), strict=True)]
         if counts != totals and (found or totals):
-            return Report(broken="cargo's results do not add up to its totals")
+            return RunnerReport(broken="cargo's results do not add up to its totals")
         cases += found
-    return Report(cases=tuple(cases))
+    return RunnerReport(cases=tuple(cases))
 
 
-def _launch(call: Call) -> Launch:
+def _launch(call: RunnerCall) -> Launch:
     arguments = [word for word in call.with_options() if word not in _GARBLING]
     return Launch(arguments, _read, {"RUST_TEST_NOCAPTURE": "0", "CARGO_TERM_QUIET": "false"})
 

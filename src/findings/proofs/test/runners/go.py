@@ -7,12 +7,12 @@ from msgspec import Struct
 
 from findings.proofs.test.runners.runner import (
     NOT_LOADED,
-    Call,
-    Case,
     Launch,
-    Report,
     Runner,
+    RunnerCall,
+    RunnerReport,
     Status,
+    TestResult,
     program,
 )
 
@@ -45,9 +45,9 @@ def _event(line: str) -> _Event:
         return _Event("output", output=line + "\n")
 
 
-def _case(package: str, test: str, status: Status, printed: list[str]) -> Case:
+def _case(package: str, test: str, status: Status, printed: list[str]) -> TestResult:
     function, _, subtest = test.partition("/")
-    return Case(
+    return TestResult(
         name=f"{package}.{test}",
         status=status,
         file=package,
@@ -59,7 +59,7 @@ def _case(package: str, test: str, status: Status, printed: list[str]) -> Case:
     )
 
 
-def _read(code: int, output: str) -> Report:
+def _read(code: int, output: str) -> RunnerReport:
     events = [_event(line) for line in output.split("\n") if line]
     log = "".join(event.output for event in events)
     printed = defaultdict(list)
@@ -72,7 +72,7 @@ def _read(code: int, output: str) -> Report:
     failed = [key for key, status in ended.items() if status is Status.FAILED]
     failed_packages = {event.package for event in events if event.action == "fail" and not event.test}
     if failed_packages - {package for package, _ in failed} or (code and not failed):
-        return Report(broken=f"{NOT_LOADED}, or they did not run to the end", log=log)
+        return RunnerReport(broken=f"{NOT_LOADED}, or they did not run to the end", log=log)
     # A test fails with its subtests, and a panic in one of them is printed under the outermost.
     parents = {(package, test.rpartition("/")[0]) for package, test in failed}
     cases = [
@@ -80,10 +80,10 @@ def _read(code: int, output: str) -> Report:
         for (package, test), status in ended.items()
         if (package, test) not in parents
     ]
-    return Report(cases=tuple(cases), log=log)
+    return RunnerReport(cases=tuple(cases), log=log)
 
 
-def _launch(call: Call) -> Launch:
+def _launch(call: RunnerCall) -> Launch:
     # Without -count, Go answers from its cache of passes.
     return Launch([*call.head, "-json", "-count=1", *call.arguments], _read)
 

@@ -9,12 +9,12 @@ from msgspec import Struct
 from findings.proofs.test.runners.runner import (
     NO_REPORT,
     NOT_LOADED,
-    Call,
-    Case,
     Launch,
-    Report,
     Runner,
+    RunnerCall,
+    RunnerReport,
     Status,
+    TestResult,
     program,
 )
 
@@ -57,10 +57,10 @@ def _recognise(words: list[str]) -> int:
     return int(program(words[0]) == "jest")
 
 
-def _case(file: str, test: _Test) -> Case:
+def _case(file: str, test: _Test) -> TestResult:
     reason = _STACK_FRAME.sub("", "\n".join(test.failure_messages or ()))
     inverted = test.failing or _UNEXPECTED_PASS.search(reason)
-    return Case(
+    return TestResult(
         name=" > ".join((file, *test.ancestor_titles, test.title)),
         status=Status.SKIPPED if inverted else _STATUSES.get(test.status, Status.SKIPPED),
         file=file,
@@ -71,21 +71,21 @@ def _case(file: str, test: _Test) -> Case:
     )
 
 
-def read_results(call: Call, path: Path, output: str) -> Report:
+def read_results(call: RunnerCall, path: Path, output: str) -> RunnerReport:
     try:
         files = msgspec.json.decode(path.read_bytes(), type=_Results).test_results
     except (OSError, msgspec.DecodeError):
-        return Report() if "No tests found" in output else NO_REPORT
+        return RunnerReport() if "No tests found" in output else NO_REPORT
     if any(file.broken for file in files):
-        return Report(broken=NOT_LOADED)
-    return Report(
+        return RunnerReport(broken=NOT_LOADED)
+    return RunnerReport(
         cases=tuple(
             _case(call.relative(file.name), test) for file in files for test in file.assertion_results
         )
     )
 
 
-def _launch(call: Call) -> Launch:
+def _launch(call: RunnerCall) -> Launch:
     path = call.private / "report.json"
     # Without --ci, a snapshot that was deleted is written anew, and its test passes.
     wanted = ("--ci", "--json", "--testLocationInResults")

@@ -9,12 +9,12 @@ from xml.etree.ElementTree import Element
 from findings.proofs.test.runners.runner import (
     NO_REPORT,
     NOT_LOADED,
-    Call,
-    Case,
     Launch,
-    Report,
     Runner,
+    RunnerCall,
+    RunnerReport,
     Status,
+    TestResult,
 )
 from findings.text.decoding import decode
 
@@ -82,10 +82,10 @@ def is_broken(case: Element) -> bool:
     return any(_NOT_SET_UP.match(error.get("message") or "") for error in case.iter("error"))
 
 
-def _case(call: Call, case: Element) -> Case:
+def _case(call: RunnerCall, case: Element) -> TestResult:
     name, owner = call.relative(case.get("name", "")), call.relative(case.get("classname", ""))
     function = re.sub(r"(?<=\w)[\[(].*", "", name)
-    return Case(
+    return TestResult(
         name=f"{owner}.{name}" if owner else name,
         status=status(case),
         file=case.get("file", "") or owner or None,
@@ -95,14 +95,14 @@ def _case(call: Call, case: Element) -> Case:
     )
 
 
-def _candidates(call: Call) -> Iterator[Path]:
+def _candidates(call: RunnerCall) -> Iterator[Path]:
     for word in (*call.head, *call.arguments):
         yield from (call.cwd / name for name in _NAMED_FILE.findall(word))
     for pattern in _USUAL_PLACES:
         yield from call.cwd.glob(pattern)
 
 
-def _stamps(call: Call) -> dict[Path, tuple[int, int, int]]:
+def _stamps(call: RunnerCall) -> dict[Path, tuple[int, int, int]]:
     stamps = {}
     for path in _candidates(call):
         with suppress(OSError):
@@ -120,32 +120,32 @@ def _is_report(path: Path) -> bool:
         return False
 
 
-def _by_exit_status(code: int, output: str) -> Report:
+def _by_exit_status(code: int, output: str) -> RunnerReport:
     if not 0 <= code <= _LAST_FAILING_STATUS:
-        return Report(broken=f"it ended with status {code}, which means neither pass nor fail")
+        return RunnerReport(broken=f"it ended with status {code}, which means neither pass nor fail")
     if not code and _ALL_SKIPPED.search(output):
-        return Report(cases=(Case(name=WHOLE_COMMAND, status=Status.SKIPPED),))
+        return RunnerReport(cases=(TestResult(name=WHOLE_COMMAND, status=Status.SKIPPED),))
     ended = Status.FAILED if code else Status.PASSED
-    return Report(cases=(Case(name=WHOLE_COMMAND, status=ended, reason=output),))
+    return RunnerReport(cases=(TestResult(name=WHOLE_COMMAND, status=ended, reason=output),))
 
 
-def _launch(call: Call) -> Launch:
+def _launch(call: RunnerCall) -> Launch:
     own = call.private / "junit.xml"
     words = [*call.head, *call.arguments]
     asked = any(PLACEHOLDER in word for word in words)
     promised = asked or any("junit" in word.lower() and _NAMED_FILE.search(word) for word in words)
     before = {} if asked else _stamps(call)
 
-    def read(code: int, output: str) -> Report:
+    def read(code: int, output: str) -> RunnerReport:
         # A report from an earlier run says nothing about this one.
         fresh = [own] if asked else [path for path, now in _stamps(call).items() if before.get(path) != now]
         reports = [read_cases(path) for path in sorted(fresh) if _is_report(path)]
         if not reports:
             return NO_REPORT if promised else _by_exit_status(code, output)
         if None in reports:
-            return Report(broken="its JUnit report cannot be read", shared=not asked)
+            return RunnerReport(broken="its JUnit report cannot be read", shared=not asked)
         cases = [case for report in reports for case in report or ()]
-        return Report(
+        return RunnerReport(
             cases=tuple(_case(call, case) for case in cases),
             broken=NOT_LOADED if any(map(is_broken, cases)) else None,
             shared=not asked,

@@ -11,12 +11,12 @@ from findings.proofs.test.runners.runner import (
     HOOKS,
     NO_REPORT,
     NOT_LOADED,
-    Call,
-    Case,
     Launch,
-    Report,
     Runner,
+    RunnerCall,
+    RunnerReport,
     Status,
+    TestResult,
     program,
 )
 from findings.text.decoding import well_formed
@@ -49,7 +49,7 @@ def _recognise(words: list[str]) -> int:
     return int(all(word.startswith("-") or earlier.startswith("-") for earlier, word in pairwise(before)))
 
 
-def _cases(call: Call, events: list[_Event]) -> Iterator[Case]:
+def _cases(call: RunnerCall, events: list[_Event]) -> Iterator[TestResult]:
     titles: list[str] = []
     previous = None
     for event in events:
@@ -61,7 +61,7 @@ def _cases(call: Call, events: list[_Event]) -> Iterator[Case]:
             if not (parent and event.failure == "subtestsFailed"):
                 judged = Status.FAILED if event.event == "fail" else Status.PASSED
                 file = call.relative(event.file or "")
-                yield Case(
+                yield TestResult(
                     name=" > ".join((file, *titles[: event.nesting], event.name)),
                     status=Status.SKIPPED if event.unjudged else judged,
                     file=file or None,
@@ -73,21 +73,21 @@ def _cases(call: Call, events: list[_Event]) -> Iterator[Case]:
         previous = event
 
 
-def _launch(call: Call) -> Launch:
+def _launch(call: RunnerCall) -> Launch:
     path = call.private / "report.jsonl"
 
-    def read(_code: int, output: str) -> Report:
+    def read(_code: int, output: str) -> RunnerReport:
         try:
             lines = path.read_bytes().splitlines()
             events = [msgspec.convert(_loaded(line), _Event) for line in lines]
         except (OSError, ValueError, msgspec.ValidationError):
-            return Report() if "Could not find" in output else NO_REPORT
+            return RunnerReport() if "Could not find" in output else NO_REPORT
         failed = [event for event in events if event.event == "fail" and not event.unjudged]
         if any(event.is_file for event in failed):
-            return Report(broken=NOT_LOADED)
+            return RunnerReport(broken=NOT_LOADED)
         if any(event.failure in _NEVER_JUDGED for event in failed):
-            return Report(broken="a hook failed, or a test was cancelled")
-        return Report(cases=tuple(_cases(call, events)))
+            return RunnerReport(broken="a hook failed, or a test was cancelled")
+        return RunnerReport(cases=tuple(_cases(call, events)))
 
     # Node ignores options that follow a file, and wants one destination for each reporter.
     inherited = call.env.get("NODE_OPTIONS", "")

@@ -9,12 +9,12 @@ from findings.proofs.test.runners import junit
 from findings.proofs.test.runners.runner import (
     NO_REPORT,
     NOT_LOADED,
-    Call,
-    Case,
     Launch,
-    Report,
     Runner,
+    RunnerCall,
+    RunnerReport,
     Status,
+    TestResult,
     program,
 )
 
@@ -32,14 +32,14 @@ def _is_module(name: str, file: str) -> bool:
     return not name.startswith("test") and f"/{file}".endswith((f"/{name}.py", f"/{name}/__init__.py"))
 
 
-def _case(case: Element) -> Case:
+def _case(case: Element) -> TestResult:
     name, owner = case.get("name", ""), case.get("classname", "")
     function = name.partition("[")[0]
     file = case.get("file", "")
     failure = case.find("failure")
     message = "" if failure is None else failure.get("message", "")
     problems = junit.problems(case)
-    found = Case(
+    found = TestResult(
         name=f"{owner}.{name}",
         status=junit.status(case),
         file=file or None,
@@ -53,19 +53,19 @@ def _case(case: Element) -> Case:
     return replace(found, status=Status.SKIPPED) if message.startswith("[XPASS(strict)]") else found
 
 
-def _launch(call: Call) -> Launch:
+def _launch(call: RunnerCall) -> Launch:
     path = call.private / "report.xml"
 
-    def read(code: int, output: str) -> Report:
+    def read(code: int, output: str) -> RunnerReport:
         cases = junit.read_cases(path)
         if cases and any(map(junit.is_broken, cases)):
-            return Report(broken=f"{NOT_LOADED}, or a fixture failed")
+            return RunnerReport(broken=f"{NOT_LOADED}, or a fixture failed")
         if code == _USAGE_ERROR:
-            return Report() if "not found" in output else Report(broken=NOT_LOADED)
+            return RunnerReport() if "not found" in output else RunnerReport(broken=NOT_LOADED)
         if cases is None:
             return NO_REPORT
         # A test that was interrupted leaves an entry without a name.
-        return Report(cases=tuple(_case(case) for case in cases if case.get("name", "")))
+        return RunnerReport(cases=tuple(_case(case) for case in cases if case.get("name", "")))
 
     arguments = call.with_options(
         f"--junitxml={path}",

@@ -17,7 +17,7 @@ class Status(Enum):
     """Also an expected failure, however it ended."""
 
 
-class Case(Struct, frozen=True, kw_only=True):
+class TestResult(Struct, frozen=True, kw_only=True):
     """One test, as its runner reported it."""
 
     name: str
@@ -38,8 +38,8 @@ class Case(Struct, frozen=True, kw_only=True):
     """Why it failed, without the source that runners echo. `expect` is looked for here."""
 
 
-class Report(Struct, frozen=True, kw_only=True):
-    cases: tuple[Case, ...] = ()
+class RunnerReport(Struct, frozen=True, kw_only=True):
+    cases: tuple[TestResult, ...] = ()
     broken: str | None = None
     """Why the tests could not be built, loaded or set up, as a phrase."""
     log: str | None = None
@@ -48,7 +48,7 @@ class Report(Struct, frozen=True, kw_only=True):
     """It was read from the work tree, where a command that ran beside this one could have written it."""
 
 
-class Call(Struct, frozen=True, kw_only=True):
+class RunnerCall(Struct, frozen=True, kw_only=True):
     """One run of a command."""
 
     head: tuple[str, ...]
@@ -73,7 +73,7 @@ class Call(Struct, frozen=True, kw_only=True):
 
 class Launch(Struct, frozen=True):
     arguments: list[str]
-    read: Callable[[int, str], Report]
+    read: Callable[[int, str], RunnerReport]
     """Makes the report from the exit status and the output."""
     env: Mapping[str, str] = {}
 
@@ -82,10 +82,10 @@ class Runner(Struct, frozen=True, kw_only=True):
     name: str
     recognise: Callable[[list[str]], int]
     """How many of these words, from the first, name this runner. 0 if they don't."""
-    launch: Callable[[Call], Launch]
+    launch: Callable[[RunnerCall], Launch]
 
 
-NO_REPORT = Report(broken="the runner ended without a report")
+NO_REPORT = RunnerReport(broken="the runner ended without a report")
 NOT_LOADED = "the tests could not be built or loaded"
 
 

@@ -9,12 +9,12 @@ from findings.proofs.test.runners.runner import (
     HOOKS,
     NO_REPORT,
     NOT_LOADED,
-    Call,
-    Case,
     Launch,
-    Report,
     Runner,
+    RunnerCall,
+    RunnerReport,
     Status,
+    TestResult,
 )
 
 _ECHOED_SOURCE = re.compile(r'^  File ".*\n(?:    .*\n)*', re.MULTILINE)
@@ -34,8 +34,8 @@ def _recognise(words: list[str]) -> int:
     return 2 if words[:2] == ["-m", "unittest"] else int(words[0] == "-munittest")
 
 
-def _case(entry: _Entry) -> Case:
-    return Case(
+def _case(entry: _Entry) -> TestResult:
+    return TestResult(
         name=entry.name,
         status=Status[entry.status],
         file=entry.file,
@@ -46,17 +46,17 @@ def _case(entry: _Entry) -> Case:
     )
 
 
-def _launch(call: Call) -> Launch:
+def _launch(call: RunnerCall) -> Launch:
     path = call.private / "report.json"
 
-    def read(_code: int, _output: str) -> Report:
+    def read(_code: int, _output: str) -> RunnerReport:
         try:
             entries = msgspec.json.decode(path.read_bytes(), type=list[_Entry])
         except (OSError, msgspec.DecodeError):
             return NO_REPORT
         if any(entry.status == "BROKEN" for entry in entries):
-            return Report(broken=f"the test does not exist, or {NOT_LOADED}")
-        return Report(cases=tuple(map(_case, entries)))
+            return RunnerReport(broken=f"the test does not exist, or {NOT_LOADED}")
+        return RunnerReport(cases=tuple(map(_case, entries)))
 
     python = call.head[: -2 if call.head[-1] == "unittest" else -1]
     return Launch([*python, str(HOOKS / "run_unittest.py"), str(path), *call.arguments], read)

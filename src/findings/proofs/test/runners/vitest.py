@@ -1,10 +1,10 @@
 """Vitest, through the JSON report that it shares with Jest."""
 
 from findings.proofs.test.runners.jest import read_results
-from findings.proofs.test.runners.runner import Call, Launch, Runner, program
+from findings.proofs.test.runners.runner import Launch, Runner, RunnerCall, program
 
 
-def _launch(call: Call) -> Launch:
+def _launch(call: RunnerCall) -> Launch:
     path = call.private / "report.json"
     arguments = call.with_options(
         "--reporter=default", "--reporter=json", f"--outputFile.json={path}", "--includeTaskLocation"

@@ -6,13 +6,13 @@ from datetime import date
 from msgspec import Struct
 
 from findings.model.events import Addressed, Observed, Reviewed
-from findings.model.record import Record
+from findings.model.record import FindingRecord
 from findings.model.state import in_force, state_of
 from findings.model.vocabulary import State
 
 
-class Standing(Struct, frozen=True, kw_only=True, gc=False):
-    record: Record
+class FindingStatus(Struct, frozen=True, kw_only=True, gc=False):
+    record: FindingRecord
     counted: Sequence[Observed] = ()
     """The observations of the log that count here, oldest first."""
     lineage: Sequence[Observed] = ()
