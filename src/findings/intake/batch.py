@@ -10,6 +10,7 @@ from findings.intake.duplicates.match import KnownFinding, exact_key, exact_plac
 from findings.intake.known_findings import KnownFindings
 from findings.intake.unreported import Coverage, Unreported
 from findings.model.anchor import Anchor
+from findings.model.cause import Cause
 from findings.model.errors import FindingsError
 from findings.model.events import Event, Recorded
 from findings.model.ids import short_id
@@ -26,7 +27,7 @@ from findings.run.prove import prove, review_in_force
 from findings.run.settle import without_running
 from findings.workspace.workspace import Workspace
 
-_AWAITS_REVIEW = ("changed", "watched", "review-due")
+_AWAITS_REVIEW = (Cause.CHANGED, Cause.WATCHED, Cause.REVIEW_DUE)
 
 
 class Recorder:

@@ -7,14 +7,12 @@ holds after a merge, a squash and a rebase, and for clones that never saw each o
 
 from msgspec import Struct
 
+from findings.model.cause import Cause
 from findings.model.events import Dismissed, Observed, Reopened, Reviewed
 from findings.model.record import FindingRecord
 from findings.model.state import in_force
 from findings.model.time import parse_stamp
 from findings.model.vocabulary import State, Verdict
-
-WITHHELD = "withheld"
-"""The cause of an `unknown` that stands for a `gone` which waits for a review."""
 
 
 class Transition(Struct, kw_only=True, eq=False):
@@ -50,8 +48,8 @@ class Transition(Struct, kw_only=True, eq=False):
     def is_deletion(self) -> bool:
         """A rule tells a fix from a removal. For other proofs, code that left no trace was removed."""
         observed = self.observed
-        if observed.cause in ("fixed", "deleted"):
-            return observed.cause == "deleted"
+        if observed.cause in (Cause.FIXED, Cause.DELETED):
+            return observed.cause == Cause.DELETED
         return observed.held is not None and observed.seen is None
 
 
@@ -110,7 +108,7 @@ class _Tracer:
             return self._gone(before, observed)
         if observed.verdict is Verdict.HOLDS:
             return self._held(before, observed)
-        if observed.cause == WITHHELD:
+        if observed.cause == Cause.WITHHELD:
             return _Position(before.closure, before.closed, self._once(before.closure, observed))
         # A closure outlasts its proof going blind. A withheld one is about one version of the code.
         change = before.change

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from findings.model.anchor import Anchor, Sighting
 from findings.model.bodies import Ref
+from findings.model.cause import Cause
 from findings.model.vocabulary import Verdict
 
 P = TypeVar("P")
@@ -30,8 +31,7 @@ class Claim(Struct, Generic[P], frozen=True, kw_only=True):
 
 class Outcome(Struct, frozen=True, kw_only=True):
     verdict: Verdict
-    cause: str
-    """A short code, such as `matches`, `moved`, `no-parse` or `flaky`. It is stored."""
+    cause: Cause
     why: str
     """One sentence that a person can act on."""
     anchor: Anchor | None = None

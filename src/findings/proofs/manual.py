@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from findings.model.anchor import Sighting
+from findings.model.cause import Cause
 from findings.model.errors import FindingsError
 from findings.model.events import Event, Reviewed
 from findings.model.record import FindingRecord
@@ -27,20 +28,20 @@ def prove(
         return _outdated(sighting, code_changed)
     if record.review_every and _is_due(given, record.review_every, now):
         why = f"A review is due every {record.review_every}, and the last was on {given.at[:10]}."
-        return Outcome(verdict=Verdict.UNKNOWN, cause="review-due", why=why, carried=True)
+        return Outcome(verdict=Verdict.UNKNOWN, cause=Cause.REVIEW_DUE, why=why, carried=True)
     if review:
         return reviewed(review)
     why = "It was reported on this version of the code."
     if sighting is None:
         why = "It was reported, and no review has found it gone."
-    return Outcome(verdict=Verdict.HOLDS, cause="recorded", why=why, carried=True)
+    return Outcome(verdict=Verdict.HOLDS, cause=Cause.RECORDED, why=why, carried=True)
 
 
 def reviewed(review: Reviewed) -> Outcome:
     # The reviewer's name is added when the reason is shown: a reason is a body that findings share.
     said = "is gone" if review.verdict is Verdict.GONE else "holds"
     why = f"A review found that the condition {said} in this version of the code."
-    return Outcome(verdict=review.verdict, cause="reviewed", why=why, carried=True)
+    return Outcome(verdict=review.verdict, cause=Cause.REVIEWED, why=why, carried=True)
 
 
 def _is_due(given: Event, period: str, now: datetime) -> bool:
@@ -52,9 +53,12 @@ def _is_due(given: Event, period: str, now: datetime) -> bool:
 
 def _outdated(sighting: Sighting | None, code_changed: bool) -> Outcome:
     if sighting and sighting.anchor is None:
-        cause, why = "lost", "Its code cannot be found; review it, or point to it with `findings edit --at`."
+        cause, why = (
+            Cause.LOST,
+            "Its code cannot be found; review it, or point to it with `findings edit --at`.",
+        )
     elif code_changed:
-        cause, why = "changed", "Its code has changed since it was last judged, so it needs a review."
+        cause, why = Cause.CHANGED, "Its code has changed since it was last judged, so it needs a review."
     else:
-        cause, why = "watched", "A watched file or its proof has changed, so it needs a review."
+        cause, why = Cause.WATCHED, "A watched file or its proof has changed, so it needs a review."
     return Outcome(verdict=Verdict.UNKNOWN, cause=cause, why=why, carried=True)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from findings.model.anchor import Anchor, Sighting
 from findings.model.bodies import Ref
+from findings.model.cause import Cause
 from findings.model.events import Observed
 from findings.model.proof import ScannerProof
 from findings.model.tree import History, Tree
@@ -16,8 +17,8 @@ from findings.syntax.source import Source
 from findings.syntax.suppressions import silenced
 from findings.text.decoding import decode
 
-_CLOSING = ("fixed", "deleted", "withheld")
-_BY_REPORT = ("reported", "silenced", "absent", *_CLOSING)
+_CLOSING = (Cause.FIXED, Cause.DELETED, Cause.WITHHELD)
+_BY_REPORT = (Cause.REPORTED, Cause.SILENCED, Cause.ABSENT, *_CLOSING)
 """The causes that a report gives. Only an observation of the very bytes that it read is `reported`."""
 _EDITIONS = (" oss", " pro")
 
@@ -95,7 +96,7 @@ class Trace(Struct, frozen=True, gc=False):
         """Whether some report had it in these very bytes, under any path."""
         blob = self.file and self.file[1]
         return self.sighting is None or any(
-            each.cause == "reported" and each.file and each.file[1] == blob for each in self.everywhere
+            each.cause == Cause.REPORTED and each.file and each.file[1] == blob for each in self.everywhere
         )
 
 
@@ -106,7 +107,7 @@ def _name(proof: ScannerProof) -> str:
 def reported(proof: ScannerProof, *, silenced: bool = False, settings: Ref | None = None) -> Outcome:
     """`settings` stands for the way in which the tool was set up."""
     why = f"{proof.tool} reports {_name(proof)} here."
-    return Outcome(verdict=Verdict.HOLDS, cause="reported", why=why, silenced=silenced, memo=settings)
+    return Outcome(verdict=Verdict.HOLDS, cause=Cause.REPORTED, why=why, silenced=silenced, memo=settings)
 
 
 def lacking(
@@ -124,13 +125,13 @@ def lacking(
     if last.cause in _CLOSING:
         return _gone(trace)
     comment = sources.silencing(proof, last, trace.seen)
-    if comment or (comment is None and last.cause == "silenced"):
+    if comment or (comment is None and last.cause == Cause.SILENCED):
         why = f"A comment keeps {proof.tool} from reporting {_name(proof)} here."
-        return Outcome(verdict=Verdict.HOLDS, cause="silenced", why=why, silenced=True)
+        return Outcome(verdict=Verdict.HOLDS, cause=Cause.SILENCED, why=why, silenced=True)
     unchanged = trace.has_code_of(last)
     if trace.file and sources.is_broken(*trace.file) and (unchanged or not _is_readable(trace)):
         return None  # Some tools skip what they cannot parse, and leave no trace of that.
-    if last.cause == "absent" and (unchanged or (trace.seen is None and last.seen is None)):
+    if last.cause == Cause.ABSENT and (unchanged or (trace.seen is None and last.seen is None)):
         return _absent(proof, "no change to its code explains that")
     if trace.has_flagged_of(last) and (rule_seems_off or last.memo not in (None, settings)):
         return _absent(proof, "the flagged code is unchanged, and the rule may have been switched off")
@@ -146,16 +147,19 @@ def _is_readable(trace: Trace) -> bool:
 def _absent(proof: ScannerProof, doubt: str) -> Outcome:
     advice = "check the tool's settings, or review it"
     why = f"{proof.tool} no longer reports {_name(proof)}, but {doubt}; {advice}."
-    return Outcome(verdict=Verdict.UNKNOWN, cause="absent", why=why)
+    return Outcome(verdict=Verdict.UNKNOWN, cause=Cause.ABSENT, why=why)
 
 
 def _gone(trace: Trace, *, carried: bool = False) -> Outcome:
     proof = trace.proof
     if trace.seen is None:
-        cause, why = "deleted", f"The code was deleted, and {proof.tool} no longer reports {_name(proof)}."
+        cause, why = (
+            Cause.DELETED,
+            f"The code was deleted, and {proof.tool} no longer reports {_name(proof)}.",
+        )
     else:
         cause, why = (
-            "fixed",
+            Cause.FIXED,
             f"The file has changed, and {proof.tool} no longer reports {_name(proof)} there.",
         )
     return Outcome(verdict=Verdict.GONE, cause=cause, why=why, carried=carried)
@@ -174,23 +178,23 @@ def carry_on(
     reports = trace.reports
     for each in (*reports, *reversed(everywhere)):
         if each.cause in _BY_REPORT and each.file == file:
-            return _carried(trace, each, each.cause, each.silenced)
+            return _carried(trace, each, Cause(each.cause), each.silenced)
     # An uncommitted edit that a report saw may have been taken back since.
     for each in reports[: 1 if reports and reports[0].id else 2]:
         if trace.has_code_of(each):
             comment = sources.silencing(proof, each, trace.seen) if sources else None
-            return _carried(trace, each, "unchanged", each.silenced if comment is None else comment)
+            return _carried(trace, each, Cause.UNCHANGED, each.silenced if comment is None else comment)
     why = f"Its code has changed, and no report of {proof.tool} covers the new version yet."
-    return Outcome(verdict=Verdict.UNKNOWN, cause="unreported", why=why, carried=True)
+    return Outcome(verdict=Verdict.UNKNOWN, cause=Cause.UNREPORTED, why=why, carried=True)
 
 
-def _carried(trace: Trace, source: Observed, cause: str, silenced: bool) -> Outcome:
+def _carried(trace: Trace, source: Observed, cause: Cause, silenced: bool) -> Outcome:
     proof = trace.proof
     if source.cause in _CLOSING:
         return _gone(trace, carried=True)  # A closure that was withheld is weighed again.
-    if source.cause == "absent":
+    if source.cause == Cause.ABSENT:
         why = _absent(proof, "no change to its code explains that").why
-        return Outcome(verdict=Verdict.UNKNOWN, cause="absent", why=why, carried=True)
+        return Outcome(verdict=Verdict.UNKNOWN, cause=Cause.ABSENT, why=why, carried=True)
     why = f"{proof.tool} reported {_name(proof)} on this code, which has not changed since."
     return Outcome(
         verdict=Verdict.HOLDS, cause=cause, why=why, silenced=silenced, memo=source.memo, carried=True

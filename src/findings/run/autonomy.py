@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from functools import cache, cached_property
 
-from findings.metrics.changes import WITHHELD
 from findings.metrics.frontier import Closure, judge, trials_by_class
 from findings.metrics.grouping import Names
 from findings.metrics.life import life_of
+from findings.model.cause import Cause
 from findings.model.events import Reviewed
 from findings.model.record import FindingRecord
 from findings.model.status import FindingStatus
@@ -51,7 +51,7 @@ class Autonomy:
         merged = log.merges().into
         ids = {merged.get(each, each) for each in disputed}
         # Most were only pending. Looking for a closure in the bytes is much quicker than reading them all.
-        closed = log.mentioning(ids, Verdict.GONE, WITHHELD) | ids.intersection(merged.values())
+        closed = log.mentioning(ids, Verdict.GONE, Cause.WITHHELD) | ids.intersection(merged.values())
         trials = self._trials(log.records(closed).values())
         return {name for name, own in trials.items() if not all(each.stood for each in own)}
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from findings.model import globs
 from findings.model.anchor import Anchor
 from findings.model.bodies import Ref
+from findings.model.cause import Cause
 from findings.model.events import Event, Failed, Move, Observed, Reviewed
 from findings.model.proof import RuleProof, ScannerProof, TestProof
 from findings.model.state import last_decided, undismissed_state, was_resolved
@@ -68,7 +69,7 @@ class Observer:
 
     def decide(self, case: LocatedFinding, outcome: Outcome) -> Update:
         before = case.status
-        review = review_in_force(case) if outcome.cause == "reviewed" else None
+        review = review_in_force(case) if outcome.cause == Cause.REVIEWED else None
         if review is None:
             outcome = self._weigh_closure(case, _weigh_return(case, outcome))
         observed = self._observe(case, outcome, review)
@@ -100,7 +101,9 @@ class Observer:
         objection = self._autonomy.objection(case.status)
         if objection is None:
             return outcome
-        return replace(outcome, verdict=Verdict.UNKNOWN, cause="withheld", why=f"{outcome.why} {objection}")
+        return replace(
+            outcome, verdict=Verdict.UNKNOWN, cause=Cause.WITHHELD, why=f"{outcome.why} {objection}"
+        )
 
     def _observe(self, case: LocatedFinding, outcome: Outcome, review: Reviewed | None) -> Observed:
         snapshot, checkout, status = self._snapshot, self._checkout, case.status
@@ -219,11 +222,11 @@ def _weigh_return(case: LocatedFinding, outcome: Outcome) -> Outcome:
     if (
         outcome.verdict is not Verdict.UNKNOWN
         or case.anchor is None
-        or outcome.cause in ("review-due", "absent")
+        or outcome.cause in (Cause.REVIEW_DUE, Cause.ABSENT)
     ):
         return outcome
     decided = last_decided(past)
-    if decided is None or not (decided.verdict is Verdict.GONE or decided.cause == "returned"):
+    if decided is None or not (decided.verdict is Verdict.GONE or decided.cause == Cause.RETURNED):
         return outcome
     version = case.anchor.fingerprint, case.watched
     held = {
@@ -240,7 +243,7 @@ def _weigh_return(case: LocatedFinding, outcome: Outcome) -> Outcome:
     if version not in held - fixed:
         return outcome
     why = "The code is back at a version where the finding held."
-    return replace(outcome, verdict=Verdict.HOLDS, cause="returned", why=why, local=False)
+    return replace(outcome, verdict=Verdict.HOLDS, cause=Cause.RETURNED, why=why, local=False)
 
 
 def _overturns(review: Reviewed, status: FindingStatus) -> bool:

@@ -1,5 +1,6 @@
 """Puts on record what was seen on uncommitted code, once that code is committed. No test runs."""
 
+from findings.model.cause import Cause
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Outcome
 from findings.run.locate import LocatedFinding, locate
@@ -32,4 +33,4 @@ def without_running(snapshot: Snapshot, case: LocatedFinding) -> Outcome:
         output = snapshot.bodies.get(last.output, str)
         return Outcome(verdict=Verdict.HOLDS, cause=last.cause, why=why, output=output, carried=True)
     why = "The test has not run since this code was committed; run `findings revalidate`."
-    return Outcome(verdict=Verdict.UNKNOWN, cause="not-run", why=why, carried=True)
+    return Outcome(verdict=Verdict.UNKNOWN, cause=Cause.NOT_RUN, why=why, carried=True)

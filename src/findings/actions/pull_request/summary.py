@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from findings.actions.pull_request.checkout import is_reply_to, job_checkout
 from findings.formats.write.summary import Summary
+from findings.model.cause import Cause
 from findings.model.finding import Finding, is_quiet
 from findings.model.proof import TestProof
 from findings.model.status import FindingStatus
@@ -26,7 +27,7 @@ from findings.run.prove import review_in_force
 from findings.workspace.snapshot import Snapshot
 from findings.workspace.workspace import Workspace
 
-_NOT_RUN = ("not-trusted", "cannot-start", "timeout")
+_NOT_RUN = (Cause.NOT_TRUSTED, Cause.CANNOT_START, Cause.TIMEOUT)
 _SECTIONS = {
     State.REAPPEARED: "reappeared",
     State.PENDING: "waiting",

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from findings.model.anchor import Anchor, Location
+from findings.model.cause import Cause
 from findings.model.events import Observed
 from findings.model.proof import RuleProof
 from findings.model.record import FindingRecord
@@ -176,7 +177,9 @@ def _judgement(record: FindingRecord) -> tuple[Judgement | None, int]:
         return "refuted" if dismissal.reason in _RULE_WAS_WRONG else "confirmed", dismissal.clock
     upheld = [each.clock for each in record.reviews if each.verdict is Verdict.HOLDS and not each.by_agent]
     fixed = [
-        each.clock for each in record.observations if each.verdict is Verdict.GONE and each.cause != "deleted"
+        each.clock
+        for each in record.observations
+        if each.verdict is Verdict.GONE and each.cause != Cause.DELETED
     ]
     clocks = upheld + fixed
     return ("confirmed", min(clocks)) if clocks else (None, 0)

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from findings.model.bodies import Bodies, Ref
+from findings.model.cause import Cause
 from findings.rules.definition import Query, query_digest
 from findings.rules.engine import Match, RuleMatches
 from findings.rules.matching import checksum
@@ -55,7 +56,7 @@ class RuleMemo(Struct, frozen=True, omit_defaults=True):
     """The finding's matches as they last held."""
     tight: bool = False
     """The finding flags its one match and no more, so its anchor follows the match's lines."""
-    gone: str | None = None
+    gone: Cause | None = None
     """`fixed` or `deleted`, if they were gone by the time of the census."""
 
     @property

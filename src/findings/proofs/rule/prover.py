@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from findings.anchors.locator import Locator
 from findings.model.anchor import Anchor
 from findings.model.bodies import Bodies
+from findings.model.cause import Cause
 from findings.model.errors import FindingsError
 from findings.model.proof import RuleProof
 from findings.model.tree import History, Tree
@@ -44,7 +45,9 @@ class RuleProver:
             try:
                 rule = self._book.resolve(claim.proof, _path(claim))
             except FindingsError as error:
-                rulings[position] = Ruling(Outcome(verdict=Verdict.UNKNOWN, cause="no-rule", why=str(error)))
+                rulings[position] = Ruling(
+                    Outcome(verdict=Verdict.UNKNOWN, cause=Cause.NO_RULE, why=str(error))
+                )
             else:
                 rules[rule.id] = rule
                 positions[rule.id].append(position)
@@ -63,7 +66,7 @@ class RuleProver:
 
 def _at(outcome: Outcome, anchor: Anchor | FindingsError) -> Outcome:
     if isinstance(anchor, FindingsError):
-        return Outcome(verdict=Verdict.UNKNOWN, cause="lost", why=f"{outcome.why} {anchor}")
+        return Outcome(verdict=Verdict.UNKNOWN, cause=Cause.LOST, why=f"{outcome.why} {anchor}")
     return replace(outcome, anchor=anchor)
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from findings.model.anchor import Anchor
 from findings.model.bodies import Bodies, Ref
+from findings.model.cause import Cause
 from findings.model.draft import Place
 from findings.model.proof import RuleProof
 from findings.model.vocabulary import Verdict
@@ -71,7 +72,7 @@ class RuleCheck:
         sighting, held = claim.sighting, claim.held
         if sighting is None:
             why = f"The {self._name} needs a place in the code; give one with `edit --at`."
-            return _unknown("no-place", why)
+            return _unknown(Cause.NO_PLACE, why)
         anchor = sighting.anchor
         if anchor and here and not (memo and self._is_anothers(here[0], memo)):
             return self._holds_here(claim, memo, anchor, here)
@@ -80,7 +81,7 @@ class RuleCheck:
         census = self._past(memo) if memo else None
         if not (memo and census and held):
             why = f"The {self._name} does not match here, but what it matched before is not on record."
-            return _unknown("no-record", why)
+            return _unknown(Cause.NO_RECORD, why)
         return Missing(
             rule=self._rule,
             search=self._search,
@@ -119,11 +120,11 @@ class RuleCheck:
         self, claim: Claim[RuleProof], memo: RuleMemo | None, anchor: Anchor, here: list[Match]
     ) -> Ruling:
         if memo and self._newly_broken(claim, memo, anchor):
-            return _unknown("no-parse", f"The code in {anchor.path} no longer parses; mend its syntax.")
+            return _unknown(Cause.NO_PARSE, f"The code in {anchor.path} no longer parses; mend its syntax.")
         hit = here[0].hit
         fits = (hit.start_line, hit.end_line) == (anchor.start_line, anchor.end_line)
         tight = len(here) == 1 and (memo.tight if memo else fits)
-        outcome = self._holds(here, "matches", f"The {self._name} matches the code.", tight)
+        outcome = self._holds(here, Cause.MATCHES, f"The {self._name} matches the code.", tight)
         return Ruling(outcome, here[0].place if tight and not fits else None)
 
     def _newly_broken(self, claim: Claim[RuleProof], memo: RuleMemo, anchor: Anchor) -> bool:
@@ -135,9 +136,9 @@ class RuleCheck:
 
     def _refusal(self, anchor: Anchor | None) -> Ruling:
         if anchor is None:
-            return _unknown("lost", f"The code is lost, so the {self._name} cannot be tried on it.")
+            return _unknown(Cause.LOST, f"The code is lost, so the {self._name} cannot be tried on it.")
         if not self._rule.covers(anchor.path):
-            return _unknown("not-covered", f"The {self._name} does not apply to {anchor.path}.")
+            return _unknown(Cause.NOT_COVERED, f"The {self._name} does not apply to {anchor.path}.")
         why = f"The {self._name} does not match {anchor.location}"
         if trouble := self._search.unreadable.get(anchor.path):
             why += f", and cannot read all of the file: {trouble}"
@@ -146,7 +147,7 @@ class RuleCheck:
             why += (
                 f"; its nearest match is on line {min(lines, key=lambda line: abs(line - anchor.start_line))}"
             )
-        return _unknown("no-match", f"{why}.")
+        return _unknown(Cause.NO_MATCH, f"{why}.")
 
     def _inquire(self, cases: list[Missing]) -> list[Ruling]:
         self._rivals.missing.update(key for case in cases for key in case.twin_keys)
@@ -161,18 +162,20 @@ class RuleCheck:
 
     def _conclude(self, missing: Missing, match: Match | None) -> Ruling:
         if match:
-            return Ruling(self._holds([match], "moved", describe(missing, match), tight=True), match.place)
+            return Ruling(
+                self._holds([match], Cause.MOVED, describe(missing, match), tight=True), match.place
+            )
         if doubt := first_doubt(missing):
             return _unknown(doubt.cause, doubt.why)
         last = missing.memo
-        cause = last.gone or ("deleted" if missing.change.is_deletion else "fixed")
+        cause = last.gone or (Cause.DELETED if missing.change.is_deletion else Cause.FIXED)
         why = f"The {self._name} no longer matches the code."
-        if cause == "deleted":
+        if cause == Cause.DELETED:
             why = f"The code was deleted, and no match of the {self._name} has taken its place."
         memo = self._bodies.put(RuleMemo(self._census, last.own, last.tight, gone=cause))
         return Ruling(Outcome(verdict=Verdict.GONE, cause=cause, why=why, memo=memo))
 
-    def _holds(self, own: list[Match], cause: str, why: str, tight: bool) -> Outcome:
+    def _holds(self, own: list[Match], cause: Cause, why: str, tight: bool) -> Outcome:
         memo = self._bodies.put(RuleMemo(self._census, tuple(str(Mark.of(match)) for match in own), tight))
         silenced = all(match.silenced for match in own)
         if silenced:
@@ -194,5 +197,5 @@ class RuleCheck:
         return self._pairings[memo.census]
 
 
-def _unknown(cause: str, why: str) -> Ruling:
+def _unknown(cause: Cause, why: str) -> Ruling:
     return Ruling(Outcome(verdict=Verdict.UNKNOWN, cause=cause, why=why))

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from findings.model.cause import Cause
 from findings.model.vocabulary import Verdict
 from findings.process.command import peel_variables, split
 from findings.process.run import Finished, environment, evidence, run, without_colour
@@ -43,7 +44,7 @@ class Execution(Struct, frozen=True, kw_only=True):
         return self.obstacle is None and not self.having(Status.FAILED)
 
 
-def unknown(cause: str, why: str, *, local: bool = False) -> Outcome:
+def unknown(cause: Cause, why: str, *, local: bool = False) -> Outcome:
     return Outcome(verdict=Verdict.UNKNOWN, cause=cause, why=why, local=local)
 
 
@@ -86,9 +87,9 @@ class Command:
     def _unfinished(self, ended: Finished) -> Outcome:
         if ended.timed_out:
             why = f"The test timed out after {self._timeout:g} s; find what hangs, or raise `proofs.timeout`."
-            return unknown("timeout", why, local=True)
+            return unknown(Cause.TIMEOUT, why, local=True)
         why = f"The test cannot start, because of `{self._words[0]}`: {ended.problem}."
-        return unknown("cannot-start", why, local=True)
+        return unknown(Cause.CANNOT_START, why, local=True)
 
 
 def _evidence(log: str, call: RunnerCall) -> str:
@@ -118,7 +119,7 @@ def _not_started(ended: Finished, report: RunnerReport) -> Outcome | None:
     absent = re.fullmatch(r"\S+: No module named \S+\s*", ended.transcript)
     if ended.status and (absent or (ended.status in _NOT_EXECUTED and report.broken)):
         why = "The test cannot start: a program that it needs is not installed here."
-        return unknown("cannot-start", why, local=True)
+        return unknown(Cause.CANNOT_START, why, local=True)
     return None
 
 
@@ -129,23 +130,23 @@ def _no_script(site: Workdir, script: str | None) -> Outcome | None:
         and Path(script).suffix in (".py", ".js", ".mjs", ".sh")
         and not (site.folder / script).exists()
     ):
-        return unknown("nothing-ran", f"No test ran: there is no {Path(script).name}.")
+        return unknown(Cause.NOTHING_RAN, f"No test ran: there is no {Path(script).name}.")
     return None
 
 
 def _obstacle(report: RunnerReport, status: int) -> Outcome | None:
     statuses = {case.status for case in report.cases}
     if report.broken:
-        return unknown("broken", f"The test gave no result: {report.broken}.")
+        return unknown(Cause.BROKEN, f"The test gave no result: {report.broken}.")
     if not statuses:
         why = (
             "No test ran: the command selects none. If it was renamed, `findings edit --test` names it anew."
         )
-        return unknown("nothing-ran", why)
+        return unknown(Cause.NOTHING_RAN, why)
     if statuses == {Status.SKIPPED}:
         return unknown(
-            "skipped", "The test was skipped or is marked as expected to fail, which shows nothing."
+            Cause.SKIPPED, "The test was skipped or is marked as expected to fail, which shows nothing."
         )
     if status and Status.FAILED not in statuses:
-        return unknown("broken", f"No test failed, but the command ended with status {status}.")
+        return unknown(Cause.BROKEN, f"No test failed, but the command ended with status {status}.")
     return None

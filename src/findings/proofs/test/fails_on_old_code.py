@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path, PurePath
 
+from findings.model.cause import Cause
 from findings.proofs.claim import Outcome
 from findings.proofs.test.execution import Command, Execution, unknown
 from findings.proofs.test.missing_import import lacks_what_is_new
@@ -20,9 +21,6 @@ from findings.proofs.test.workdir import scratch_site
 from findings.repo import scratch
 from findings.syntax.source import Source
 from findings.syntax.symbols import Symbol
-
-BLIND = "blind"
-"""The cause when the test doesn't notice the condition in the old code."""
 
 _INSTALLED = re.compile(r"(?:^|/)(?:node_modules|\.?venv|__pycache__)/")
 _TESTS_BESIDE_CODE = (".rs", "package.json")
@@ -79,22 +77,26 @@ class Backwards:
         if first.passed or (quiet and not first.obstacle):
             name = f"`{quiet[0]}`" if quiet and not first.passed else "the test"
             return unknown(
-                BLIND, f"Today's version of {name} also passes on {self.where}, so it shows no fix."
+                Cause.BLIND, f"Today's version of {name} also passes on {self.where}, so it shows no fix."
             )
         if first.obstacle and first.obstacle.local:
             return first.obstacle
         if first.obstacle or not failed & transplanted:
-            cause = BLIND if first.obstacle and first.obstacle.cause == "skipped" else "never-failed"
+            cause = (
+                Cause.BLIND
+                if first.obstacle and first.obstacle.cause == Cause.SKIPPED
+                else Cause.NEVER_FAILED
+            )
             why = (
                 f"The test passes, but was never seen failing, and it does not build or run on {self.where}."
             )
             return unknown(cause, f"{why} Review the finding.")
         if failed != {case.name for case in trials[-1].having(Status.FAILED)}:
-            return unknown("flaky", f"The test is flaky: two runs on {self.where} disagree.")
+            return unknown(Cause.FLAKY, f"The test is flaky: two runs on {self.where} disagree.")
         if expect:
-            return unknown("other-failure", f"The test fails on {self.where}, but not with `{expect}`.")
+            return unknown(Cause.OTHER_FAILURE, f"The test fails on {self.where}, but not with `{expect}`.")
         return unknown(
-            "other-failure",
+            Cause.OTHER_FAILURE,
             f"The test fails on {self.where} only for lack of a name or a file that it uses. "
             "If that is the condition, say so with `findings edit --expect`.",
         )

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from findings.model.bodies import Bodies
+from findings.model.cause import Cause
 from findings.model.errors import FindingsError
 from findings.model.proof import TestProof
 from findings.model.tree import Tree
@@ -75,11 +76,13 @@ class TestProver:
         try:
             split(command)
         except FindingsError as error:
-            return unknown("bad-command", str(error))
+            return unknown(Cause.BAD_COMMAND, str(error))
         if self._permitted(command):
             return None
         way_out = f"if it is safe, run `findings trust {claim.finding}`"
-        return unknown("not-trusted", f"The command `{command}` is not trusted here; {way_out}.", local=True)
+        return unknown(
+            Cause.NOT_TRUSTED, f"The command `{command}` is not trusted here; {way_out}.", local=True
+        )
 
     def _memo(self, claim: Claim[TestProof]) -> TestMemo:
         blank = TestMemo(proof=proof_digest(claim.proof))
@@ -130,5 +133,5 @@ def _judge(group: Group, runs: Runs, alone: bool) -> Judged | None:
 
 def _unstarted(group: Group, error: FindingsError | OSError) -> Judged:
     cause = error.message if isinstance(error, FindingsError) else f"{error.strerror}."
-    outcome = unknown("cannot-start", f"The test cannot start: {cause}", local=True)
+    outcome = unknown(Cause.CANNOT_START, f"The test cannot start: {cause}", local=True)
     return {index: (outcome, memo) for index, (_, memo) in group.items()}

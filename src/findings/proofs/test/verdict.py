@@ -4,6 +4,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from findings.model.cause import Cause
 from findings.model.errors import FindingsError
 from findings.model.ids import digest
 from findings.model.proof import TestProof
@@ -11,7 +12,7 @@ from findings.model.vocabulary import Verdict
 from findings.process.command import split
 from findings.proofs.claim import Claim, Outcome
 from findings.proofs.test.execution import Command, Execution, unknown
-from findings.proofs.test.fails_on_old_code import BLIND, Backwards
+from findings.proofs.test.fails_on_old_code import Backwards
 from findings.proofs.test.memo import TestMemo
 from findings.proofs.test.missing_import import lacks_anything
 from findings.proofs.test.old_commit import version_that_held
@@ -81,14 +82,14 @@ class TestCheck:
         failures = self._trial.failures(self._expect)
         if not failures:
             return unknown(
-                "other-failure",
+                Cause.OTHER_FAILURE,
                 f"The test fails, but not with `{self._expect}`, so something else may be wrong.",
             )
         attaching = self._claim.verdict is None
         was_failing = self._claim.verdict is Verdict.HOLDS and (self._claim.failures or self.memo.witnesses)
         if not (attaching or was_failing) and (doubt := self._confirm(_RUNS_TO_CONFIRM)):
             return doubt
-        holds = Outcome(verdict=Verdict.HOLDS, cause="fails", why=_failure_sentence(failures))
+        holds = Outcome(verdict=Verdict.HOLDS, cause=Cause.FAILS, why=_failure_sentence(failures))
         # A test that broke over a renamed function hasn't shown that it can see the condition.
         telling = [case for case in failures if attaching or self._expect or not lacks_anything(case.reason)]
         if not telling:
@@ -102,7 +103,7 @@ class TestCheck:
             why = (
                 "The test passes although the condition should hold; make it fail on this code, or review it."
             )
-            return unknown("never-failed", why)
+            return unknown(Cause.NEVER_FAILED, why)
         if doubt := self._absent_witness():
             return doubt
         changes = self._claim.verdict is not Verdict.GONE
@@ -112,7 +113,7 @@ class TestCheck:
             outcome = self._known_to_fail(changes) if self._is_known() else self._checked_backwards()
         except (FindingsError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else error.message
-            return unknown("cannot-start", f"The backwards check could not be made: {cause}", local=True)
+            return unknown(Cause.CANNOT_START, f"The backwards check could not be made: {cause}", local=True)
         if outcome.verdict is Verdict.GONE:
             self.memo = replace(self.memo, flaky=False)
         return outcome
@@ -125,10 +126,12 @@ class TestCheck:
                 continue
             shown = one_line(name, _NAME_LENGTH)
             if name in skipped:
-                return unknown("skipped", f"`{shown}` failed before and is now skipped or expected to fail.")
+                return unknown(
+                    Cause.SKIPPED, f"`{shown}` failed before and is now skipped or expected to fail."
+                )
             if not self._renamed(mark):
                 why = f"`{shown}` failed before and no longer runs; bring it back, or review the finding."
-                return unknown("nothing-ran", why)
+                return unknown(Cause.NOTHING_RAN, why)
         return None
 
     def _confirm(self, runs: int) -> Outcome | None:
@@ -141,7 +144,7 @@ class TestCheck:
             if again.obstacle or not (again.passed if self._trial.passed else fails):
                 self.memo = replace(self.memo, flaky=True)
                 why = "The test is flaky: runs on the same code disagree. Make it reliable, or review it."
-                return replace(unknown("flaky", why), output=again.output if fails else None)
+                return replace(unknown(Cause.FLAKY, why), output=again.output if fails else None)
         return None
 
     @cached_property
@@ -173,7 +176,7 @@ class TestCheck:
         if changes and self.memo.support != self._support:
             check = self._runs.backwards(self._claim, self._anchored)
             objection = check and check.objection(self._expect, self.memo.witnesses)
-            if objection and (objection.cause == BLIND or (objection.local and self._code_unchanged)):
+            if objection and (objection.cause == Cause.BLIND or (objection.local and self._code_unchanged)):
                 return objection
             # It may have been pointed at other code, which the old commit lacks.
             if self._code_unchanged and (objection or check is None):
@@ -182,14 +185,14 @@ class TestCheck:
                     if check
                     else "Fetch more history so that it can be tried on the old code, or review the finding."
                 )
-                return unknown("never-failed", why)
+                return unknown(Cause.NEVER_FAILED, why)
         return self._gone()
 
     def _checked_backwards(self) -> Outcome:
         check = self._runs.backwards(self._claim, self._anchored)
         if check is None:
             return unknown(
-                "never-failed",
+                Cause.NEVER_FAILED,
                 "The test passes, but this version of it was never seen failing, and no commit here has the "
                 "code where the finding last held. Fetch more history, or review the finding.",
             )
@@ -203,7 +206,7 @@ class TestCheck:
                 "old code. It may need files that git ignores."
             )
             local = bool(control.obstacle and control.obstacle.local)
-            return replace(unknown("no-control", why, local=local), output=control.output)
+            return replace(unknown(Cause.NO_CONTROL, why, local=local), output=control.output)
         kept = failures | (self.memo.witnesses.keys() & self._passed.keys())
         self._remember({name: self._passed[name] for name in kept})
         output = f"On {check.where}:\n{check.output}"
@@ -211,7 +214,7 @@ class TestCheck:
 
     def _gone(self) -> Outcome:
         why = "The test passes, and it is known to fail on code that had the condition."
-        return Outcome(verdict=Verdict.GONE, cause="passes", why=why)
+        return Outcome(verdict=Verdict.GONE, cause=Cause.PASSES, why=why)
 
     def _remember(self, witnesses: dict[str, str]) -> None:
         self.memo = replace(self.memo, witnesses=witnesses, support=self._support)

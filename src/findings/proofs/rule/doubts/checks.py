@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
+from findings.model.cause import Cause
 from findings.proofs.rule.doubts.disguises import find_disguise
 from findings.proofs.rule.known_matches import Pairing
 from findings.proofs.rule.missing_match import Missing
@@ -21,7 +22,7 @@ _WORD = re.compile(r"(?<!\\)[^\W\d]{3}")
 
 
 class Doubt(Struct, frozen=True):
-    cause: str
+    cause: Cause
     why: str
 
 
@@ -36,12 +37,12 @@ def first_doubt(missing: Missing) -> Doubt | None:
 def _unreadable(missing: Missing) -> Doubt | None:
     change, name, trouble = missing.change, missing.rule.name, _trouble(missing)
     if trouble not in (None, SYNTAX_ERRORS):
-        return Doubt("no-parse", f"The {name} cannot be tried on {change.path}: {trouble}.")
+        return Doubt(Cause.NO_PARSE, f"The {name} cannot be tried on {change.path}: {trouble}.")
     # Grammars stumble over valid code too, so errors that the file always had count only in the symbol.
     # A fixed file may lack the rule's words, and then no census knows of its errors.
     excused = missing.census.was_unreadable(change.held.path) or (missing.memo.gone and change.seen)
     if not change.sighting.readable or (trouble and not excused):
-        return Doubt("no-parse", f"The code in {change.path} does not parse, so the {name} cannot tell.")
+        return Doubt(Cause.NO_PARSE, f"The code in {change.path} does not parse, so the {name} cannot tell.")
     return None
 
 
@@ -60,7 +61,7 @@ def _uncovered(missing: Missing) -> Doubt | None:
     path = missing.change.path
     if missing.rule.covers(path):
         return None
-    return Doubt("not-covered", f"The code is in {path}, where the {missing.rule.name} does not look.")
+    return Doubt(Cause.NOT_COVERED, f"The code is in {path}, where the {missing.rule.name} does not look.")
 
 
 def _weakened(missing: Missing) -> Doubt | None:
@@ -72,10 +73,12 @@ def _weakened(missing: Missing) -> Doubt | None:
     )
     if not sample.is_matched_by(rule):
         return Doubt(
-            "rule-changed", f"The {rule.name} has changed, and no longer matches the code that held."
+            Cause.RULE_CHANGED, f"The {rule.name} has changed, and no longer matches the code that held."
         )
     if not missing.memo.gone and (match := _match_of_former_rule(missing)):
-        return Doubt("rule-changed", f"The {rule.name} has changed; as it was, it matches in {match.where}.")
+        return Doubt(
+            Cause.RULE_CHANGED, f"The {rule.name} has changed; as it was, it matches in {match.where}."
+        )
     return None
 
 
@@ -101,10 +104,10 @@ def _disguised(missing: Missing) -> Doubt | None:
     rule, change = missing.rule, missing.change
     # A regular expression without a word, such as one for trailing spaces, is about layout itself.
     if (_WORD.search(rule.query.regex) and change.is_respaced) if rule.query.regex else change.is_layout:
-        return Doubt("disguised", f"Only the layout has changed, yet the {rule.name} no longer matches.")
+        return Doubt(Cause.DISGUISED, f"Only the layout has changed, yet the {rule.name} no longer matches.")
     if rule.query.config and (how := find_disguise(rule, change, missing.links)):
         why = f"The {rule.name} no longer matches as written, but the code seems to do the same {how}."
-        return Doubt("disguised", why)
+        return Doubt(Cause.DISGUISED, why)
     return None
 
 
@@ -117,7 +120,9 @@ def _twin_left(missing: Missing) -> Doubt | None:
     for group in missing.groups:
         left = [match for match in group.now if not rivals.owns_apart(match, missing.memo)]
         if group.firm and left and not (sure and claimants <= group.lost):
-            return Doubt("ambiguous", f"An identical match is left in {left[0].where}, and may be this one.")
+            return Doubt(
+                Cause.AMBIGUOUS, f"An identical match is left in {left[0].where}, and may be this one."
+            )
     return None
 
 
@@ -125,7 +130,7 @@ def _new_match(missing: Missing) -> Doubt | None:
     for match in missing.candidates:
         if _may_be_it(missing, match):
             why = f"The match is gone from here, but a new one in {match.where} may be the same."
-            return Doubt("new-match", why)
+            return Doubt(Cause.NEW_MATCH, why)
     return None
 
 
@@ -146,7 +151,7 @@ def _may_be_it(missing: Missing, match: Match) -> bool:
 def _older_match(missing: Missing) -> Doubt | None:
     for match in filter(missing.links.calls, missing.search.matches):
         return Doubt(
-            "new-match", f"The code now calls {match.where}, where the {missing.rule.name} matches too."
+            Cause.NEW_MATCH, f"The code now calls {match.where}, where the {missing.rule.name} matches too."
         )
     return None
 
@@ -161,7 +166,7 @@ def _unreadable_elsewhere(missing: Missing) -> Doubt | None:
         if (used and missing.links.is_near(path)) or (
             (used or not change.is_rewrite) and not change.left_alone(path)
         ):
-            return Doubt("no-parse", f"The match may have moved to {path}, but {trouble}.")
+            return Doubt(Cause.NO_PARSE, f"The match may have moved to {path}, but {trouble}.")
     return None
 
 
@@ -169,7 +174,7 @@ def _out_of_sight(missing: Missing) -> Doubt | None:
     for path in missing.change.changed_files:
         if not missing.rule.covers(path) and _has_moved_to(missing, path):
             why = f"The code seems to have moved to {path}, where the {missing.rule.name} does not look."
-            return Doubt("not-covered", why)
+            return Doubt(Cause.NOT_COVERED, why)
     return None
 
 
