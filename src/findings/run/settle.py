@@ -31,6 +31,6 @@ def without_running(snapshot: Snapshot, case: LocatedFinding) -> Outcome:
     if last.verdict is Verdict.HOLDS and not case.code_changed and last.watched == case.watched:
         why = snapshot.bodies.get(last.why, str) or "The test failed on this code."
         output = snapshot.bodies.get(last.output, str)
-        return Outcome(verdict=Verdict.HOLDS, cause=last.cause, why=why, output=output, carried=True)
+        return Outcome(verdict=Verdict.HOLDS, cause=Cause(last.cause), why=why, output=output, carried=True)
     why = "The test has not run since this code was committed; run `findings revalidate`."
     return Outcome(verdict=Verdict.UNKNOWN, cause=Cause.NOT_RUN, why=why, carried=True)
