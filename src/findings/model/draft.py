@@ -21,6 +21,10 @@ class Place(Struct, frozen=True):
 class Draft(Struct, frozen=True, kw_only=True):
     condition: str
     place: Place | None = None
+    also: tuple[Place, ...] = ()
+    """Further places that belong to the finding. The draft is refused if one cannot be anchored."""
+    related: tuple[Place, ...] = ()
+    """Further places that a scanner points to. One that cannot be anchored is left out."""
     proof: Proof | None = None
     """None means a manual review."""
     title: str | None = None
