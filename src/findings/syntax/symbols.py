@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from findings.syntax.languages import Language
+from findings.syntax.languages.language import Language
 from findings.syntax.naming import Named, SymbolKind
 
 if TYPE_CHECKING:
