@@ -10,6 +10,7 @@ pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not instal
 
 MARKUP = "</script><!--<img src=x onerror=alert(1)> {{ 7 * 7 }} &amp; \"'"
 FILLERS = 60
+LONG = "The refund is computed from the list price, " * 4 + "and not from what was paid.\nCoupons show it."
 
 
 @pytest.fixture(scope="module")
@@ -119,6 +120,20 @@ def test_it_follows_the_system_theme_until_the_button_is_pressed(page):
     expect(body).to_have_css("background-color", dark)
     page.get_by_role("button", name="Dark").click()
     expect(body).to_have_css("background-color", light)
+
+
+@pytest.mark.parametrize("width", [360, 1000, 1400])
+def test_no_condition_state_or_date_is_cut(browser, team, width):
+    team.commit({"cart.py": "def refund():\n    return 1\n"})
+    team.run("address", team.add("cart.py:2", "--agent", "a-reviewer-with-a-long-name", condition=LONG))
+    page = browser.new_page(viewport={"width": width, "height": 700})
+    page.set_content(team.run("report", "--output", "-").out)
+    page.add_style_tag(content="html { font-size: 20px } body { font-family: 'DejaVu Sans', Verdana }")
+    row = page.locator(".finding")
+    for text in (LONG, "pending-revalidation", team.findings("list")[0]["created_at"][:10]):
+        expect(row.get_by_text(text, exact=True)).to_be_visible()
+    assert row.locator("> *").evaluate_all("cells => cells.every(c => c.scrollWidth <= c.clientWidth)")
+    page.close()
 
 
 def test_it_fits_a_phone(page):

@@ -13,7 +13,7 @@ function element(tag, attributes, ...children) {
   return node;
 }
 
-// The list of findings. Only a page of it is in the document, which keeps thousands quick.
+// The list of findings. Rows are added a page at a time, so that thousands of findings stay quick.
 
 const PAGE = 50;
 const FILTERS = {
@@ -64,8 +64,14 @@ function showMore() {
   return rows;
 }
 
+// A finding without a title of its own has the start of its condition as a title. The row shows all of it.
+function heading({ title, condition = "" }) {
+  const start = title.replace(/…$/, "");
+  return condition.split(/\s+/).join(" ").startsWith(start) ? condition : title;
+}
+
 function findingRow(finding) {
-  const button = element("button", { type: "button", "aria-expanded": false }, finding.title);
+  const button = element("button", { type: "button", "aria-expanded": false }, heading(finding));
   const where = [finding.id, finding.place, finding.symbol].filter(Boolean).join(" · ");
   const agents = finding.agents.join(", ");
   const row = element(
@@ -75,8 +81,8 @@ function findingRow(finding) {
     element("td", {}, element("span", { class: "pill" }, finding.state)),
     element("td", { "data-severity": finding.severity }, finding.severity),
     element("td", { title: finding.proof }, finding.rule ?? finding.kind),
-    element("td", { title: agents }, agents),
-    element("td", {}, finding.recorded),
+    element("td", {}, agents),
+    element("td", { class: "date" }, finding.recorded),
   );
   row.addEventListener("click", (event) => {
     // A drag that selects an id to copy ends in a click too.
@@ -91,7 +97,7 @@ function findingRow(finding) {
 
 function detailRow(finding) {
   const fields = Object.entries({
-    Condition: finding.condition,
+    Condition: heading(finding) === finding.condition ? "" : finding.condition,
     Why: finding.why,
     Evidence: finding.evidence,
     Proof: finding.proof,
@@ -118,8 +124,8 @@ function excerpt(title, code, state) {
     const flagged = code.start_line <= lineNumber && lineNumber <= code.end_line;
     return element(flagged ? "mark" : "span", { "data-line": lineNumber }, line);
   });
-  const heading = element("h3", {}, `${title}: ${code.path}`);
-  return element("div", { class: "excerpt", "data-state": state }, heading, element("pre", { tabindex: 0 }, ...lines));
+  const caption = element("h3", {}, `${title}: ${code.path}`);
+  return element("div", { class: "excerpt", "data-state": state }, caption, element("pre", { tabindex: 0 }, ...lines));
 }
 
 function timelineStep(step) {
