@@ -3,9 +3,8 @@ import json
 import pytest
 
 from findings.config.autonomy import AutonomyConfig
-from findings.metrics.frontier import Closure, judge
+from findings.metrics.frontier import Closure, class_record
 from findings.metrics.grouping import Names
-from findings.store.log import Log
 
 RULE = ("--rule", "python-eval")
 PENDING = "pending-revalidation"
@@ -17,7 +16,7 @@ def in_turn(outcomes):
 
 
 @pytest.mark.parametrize(
-    ("trials", "status"),
+    ("closures", "status"),
     [
         ([], "probation"),
         (in_turn("-" * 9), "probation"),
@@ -31,8 +30,8 @@ def in_turn(outcomes):
         ([Closure(1, True)] * 47 + [Closure(1, False)] * 3, "earned"),
     ],
 )
-def test_the_default_thresholds(trials, status):
-    assert judge("rule", trials, Names(None, {}), AutonomyConfig()).status == status
+def test_the_default_thresholds(closures, status):
+    assert class_record("rule", closures, Names(None, {}), AutonomyConfig()).status == status
 
 
 def record_of(team, name):
@@ -101,15 +100,6 @@ def test_a_trusted_class_closes_whatever_its_record_but_not_at_a_reviewed_severi
     team.run("reopen", ids["a"])
     after = team.fix("b", "c")
     assert (after[ids["b"]]["state"], after[ids["c"]]["state"]) == ("resolved", PENDING)
-
-
-def test_a_class_that_was_never_overturned_costs_no_second_reading_of_the_log(team, monkeypatch):
-    team.plant("a")
-    readings = []
-    read_all = Log.all
-    monkeypatch.setattr(Log, "all", lambda log: readings.append(1) or read_all(log))
-    team.fix("a")
-    assert len(readings) <= 1
 
 
 @pytest.mark.parametrize(

@@ -170,7 +170,7 @@ def test_the_frontier_has_a_record_for_each_class(played):
 
 def test_the_text_gives_the_same_figures(played):
     text = " ".join(played.run("metrics", "--by", "agent").out.split())
-    assert "Precision 75% 41–93% 6 confirmed, 2 refuted. Apart: 1 untriaged, 1 deleted." in text
+    assert "Precision 75% 41–93% 6 confirmed, 2 refuted. Not counted: 1 untriaged, 1 deleted." in text
     assert "Time to resolution 3 d Median of 4; 90% within 8.2 d. 3 open, median age 20 d." in text
     assert "lint 6 75% (30–95%, n=4) 2 d (n=3)" in text
     assert "python-eval 5 1 80% (38–96%, n=5) yes (probation)" in text

@@ -30,10 +30,9 @@ def test_a_child_that_is_left_behind_is_ended_and_not_waited_for(tmp_path):
     assert has_ended(ended.output)
 
 
-def test_output_keeps_its_start_and_its_end_within_the_bound(tmp_path, monkeypatch):
-    monkeypatch.setattr(process, "MAX_TRANSCRIPT", 2**18)
-    ended = python("print('first'); print('noise\\n' * 500_000); print('last')", tmp_path)
-    assert len(ended.transcript) < 2**19
+def test_output_keeps_its_start_and_its_end_within_the_bound(tmp_path):
+    ended = python("print('first'); print('noise\\n' * 7_000_000); print('last')", tmp_path)
+    assert len(ended.transcript) < 34 * 2**20
     assert len(ended.output) <= process.MAX_OUTPUT
     assert ended.output.startswith("first")
     assert ended.output.endswith("last")

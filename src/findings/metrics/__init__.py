@@ -1,1 +1,1 @@
-"""Figures on the lives of findings, as pure functions of their records."""
+"""Statistics about findings, computed as pure functions of their records."""

@@ -1,8 +1,8 @@
 """The changes of state in a finding's record, each counted once however many branches saw it.
 
-Every observation names the one that it continues, so a record is a tree with a limb for each line of
-work. Two changes of one kind are the same change when they follow the same closure, or none. That
-holds after a merge, a squash and a rebase, and for clones that never saw each other's runs.
+Every observation names the one that it continues, so a record is a tree with one path for each line of
+work. Two changes of one kind are the same change if both follow the same closure, or if neither follows
+any. That stays true after a merge, a squash or a rebase, and for clones that never saw each other's runs.
 """
 
 from msgspec import Struct
@@ -19,18 +19,18 @@ class Transition(Struct, kw_only=True, eq=False):
     """A closure, a withheld closure, or a proof's return to `holds`. Only `changes_of` writes to it."""
 
     observed: Observed
-    """Its first sighting."""
+    """The first observation that showed this change."""
     while_dismissed: bool
     review: Reviewed | None = None
-    """The last check of it by a person."""
+    """The last review in which a person checked this change."""
     overturned: bool = False
     audited: bool = False
     recurred: bool = False
-    """Of a closure: the finding reappeared after it."""
+    """True for a closure after which the finding reappeared."""
     lasts: bool = False
-    """Of a closure: the finding was still resolved when its line of work was last seen."""
+    """True for a closure if the finding was still resolved at the last observation of its line of work."""
     confirms: "Transition | None" = None
-    """Of a person's closure: the withheld one that it agreed with, which falls if this one does."""
+    """The withheld closure that a person confirmed with this one. Overturning this one overturns both."""
 
     @property
     def is_closure(self) -> bool:
@@ -46,7 +46,7 @@ class Transition(Struct, kw_only=True, eq=False):
 
     @property
     def is_deletion(self) -> bool:
-        """A rule tells a fix from a removal. For other proofs, code that left no trace was removed."""
+        """Whether the code was removed and not fixed. If the proof does not say, lost code was removed."""
         observed = self.observed
         if observed.cause in (Cause.FIXED, Cause.DELETED):
             return observed.cause == Cause.DELETED
@@ -57,17 +57,17 @@ class _Position(Struct, frozen=True, gc=False):
     """Where one line of work stands after an observation."""
 
     closure: Transition | None = None
-    """The last one so far."""
+    """The last closure so far."""
     closed: bool = False
     change: Transition | None = None
-    """The one that led to the present state, and that a review would therefore check."""
+    """The change that led to the present state. A review at this point checks that change."""
 
 
 _START = _Position()
 
 
 def changes_of(record: FindingRecord) -> list[Transition]:
-    """In the order of the logical clock."""
+    """The finding's changes of state, in the order of the logical clock."""
     if not any(each.after or each.verdict is Verdict.GONE for each in record.observations):
         return []
     return _Tracer(record).trace()
@@ -85,7 +85,7 @@ class _Tracer:
 
     def trace(self) -> list[Transition]:
         record = self._record
-        # A duplicate that was merged in by hand brings its events along, but not its life.
+        # A duplicate that was merged in by hand brings its events along, but its changes do not count.
         own = {record.id, *(each.subject for each in record.observations)}
         for event in record.events:
             if event.subject not in own:
@@ -109,8 +109,10 @@ class _Tracer:
         if observed.verdict is Verdict.HOLDS:
             return self._held(before, observed)
         if observed.cause == Cause.WITHHELD:
-            return _Position(before.closure, before.closed, self._once(before.closure, observed))
-        # A closure outlasts its proof going blind. A withheld one is about one version of the code.
+            withheld = self._change_for(before.closure, observed)
+            return _Position(before.closure, before.closed, withheld)
+        # The verdict is unknown. A closure stays in force then, but a withheld closure stays only while
+        # the code is the same.
         change = before.change
         same_code = change and change.is_withheld and _code(change.observed) == _code(observed)
         stands = observed.state is State.RESOLVED or same_code
@@ -119,7 +121,7 @@ class _Tracer:
     def _gone(self, before: _Position, observed: Observed) -> _Position:
         if before.closed:
             return _Position(before.closure, True, before.closure)
-        closure = self._once(before.closure, observed)
+        closure = self._change_for(before.closure, observed)
         if before.change and before.change.is_withheld and not closure.is_automatic:
             closure.confirms = before.change
         return _Position(closure, True, closure)
@@ -127,16 +129,21 @@ class _Tracer:
     def _held(self, before: _Position, observed: Observed) -> _Position:
         closure = before.closure
         if observed.state is State.REAPPEARED:
-            # A merge that drops a branch's fix can continue the line that never had it.
+            # After a merge that drops a branch's fix, this line of work may have no closure of its own.
             closure = closure or next((each for each in reversed(self._changes) if each.is_closure), None)
             if closure:
                 closure.recurred = True
         if observed.was in (None, observed.state):
             return _Position(closure, False, before.change)
-        return _Position(closure, False, self._once(closure, observed) if observed.by == "proof" else None)
+        if observed.by != "proof":
+            return _Position(closure, False, None)
+        return _Position(closure, False, self._change_for(closure, observed))
 
-    def _once(self, closure: Transition | None, observed: Observed) -> Transition:
-        """The change that this observation shows. After one was overturned, other code makes a new one."""
+    def _change_for(self, closure: Transition | None, observed: Observed) -> Transition:
+        """The change that this observation shows, which is created the first time that it is seen.
+
+        If the known change was overturned and the code differs, the observation starts a new change.
+        """
         change = self._known.get((closure, observed.verdict))
         if change is None or (change.overturned and _code(change.observed) != _code(observed)):
             dismissed = self._dismissal and in_force(self._dismissal, parse_stamp(observed.at).date())
@@ -148,14 +155,15 @@ class _Tracer:
     def _check(self, review: Reviewed) -> None:
         # A review of uncommitted code has no observation in the log to tell its line of work.
         citing = self._citing.get(review.id)
-        change = (self._positions.get(citing.after, self._latest) if citing else self._latest).change
+        position = self._positions.get(citing.after, self._latest) if citing else self._latest
+        change = position.change
         if change is None or review.was is not change.observed.state:
             return
-        said = Verdict.HOLDS if change.observed.verdict is Verdict.HOLDS else Verdict.GONE
-        if said is Verdict.HOLDS and not (citing and _code(citing) == _code(change.observed)):
-            return  # `gone` on code that has changed since is a fix, and no correction.
+        claimed = Verdict.HOLDS if change.observed.verdict is Verdict.HOLDS else Verdict.GONE
+        if claimed is Verdict.HOLDS and not (citing and _code(citing) == _code(change.observed)):
+            return  # The code has changed since, so a `gone` reports a fix and does not correct the proof.
         change.review = review
-        change.overturned |= review.verdict is not said
+        change.overturned |= review.verdict is not claimed
         change.audited |= review.audit
         if change.confirms:
             change.confirms.overturned |= change.overturned

@@ -16,11 +16,11 @@ class Share(Struct, frozen=True, kw_only=True):
     n: int
     count: int
     interval: tuple[float, float] | None
-    """Wilson's 95% interval, which stays honest for a small `n` and at 0 or 1."""
+    """Wilson's 95% interval, which is reliable even for a small `n` and for a share of 0 or 1."""
 
     @classmethod
     def of(cls, outcomes: Iterable[bool], **others: Any) -> Self:
-        """The share that is true. `others` are the fields of a subclass."""
+        """The share of the outcomes that are true. `others` are the fields of a subclass."""
         listed = list(outcomes)
         count, n = sum(listed), len(listed)
         if not n:
@@ -31,11 +31,13 @@ class Share(Struct, frozen=True, kw_only=True):
 def _wilson(count: int, n: int) -> tuple[float, float]:
     centre = (count + _Z**2 / 2) / (n + _Z**2)
     margin = _Z * math.sqrt(count * (n - count) / n + _Z**2 / 4) / (n + _Z**2)
-    return 0.0 if count == 0 else centre - margin, 1.0 if count == n else centre + margin
+    low = 0.0 if count == 0 else centre - margin
+    high = 1.0 if count == n else centre + margin
+    return low, high
 
 
 class Durations(Struct, frozen=True, kw_only=True):
-    """In seconds. None when `n` is 0."""
+    """The median and the 90th percentile, in seconds. Both are None when `n` is 0."""
 
     value: float | None
     """The median."""
@@ -50,7 +52,7 @@ class Durations(Struct, frozen=True, kw_only=True):
 
 
 def _percentile(ordered: Sequence[float], percent: int) -> float | None:
-    """Interpolated between the two nearest values."""
+    """The percentile, interpolated between the two nearest values."""
     if not ordered:
         return None
     below, part = divmod((len(ordered) - 1) * percent, 100)

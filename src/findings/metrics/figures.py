@@ -23,14 +23,14 @@ class Precision(Share, frozen=True, kw_only=True):
 
 class Resolution(Durations, frozen=True, kw_only=True):
     open_age: Durations
-    """Since they were recorded, of the findings that still need action."""
+    """The time since they were recorded, for the findings that still need action."""
 
 
 class Accuracy(Share, frozen=True, kw_only=True):
     checked: Share
-    """Of the same changes, those that a person looked at."""
+    """The share of the changes by proofs that a person looked at."""
     audited: Share
-    """Of the closures that an audit drew at random, those that stood."""
+    """Of the closures that an audit drew at random, the share that the person confirmed."""
 
 
 class Figures(Struct, frozen=True, kw_only=True):
@@ -41,14 +41,14 @@ class Figures(Struct, frozen=True, kw_only=True):
     recurrence: Share
     premature_closures: Share
     dismissals: dict[str, int]
-    """Those in force, by reason. A comment in the source gives none, and counts as `silenced`."""
+    """The dismissals in force, by reason. A comment in the source has no reason, and counts as `silenced`."""
 
 
 class Reporter(Struct, frozen=True, kw_only=True):
     agent: str
     found: int
     alone: int
-    """Of those, the findings that nobody else reported."""
+    """How many of these findings nobody else reported."""
     alone_confirmed: int
 
 
@@ -81,14 +81,14 @@ def _precision(lives: Sequence[Life]) -> Precision:
 
 
 def _times_to_resolution(lives: Sequence[Life]) -> Iterator[float]:
-    """Up to the first closure that nobody overturned."""
+    """For each finding, the seconds from its recording to the first closure that nobody overturned."""
     for life in lives:
         if closure := next((each for each in life.closures if not each.overturned), None):
             yield _age(life, parse_stamp(closure.observed.at))
 
 
 def _age(life: Life, moment: datetime) -> float:
-    """Never negative, although two machines' clocks may disagree."""
+    """The finding's age in seconds. It is never negative, even if two machines' clocks disagree."""
     return max(0.0, (moment.replace(microsecond=0) - parse_stamp(life.record.birth.at)).total_seconds())
 
 
@@ -102,7 +102,7 @@ def _accuracy(lives: Sequence[Life]) -> Accuracy:
 
 
 def reporters_of(lives: Sequence[Life]) -> list[Reporter]:
-    """With those first who add the most that is confirmed."""
+    """The reporters, starting with the one who alone found the most confirmed findings."""
     found: Counter[str] = Counter()
     alone: defaultdict[str, list[Triage]] = defaultdict(list)
     for life in lives:

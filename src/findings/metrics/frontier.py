@@ -19,7 +19,7 @@ Status = Literal["withheld", "pinned-review", "earned", "pinned-trusted", "proba
 
 
 class Closure(Struct, frozen=True, order=True):
-    """A proof's `gone` whose fate is known: it closed a finding, or it was withheld and then reviewed."""
+    """A proof's `gone` that either closed a finding, or was withheld and then reviewed."""
 
     clock: int
     stood: bool
@@ -34,12 +34,12 @@ class ClassRecord(Struct, frozen=True, kw_only=True):
     closures: int
     overturned: int
     stood: Share
-    """Of the recent closures."""
+    """The share of the recent closures that nobody overturned."""
 
 
-def trials_by_class(lives: Iterable[Life], names: Names) -> dict[str, list[Closure]]:
-    """A closure counts for the proof that made it, even if the finding has another by now."""
-    trials: defaultdict[str, list[Closure]] = defaultdict(list)
+def closures_by_class(lives: Iterable[Life], names: Names) -> dict[str, list[Closure]]:
+    """A closure counts for the proof that made it, even if the finding has another proof since."""
+    closures: defaultdict[str, list[Closure]] = defaultdict(list)
     for life in lives:
         for change in life.changes:
             if change.is_closure and change.is_automatic:
@@ -49,51 +49,52 @@ def trials_by_class(lives: Iterable[Life], names: Names) -> dict[str, list[Closu
             else:
                 continue
             name = names.class_of(change.observed.proof or life.record.proof, life.record.category)
-            trials[name].append(Closure(clock, not change.overturned))
-    return dict(trials)
+            closures[name].append(Closure(clock, not change.overturned))
+    return dict(closures)
 
 
 def frontier_of(lives: Sequence[Life], names: Names, config: AutonomyConfig) -> list[ClassRecord]:
     """Every class that has a finding, a closure or a pin. Those that need a person come first."""
-    trials = trials_by_class(lives, names)
+    closures = closures_by_class(lives, names)
     classes = [(names.class_of(each.record.proof, each.record.category), each.record.proof) for each in lives]
     sizes = Counter(name for name, _ in classes)
     manual = {name for name, proof in classes if isinstance(names.proof(proof), ManualProof)}
     pinned = map(names.current, (*config.review_classes, *config.trusted_classes))
     records = (
-        judge(name, trials.get(name, ()), names, config, findings=sizes[name], manual=name in manual)
-        for name in {*sizes, *trials, *pinned}
+        class_record(name, closures.get(name, ()), names, config, findings=sizes[name], manual=name in manual)
+        for name in {*sizes, *closures, *pinned}
     )
     return sorted(records, key=lambda each: (get_args(Status).index(each.status), -each.closures, each.name))
 
 
-def judge(
+def class_record(
     name: str,
-    trials: Sequence[Closure],
+    closures: Sequence[Closure],
     names: Names,
     config: AutonomyConfig,
     *,
     findings: int = 0,
     manual: bool = False,
 ) -> ClassRecord:
-    stood = Share.of(_recent(trials, config.window))
-    status = "manual" if manual else _status(name, len(trials), stood, names, config)
+    """One class's figures, and whether they let it close findings without a review."""
+    stood = Share.of(_recent(closures, config.window))
+    status = "manual" if manual else _status(name, len(closures), stood, names, config)
     return ClassRecord(
         name=name,
         may_close=status in ("earned", "pinned-trusted", "probation"),
         status=status,
-        why=_why(name, status, len(trials), stood, config),
+        why=_why(name, status, len(closures), stood, config),
         findings=findings,
-        closures=len(trials),
-        overturned=sum(not each.stood for each in trials),
+        closures=len(closures),
+        overturned=sum(not each.stood for each in closures),
         stood=stood,
     )
 
 
-def _recent(trials: Sequence[Closure], window: int) -> Iterator[bool]:
-    """The closures of one run are equally recent, so the window takes all of them or none."""
-    last = sorted(trials)[-window:]
-    return (each.stood for each in trials if each.clock >= last[0].clock)
+def _recent(closures: Sequence[Closure], window: int) -> Iterator[bool]:
+    """Whether each recent closure stood. The window takes all the closures of one run, or none of them."""
+    last = sorted(closures)[-window:]
+    return (each.stood for each in closures if each.clock >= last[0].clock)
 
 
 def _status(name: str, closures: int, stood: Share, names: Names, config: AutonomyConfig) -> Status:
@@ -111,14 +112,19 @@ def _why(name: str, status: Status, closures: int, stood: Share, config: Autonom
     match status:
         case "withheld":
             needed = f"{config.min_stood * 100:g}%"
-            return f"A closure by {name} waits for a review: {record}, and closing alone takes {needed}."
+            return f"A closure by {name} waits for a review: {record}, and it needs {needed}."
         case "earned":
             return f"{record}."
         case "probation":
-            return f"It has {closures:,} of the {counted(config.min_closures, 'closure')} that make a record."
+            minimum = counted(config.min_closures, "closure")
+            return f"It has {closures:,} of the {minimum} needed to rate it."
         case "pinned-review":
             return f"The config requires a review of each closure by {name}."
         case "pinned-trusted":
             return "The config lets it close findings, whatever its record."
         case "manual":
             return "Only a review closes a finding with a manual proof."
+
+
+judge = class_record
+trials_by_class = closures_by_class

@@ -23,7 +23,7 @@ class Grouping(Word):
 
 
 class Names(Struct, frozen=True):
-    """Records only refer to their proofs, and may know a rule by an old id."""
+    """Looks up a record's proof, which it holds only by reference, and the current id of a renamed rule."""
 
     proof: Callable[[Ref], Proof]
     aliases: Mapping[str, str]
@@ -36,13 +36,13 @@ class Names(Struct, frozen=True):
         return self.current(name) if name else None
 
     def class_of(self, proof: Ref, category: str | None) -> str:
-        """What earns or loses the right to close: a rule, or else such as `test:validation`."""
+        """The finding's autonomy class: its rule, or else its proof and category, as in `test:validation`."""
         kind = self.proof(proof).kind
         return self.rule(proof) or (f"{kind}:{category}" if category else kind)
 
 
 def grouped(lives: Iterable[Life], by: Grouping, names: Names) -> dict[str, list[Life]]:
-    """The largest group first, or the worst severity. A finding counts for each of its reporters."""
+    """The groups, with the largest or the most severe first. A finding counts for each of its reporters."""
     groups: defaultdict[str, list[Life]] = defaultdict(list)
     for life in lives:
         for name in _groups_of(life, by, names):

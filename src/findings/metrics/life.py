@@ -25,7 +25,7 @@ class Life(Struct, frozen=True, kw_only=True):
     record: FindingRecord
     changes: list[Transition]
     closures: list[Transition]
-    """Those of the changes that resolved it."""
+    """The changes that resolved the finding."""
     dismissed_as: Reason | None
     silenced: bool
     is_open: bool
@@ -33,7 +33,7 @@ class Life(Struct, frozen=True, kw_only=True):
 
     @property
     def reporters(self) -> tuple[str, ...]:
-        """`edit --agent` corrects the first of them."""
+        """Everyone who reported the finding. `edit --agent` replaces the first reporter."""
         record = self.record
         others = (each.agent for each in record.reports if each is not record.birth)
         return tuple(dict.fromkeys((record.agent, *others)))
@@ -60,7 +60,7 @@ def life_of(record: FindingRecord, today: date) -> Life:
 def _triage(
     record: FindingRecord, closures: list[Transition], reason: Reason | None, resolved: bool
 ) -> Triage:
-    """A dismissal in force is a person's last word, so it outranks whatever happened to the code."""
+    """A dismissal in force is a person's decision, so it outranks whatever happened to the code."""
     if reason:
         return Triage.CONFIRMED if reason is Reason.ACCEPTED_RISK else Triage.REFUTED
     fixed = any(not each.is_deletion for each in closures)
@@ -71,6 +71,6 @@ def _triage(
 
 
 def _was_accepted(record: FindingRecord) -> bool:
-    """A risk that is no longer accepted was still judged to be real."""
+    """Whoever accepted a risk agreed that it is real, even if that dismissal has ended."""
     last = next((each for each in reversed(record.events) if type(each) is Dismissed), None)
     return last is not None and last.reason is Reason.ACCEPTED_RISK

@@ -1,4 +1,4 @@
-"""Figures in words, the same in a terminal and on the page."""
+"""Puts figures into words, for both the terminal and the HTML report."""
 
 from msgspec import Struct
 
@@ -11,7 +11,7 @@ _UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 
 
 def percent(value: float | None) -> str:
-    """A decimal is kept where rounding would claim none or all."""
+    """A whole percentage, or one with a decimal where rounding would give 0% or 100%."""
     if value is None:
         return NO_DATA
     if 0 < value < 0.01 or 0.99 < value < 1:
@@ -69,7 +69,7 @@ def _counts(share: Share, phrase: str, without_data: str) -> str:
 def _precision(precision: Precision) -> tuple[str, ...]:
     return (
         f"{precision.confirmed:,} confirmed, {precision.refuted:,} refuted.",
-        f"Apart: {precision.untriaged:,} untriaged, {precision.deleted:,} deleted.",
+        f"Not counted: {precision.untriaged:,} untriaged, {precision.deleted:,} deleted.",
     )
 
 
@@ -84,8 +84,10 @@ def _accuracy(accuracy: Accuracy) -> tuple[str, ...]:
     if not accuracy.n:
         return ("No proof has changed a state yet.",)
     audited = accuracy.audited
-    return (
+    sentences = [
         f"{accuracy.count:,} of {accuracy.n:,} changes stood.",
         f"A person checked {percent(accuracy.checked.value)}.",
-        *([f"{audited.count:,} of {audited.n:,} audited stood."] if audited.n else []),
-    )
+    ]
+    if audited.n:
+        sentences.append(f"{audited.count:,} of {audited.n:,} audited closures stood.")
+    return tuple(sentences)

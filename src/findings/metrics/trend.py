@@ -20,7 +20,7 @@ class Trend(Struct, frozen=True):
     moments: list[datetime]
     """Evenly spaced, from the first finding to now."""
     counts: dict[State, list[int]]
-    """One for each moment."""
+    """For each state, the number of findings at each moment."""
 
 
 def trend_of(statuses: Collection[FindingStatus], now: datetime) -> Trend:
@@ -40,7 +40,7 @@ def trend_of(statuses: Collection[FindingStatus], now: datetime) -> Trend:
 
 
 def _states(status: FindingStatus, now: datetime) -> Iterator[tuple[datetime, State]]:
-    """Its state at each moment when that may have changed."""
+    """The finding's state at each moment when the state may have changed."""
     record = status.record
     runs = groupby(status.history, key=lambda each: (each.verdict, each.state, each.silenced))
     turns = [next(run) for _, run in runs]

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from findings.model.errors import FindingsError
 from findings.process.command import is_assignment, split
 
-# An option, a file of options (`@args`), a toolchain (`+nightly`), or a place outside the repository.
-_STEERS = re.compile(r"\s*[-@+/\\~]|[A-Za-z]:[/\\]|[A-Za-z][\w+.-]*://|(?:data|file|node|npm):(?!:)")
+# Words that do more than select tests: an option, a file of options (`@args`), a toolchain (`+nightly`),
+# or a place outside the repository.
+_MORE_THAN_A_NAME = re.compile(
+    r"\s*[-@+/\\~]|[A-Za-z]:[/\\]|[A-Za-z][\w+.-]*://|(?:data|file|node|npm):(?!:)"
+)
 _SEPARATOR = re.compile(r"[/\\]|::")
 
 
@@ -29,4 +32,6 @@ def _words(command: str) -> list[str]:
 
 def _only_selects(word: str) -> bool:
     # `NAME=value` is an option to make and to env.
-    return not (_STEERS.match(word) or is_assignment(word) or ".." in _SEPARATOR.split(word))
+    if _MORE_THAN_A_NAME.match(word) or is_assignment(word):
+        return False
+    return ".." not in _SEPARATOR.split(word)

@@ -12,7 +12,7 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 
 def split(command: str) -> list[str]:
-    """The words of a shell line. What only a shell could run is refused, since none takes part."""
+    """Splits a command as a shell would. Pipes and other operators are refused, because no shell runs it."""
     line = command.strip().replace("\r\n", "\n")
     line = _QUOTED.sub(_without_continuations, line)
     shown = one_line(command, 200)
@@ -20,7 +20,8 @@ def split(command: str) -> list[str]:
         words = shlex.split(line)
     except ValueError as error:
         raise FindingsError(
-            f"The command `{shown}` cannot be split: {str(error).lower()}.", "Quote it as for a shell."
+            f"The command `{shown}` cannot be split: {str(error).lower()}.",
+            "Quote its arguments as you would in a shell.",
         ) from None
     if "\0" in line:
         raise FindingsError(f"The command `{shown}` has a NUL character.", "Remove it.")
@@ -28,11 +29,11 @@ def split(command: str) -> list[str]:
         found = "a line break" if operator[0] == "\n" else f"`{operator[0]}`"
         raise FindingsError(
             f"The command `{shown}` has {found}, but it runs without a shell.",
-            "Quote that if it is part of an argument, or put the steps in a script and name the script.",
+            "Quote it if it is part of an argument, or put the steps in a script and name the script.",
         )
     if not any(peel_variables(words)[1][:1]):
         raise FindingsError(
-            "The command names no program.", "Give one such as `pytest tests/test_cart.py::test_total`."
+            "The command names no program.", "Give a command such as `pytest tests/test_cart.py::test_total`."
         )
     return words
 
@@ -49,8 +50,10 @@ def is_assignment(word: str) -> bool:
 
 
 def peel_variables(words: list[str]) -> tuple[dict[str, str], list[str]]:
-    """The `NAME=value` words before the program, with or without `env`, and the rest."""
-    rest = words[1:] if words[:1] == ["env"] and any(map(is_assignment, words[1:2])) else words
+    """Separates the leading `NAME=value` words, with or without `env`, from the program and its arguments."""
+    rest = words
+    if len(words) > 1 and words[0] == "env" and is_assignment(words[1]):
+        rest = words[1:]
     variables = {}
     while rest and is_assignment(rest[0]):
         name, _, value = rest[0].partition("=")

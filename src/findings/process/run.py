@@ -1,4 +1,4 @@
-"""Runs somebody else's program: no shell, no forge token, a time-out, and bounded output."""
+"""Runs a user's program without a shell or forge tokens, with a time-out and a limit on its output."""
 
 import os
 import re
@@ -18,9 +18,9 @@ from findings.repo.git import clean_environment
 from findings.text.secrets import MASK, mask
 
 MAX_OUTPUT = 8_000
-"""Characters that are kept as evidence."""
+"""How many characters of output are kept as evidence."""
 MAX_TRANSCRIPT = 32 * 2**20
-"""Bytes that are held in memory, for adapters to read."""
+"""How many bytes of output are held in memory, for the runners' adapters to read."""
 
 _POLL = 0.05
 _GRACE = 1.0
@@ -43,7 +43,7 @@ class Finished(Struct, frozen=True, kw_only=True):
     problem: str | None = None
     """Why it could not start."""
     transcript: str = ""
-    """Nearly all that it printed. Not masked: never store or show it."""
+    """What it printed, up to `MAX_TRANSCRIPT`. Secrets are not masked, so never store or show it."""
 
     @property
     def output(self) -> str:
@@ -52,7 +52,7 @@ class Finished(Struct, frozen=True, kw_only=True):
 
 
 def environment() -> dict[str, str]:
-    """Ours, without the forge's tokens and without what points git at the repository of a hook."""
+    """This process's environment, without forge tokens and without the variables that git sets for a hook."""
     inherited = clean_environment()
     names = set(filter(_FORGE_TOKEN.fullmatch, inherited))
     # GitLab repeats its token in other variables, such as the clone URL.
@@ -69,7 +69,7 @@ def without_colour(text: str) -> str:
 
 
 def evidence(text: str) -> str:
-    """The start and the end of the text. Masking comes first, so that no cut can disguise a secret."""
+    """The start and the end of the text. Secrets are masked first, because a cut could leave half of one."""
     text = _shortened(text, _MASKED_EDGE, _MASKED_EDGE)
     secrets = [value for name, value in os.environ.items() if _SECRET_NAME.search(name)]
     for secret in sorted(secrets, key=len, reverse=True):
@@ -85,7 +85,7 @@ def _shortened(text: str, head: int, tail: int) -> str:
 
 @contextmanager
 def unwinding_on_signals() -> Iterator[None]:
-    """Lets SIGTERM and SIGHUP run `finally` blocks, as Ctrl-C does. Children would outlive us otherwise."""
+    """Lets SIGTERM and SIGHUP run `finally` blocks, as Ctrl-C does. Otherwise child processes live on."""
 
     def leave(number: int, _frame: object) -> NoReturn:
         raise SystemExit(128 + number)
@@ -155,7 +155,7 @@ class _Transcript:
 def _watch(
     process: subprocess.Popen[bytes], transcript: _Transcript, deadline: float, stop: threading.Event | None
 ) -> bool:
-    """Reads until the program has ended, which is True, or until the deadline."""
+    """Reads the program's output. Returns True when the program ends, or False at the deadline."""
     pipe = process.stdout or process.stderr
     assert pipe is not None
     with selectors.DefaultSelector() as selector:
@@ -174,7 +174,7 @@ def _watch(
             if not read(_POLL):
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_POLL / 5)
-        # A child that was left behind may hold the pipe open, so its end is not waited for.
+        # A child that was left behind may hold the pipe open, so do not wait for the pipe to close.
         deadline = time.monotonic() + _GRACE
         while read(0) and time.monotonic() < deadline:
             pass
@@ -182,7 +182,7 @@ def _watch(
 
 
 def _end_group(process: subprocess.Popen[bytes]) -> None:
-    """Asks first, so that a runner can stop what it started outside the group."""
+    """Sends SIGTERM before SIGKILL, so that a runner can stop what it started outside the process group."""
     try:
         if process.poll() is None:
             with suppress(OSError, subprocess.TimeoutExpired):

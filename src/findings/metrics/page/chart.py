@@ -15,11 +15,11 @@ _DATES = 5
 
 class Chart(Struct, frozen=True, kw_only=True):
     bands: dict[State, str]
-    """An SVG path for each state. What needs action lies at the bottom, where it is easiest to read."""
+    """An SVG path for each state. States that need action are at the bottom, where they read best."""
     levels: list[int]
     """The grid lines, from the top."""
     dates: list[str]
-    """Evenly spaced along the bottom."""
+    """The labels that are spaced evenly along the bottom."""
     moments: list[str]
     """A label for each of the trend's moments."""
 
@@ -55,6 +55,12 @@ def _stairs(values: Sequence[int], top: int) -> list[str]:
 
 def _labels(moments: Sequence[datetime]) -> list[str]:
     span = moments[-1] - moments[0]
-    finer = "%H:%M:%S" if span < timedelta(hours=2) else "%b %d, %H:%M"
-    layout = finer if span < timedelta(days=7) else "%b %d" if span < timedelta(days=300) else "%Y-%m-%d"
+    if span < timedelta(hours=2):
+        layout = "%H:%M:%S"
+    elif span < timedelta(days=7):
+        layout = "%b %d, %H:%M"
+    elif span < timedelta(days=300):
+        layout = "%b %d"
+    else:
+        layout = "%Y-%m-%d"
     return [moment.strftime(layout) for moment in moments]

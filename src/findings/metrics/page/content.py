@@ -35,7 +35,7 @@ class Row(Struct, frozen=True, kw_only=True, omit_defaults=True):
     recorded: str
     timeline: list[Moment]
     condition: str = ""
-    """Empty where the title says it all."""
+    """Empty if it is the same as the title."""
     evidence: str = ""
     rule: str | None = None
     category: str | None = None

@@ -48,5 +48,5 @@ def _read(name: str) -> str:
 
 
 def _inert_json(value: object) -> Markup:
-    """Without a `<`, no text in it can end its `script` element or open a comment."""
+    """JSON with every `<` escaped, so that no text in it can end the `script` element or open a comment."""
     return Markup(msgspec.json.encode(value).decode().replace("<", "\\u003c"))
