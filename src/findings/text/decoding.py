@@ -1,58 +1,65 @@
-"""Bytes to text, for files as editors and shells really save them."""
+"""Turns bytes into text, for files as editors and shells really save them."""
 
 import codecs
+import math
+import re
+from typing import TYPE_CHECKING
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_SAMPLE = 4096
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    sample = data[:_SAMPLE]
-    if b"\0" not in sample:
-        return None
-    # UTF-16 without a mark: mostly ASCII, so every other byte is zero.
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) * 0.35 and min(even, odd) < len(sample) * 0.02:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def is_binary(data: bytes) -> bool:
-    return b"\0" in data[: 2 * _SAMPLE] and _wide_encoding(data) is None
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1", "utf_16_le", "utf_16_be"]
+"""In order of preference. Stored anchors hold the text that these give, so the list must not change."""
+_WITHOUT_ZEROS = _ENCODINGS[:-2]
+"""UTF-16 without a byte order mark fits nearly any bytes, but real text in it has zero bytes."""
+_LATIN = re.compile(r"[\t\n\r -~\xa0-\xff]")
+_SAMPLE = 8192
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16, UTF-32, Windows-1252 or Latin-1, without a mark and with `\\n` line ends."""
-    if encoding := _wide_encoding(data):
-        text = data.decode(encoding, "replace")
-    else:
-        data = data.removeprefix(codecs.BOM_UTF8)
-        try:
-            text = data.decode()
-        except UnicodeDecodeError:
-            try:
-                text = data.decode("cp1252")
-            except UnicodeDecodeError:
-                text = data.decode("latin-1")
+    """The text of the data, without a byte order mark and with `\\n` line ends."""
+    text = _decoded(data.removeprefix(codecs.BOM_UTF8))
     if "\r" not in text:
         return text
-    # A lone CR ends a line only in a file that has no other line ends: git and editors count the same.
+    # As in git and in editors, a lone CR ends a line only in a file that has no other line ends.
     return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
+def _decoded(data: bytes) -> str:
+    if b"\0" in data[:_SAMPLE]:
+        # A stray last byte, as `echo >>` leaves it, must not make a UTF-16 file unreadable.
+        return data.decode(_guess(data[: len(data) // 2 * 2], _ENCODINGS), "replace")
+    try:
+        # Nearly every file is UTF-8, and importing the library takes longer than reading them all.
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode(_guess(data, _WITHOUT_ZEROS))
+
+
+def _guess(data: bytes, encodings: list[str]) -> str:
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
+    # The library ranks by how much a reading looks like prose, which misleads it on code and on short files.
+    return max(readings, key=_likeness_to_code).encoding
+
+
+def _likeness_to_code(reading: "CharsetMatch") -> tuple[float, int]:
+    start = str(reading)[:_SAMPLE]
+    latin_share = len(_LATIN.findall(start)) / max(1, len(start))
+    return latin_share, -_ENCODINGS.index(reading.encoding)
+
+
+def is_binary(data: bytes) -> bool:
+    """Whether the data starts with zero bytes that no encoding explains."""
+    return b"\0" in data[:_SAMPLE] and "\0" in _decoded(data)
+
+
 def well_formed(text: str) -> str:
-    """Text from arguments or JSON without the lone surrogates that no encoder accepts."""
+    """Replaces the lone surrogates that arguments and JSON can hold, and that no encoder accepts."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def file_name(data: bytes) -> str:
-    """A path from git. Bytes that are not UTF-8 are spelt out, so that the name can be stored."""
+    """Decodes a path from git. Bytes that are not UTF-8 are escaped, so that the name can be stored."""
     return data.decode(errors="backslashreplace")
