@@ -40,6 +40,8 @@ PAIRS = [
     ("retries", "it is retrying forever"),
     ("filtered", "one filter"),
     ("sesiones", "la sesión caduca"),
+    ("pagar", "los pagos"),
+    ("traducción", "no están traducidos"),
     ("auth", "authentication is skipped"),
     ("Straße", "STRASSE"),
     ("缓存", "价格缓存没有失效"),

@@ -1,11 +1,13 @@
+import os
 import shutil
-import sys
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from findings.model.errors import FindingsError
 from tests.support.memory import note, recall, rows, texts
+from tests.support.project import FINDINGS
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 LEAK = "Email addresses and phone numbers of customers are written to the log"
@@ -55,17 +57,23 @@ def test_a_broken_model_is_named(project):
     configure(project, "model")
     assert "neither a folder nor" in project.run("recall", "x", "--semantic", code=2).err
     project.write({"model/tokenizer.json": "{", "model/model.onnx": "junk"})
-    assert "no usable embedding model" in project.run("recall", "x", "--semantic", code=2).err
+    assert "not a usable embedding model" in project.run("recall", "x", "--semantic", code=2).err
 
 
-def test_without_the_extra_the_flag_fails_and_the_config_falls_back_on_words(project, monkeypatch):
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    for name in ("embedding", "semantic"):
-        monkeypatch.delitem(sys.modules, f"findings.memory.{name}", raising=False)
-        monkeypatch.delattr(f"findings.memory.{name}", raising=False)
+def run_without(package, folder, project, *arguments):
+    """Runs the command where importing the package fails, as if it were not installed."""
+    (folder / f"{package}.py").write_text(f"raise ModuleNotFoundError(name={package!r})")
+    environment = os.environ | {"PYTHONPATH": str(folder)}
+    command = [*FINDINGS, *arguments]
+    return subprocess.run(command, cwd=project.path, env=environment, capture_output=True, text=True)
+
+
+def test_without_the_extra_the_flag_fails_and_the_config_falls_back_on_words(project, tmp_path):
     configure(project, MODEL)
     note(project, LEAK)
-    assert "'.[semantic]'" in project.run("recall", "log", "--semantic", code=2).err
-    answer = project.run("recall", "log")
-    assert LEAK in answer.out
-    assert "'.[semantic]'" in answer.err
+    refused = run_without("onnxruntime", tmp_path, project, "recall", "log", "--semantic")
+    assert refused.returncode == 2
+    assert "'.[semantic]'" in refused.stderr
+    answer = run_without("onnxruntime", tmp_path, project, "recall", "log")
+    assert LEAK in answer.stdout
+    assert "'.[semantic]'" in answer.stderr

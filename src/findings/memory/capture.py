@@ -1,4 +1,4 @@
-"""What kind of note a text is: by its source, and then by its content."""
+"""Decides what kind of note a text is, first by its source and then by its content."""
 
 import json
 import re
@@ -58,7 +58,7 @@ class Capture(Struct, frozen=True):
 
 
 def classify(text: str, source: str | None) -> Capture:
-    """A hook's JSON names its own source, and is reduced to the text in it."""
+    """If the text is a hook's JSON, the source is read from it, and only the text in it is kept."""
     payload = _json_object(text)
     hook = payload.get("hook_event_name")
     source = source or (hook if isinstance(hook, str) else None)
@@ -103,7 +103,7 @@ def _by_content(text: str) -> tuple[Kind, str]:
 
 
 def _flattened(payload: dict[str, object]) -> Iterator[str]:
-    """Without JSON's escapes, which would hide words from the index and secrets from the mask."""
+    """The payload as plain lines. JSON escapes would hide words from the index and secrets from the mask."""
     pending = [item for item in reversed(payload.items()) if item[0] not in _BOOKKEEPING]
     while pending:
         key, value = pending.pop()

@@ -20,7 +20,7 @@ Vectors = NDArray[np.float32]
 
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx", "model.onnx")
-"""The quantised ones first: they are a quarter of the size."""
+"""The quantised files are preferred, because they are a quarter of the size."""
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _MOST_TOKENS = 128
 _HINT = "Set `recall.model` to a hub name or a folder with tokenizer.json and onnx/model.onnx."
@@ -42,13 +42,13 @@ class Embedder:
             self.embed(["probe"])
         except Exception as error:  # Neither library has a base class for its errors.
             cause = one_line(str(error), 200)
-            raise FindingsError(f"{weights} is no usable embedding model: {cause}", _HINT) from None
+            raise FindingsError(f"{weights} is not a usable embedding model: {cause}", _HINT) from None
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One row of unit length for each text.
 
-        They run one by one: a quantised model scales by its whole batch, so a vector would depend on its
-        neighbours.
+        The texts run one by one. A quantised model scales by its whole batch, so in a batch a vector would
+        depend on the other texts.
         """
         vectors = np.stack([self._embed(text) for text in texts])
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
@@ -66,7 +66,7 @@ class Embedder:
 
 @lru_cache(maxsize=1)
 def load(model: str, root: Path) -> Embedder:
-    """From a folder, or else from the hub, which is asked only for what was not downloaded before."""
+    """Loads the model from a folder, or else from the hub. Files that were downloaded before are reused."""
     folder = root / Path(model).expanduser()
     if folder.is_dir():
         weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
@@ -90,6 +90,6 @@ def _from_hub(model: str, names: Sequence[str]) -> Path:
                 return Path(hf_hub_download(model, name))
             except EntryNotFoundError as error:
                 cause = error.__cause__ or error
-    except Exception as error:  # The client passes on those of whichever HTTP library it uses.
+    except Exception as error:  # The client passes on the errors of whichever HTTP library it uses.
         cause = error
     raise FindingsError(f"The model {model} cannot be downloaded: {one_line(str(cause), 200)}", _HINT)

@@ -11,10 +11,10 @@ from findings.store.search_index import Backlog, Index
 from findings.store.store import Store
 
 _CONTEXT_TAGS = ("project:", "branch:")
-"""Nearly every record has them, so as words they would match everything. The filters still see them."""
+"""Nearly every record has these tags, so they are not indexed as words. The filters still see them."""
 
 _Timed = tuple[int, IndexEntry]
-"""With its logical time."""
+"""An entry with its logical time."""
 
 
 def fresh_index(store: Store) -> Index:
@@ -24,7 +24,7 @@ def fresh_index(store: Store) -> Index:
 
 
 def live_notes(store: Store, subjects: Collection[str]) -> list[tuple[Noted, Note]]:
-    """Those that were neither retracted nor redacted, oldest first."""
+    """The notes that were neither retracted nor redacted, oldest first."""
     retracted = retracted_batches(store.log.of_kinds("retracted"))
     about = sorted(store.log.about(subjects), key=by_clock)
     redacted = {event.subject: event.clock for event in about if isinstance(event, Redacted)}

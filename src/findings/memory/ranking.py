@@ -1,7 +1,8 @@
-"""Ranks by words. A score is the share of the query that an entry has, with rare words weighing more.
+"""Ranks the entries of the search index by the words of a query.
 
-BM25 has no fixed scale, so no threshold would mean the same in two stores; and FTS5 computes it for every
-match, which takes too long when a word is common.
+A score is the share of the query that an entry has, with rare words weighing more. BM25 is not used for
+two reasons. It has no fixed scale, so no threshold would mean the same in two stores. And FTS5 computes it
+for every match, which takes too long when a word is common.
 """
 
 import heapq
@@ -18,20 +19,21 @@ Scored = tuple[float, IndexEntry]
 
 _MOST_TERMS = 12
 _MOST_READ = 100
-"""Of a longer query, such as a pasted traceback, the rest is ignored."""
+"""Only this many words of a long query, such as a pasted traceback, are read."""
 _COMMON = 1000
 """Counting stops here: all words that are this common weigh the same."""
 _SHORTEST_PREFIX = 3
+_LONGEST_PREFIX = 6
 _BATCH = 100
 _LONGEST_SHARE = 0.9
-"""What is left of the score of a very long entry, which has many words by chance."""
+"""A very long entry keeps only this share of its score, because it has many words by chance."""
 
 
 class _Weighted(Struct, frozen=True):
     expression: str
-    """For FTS5."""
+    """The FTS5 expression that finds the entries with this term."""
     needles: tuple[str, ...]
-    """The same test, for an entry's `words`."""
+    """An entry has the term if its `words` contain any of these."""
     weight: float
     absent: bool
 
@@ -58,16 +60,15 @@ class WordQuery:
         self._total = sum(each.weight for each in self._terms + absent)
 
     def _expression(self, words: Sequence[str], star: str = "") -> str:
-        return (
-            "(" + " OR ".join(f'"{prefix}{word}"{star}' for prefix in self._prefixes for word in words) + ")"
-        )
+        alternatives = [f'"{prefix}{word}"{star}' for prefix in self._prefixes for word in words]
+        return f"({' OR '.join(alternatives)})"
 
     def _weigh(self, term: Term) -> _Weighted:
-        words, end = list(dict.fromkeys((term.stem, term.whole))), " "
+        words, end = list(term.forms), " "
         count = self._index.count(expression := self._expression(words), _COMMON)
         if not count and len(term.stem) >= _SHORTEST_PREFIX and term.stem.isalpha():
-            # A word that no entry has may be the start of one: `auth`.
-            words, end = [term.stem], ""
+            # A word that no entry has may start like another: `auth` finds `authentication`.
+            words, end = [term.stem[:_LONGEST_PREFIX]], ""
             count = self._index.count(expression := self._expression(words, "*"), _COMMON)
         needles = tuple(f" {prefix}{word}{end}" for prefix in self._prefixes for word in words)
         return _Weighted(expression, needles, math.log(2 + self._size / max(count, 1)), not count)
@@ -86,16 +87,18 @@ class WordQuery:
         entry. So it reads little more than the caller takes, however many entries match.
         """
         regions = [_Region(0, (), self._index.last_number() + 1)] if self._terms else []
-        found: list[tuple[float, int]] = []
+        found: list[tuple[float, int]] = []  # A heap of negated scores and numbers, so the best is first.
         previous = 1.0
         while regions or found:
-            promise = self._promise(regions[0]) if regions else 0
-            if max(promise, -found[0][0] if found else 0) < least:
+            best_unread = self._best_possible(regions[0]) if regions else 0
+            best_found = -found[0][0] if found else 0
+            if max(best_unread, best_found) < least:
                 return
-            if found and -found[0][0] >= promise:
-                negated, number = heapq.heappop(found)
-                if entry := self._index.entry(-number):
-                    yield (previous := min(previous, -negated)), entry
+            if found and best_found >= best_unread:
+                _, negated_number = heapq.heappop(found)
+                if entry := self._index.entry(-negated_number):
+                    previous = min(previous, best_found)
+                    yield previous, entry
                 continue
             rows, rest = self._read(heapq.heappop(regions))
             for number, words in rows:
@@ -103,11 +106,11 @@ class WordQuery:
             for region in rest:
                 heapq.heappush(regions, region)
 
-    def _promise(self, region: _Region) -> float:
+    def _best_possible(self, region: _Region) -> float:
         return (sum(term.weight for term in self._terms) - region.lost) / self._total
 
     def _read(self, region: _Region) -> tuple[list[tuple[int, str]], list[_Region]]:
-        """Entries of the region, and the regions that hold the others."""
+        """Reads some entries of the region. Returns them, and the smaller regions that hold the rest."""
         tests = list(zip(self._terms, region.has, strict=False))
         undecided = self._terms[len(tests) :]
         needed = [term.expression for term, has in tests if has]
@@ -126,6 +129,6 @@ class WordQuery:
         rows = self._index.matching(expression, self._filters, region.before, _BATCH)
         if len(rows) < _BATCH:
             return rows, []
-        # The older ones have the same terms, and could win only by being shorter. They wait for these.
+        # The older entries have the same terms, and could win only by being shorter, so they are read later.
         kept = sum(term.weight for term, has in tests if has) * _LONGEST_SHARE
         return rows, [_Region(sum(term.weight for term in self._terms) - kept, region.has, rows[-1][0])]

@@ -18,7 +18,7 @@ _CHUNK = 256
 
 
 def blend(words: float, cosine: float) -> float:
-    """Either kind of evidence can carry a result, and each makes up a part of what the other leaves open."""
+    """Combines both scores like independent probabilities, so that either alone can make a result pass."""
     meaning = min(1, max(0, (cosine - _UNRELATED) / (1 - _UNRELATED)))
     return 1 - (1 - _WORDS_SHARE * words) * (1 - meaning)
 
@@ -39,8 +39,12 @@ def ranked(
         progress(start, len(entries))
         texts = [entry.text for entry in entries[start : start + _CHUNK]]
         cosines += (_vectors(index, embedder, texts) @ asked).tolist()
-    scored = ((blend(words.score(e.words), cosine), e) for e, cosine in zip(entries, cosines, strict=True))
-    return iter(sorted((each for each in scored if each[0] >= least and each[0]), key=lambda each: -each[0]))
+    passing = []
+    for entry, cosine in zip(entries, cosines, strict=True):
+        score = blend(words.score(entry.words), cosine)
+        if score > 0 and score >= least:
+            passing.append((score, entry))
+    return iter(sorted(passing, key=lambda each: -each[0]))
 
 
 def _vectors(index: Index, embedder: Embedder, texts: Sequence[str]) -> Vectors:

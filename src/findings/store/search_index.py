@@ -1,4 +1,4 @@
-"""The search index, which is derived from the log and the local notes, and those local notes."""
+"""The tables of the search index, and of the notes that stay in this clone."""
 
 import re
 import sqlite3
@@ -13,6 +13,11 @@ from findings.model.errors import FindingsError
 from findings.model.memory import Filters, IndexEntry, Kind, Note, Tier
 from findings.store.database import Database
 
+INDEX_VERSION = 2
+"""Raise it when the same log gives other entries or words. Each version keeps its own count of what it has
+indexed, so that it takes over whatever another release has written to the same store."""
+
+_SOURCES = ("events", "local_notes")
 _DERIVED = ("memory_entries", "memory_progress")
 _COLUMNS = "id, kind, tier, agent, at, tags, text, files, dismissible, e.words"
 _COMMIT_WAIT_MS = 2000
@@ -89,7 +94,7 @@ class Index:
         self._database = database
 
     def catch_up(self, derive: Callable[[Backlog], Sequence[IndexEntry]]) -> None:
-        """`derive` gives the entries of a backlog, oldest first. A subject without one is dropped."""
+        """Indexes what is new. `derive` gives its entries, oldest first; a subject without one is removed."""
         if self._progress() == self._ends():
             return
         if not self._is_private():
@@ -111,7 +116,7 @@ class Index:
 
     @staticmethod
     def _copy_privately(connection: sqlite3.Connection) -> None:
-        """For a store that is busy or read-only. Temporary tables hide those of the same name."""
+        """Copies the index of a busy or read-only store to temporary tables, which hide the stored ones."""
         for table in (*_DERIVED, "memory_words"):
             [(sql,)] = connection.execute("SELECT sql FROM main.sqlite_master WHERE name = ?", (table,))
             connection.execute(sql.replace(table, f"temp.{table}", 1))
@@ -120,25 +125,29 @@ class Index:
         connection.execute("INSERT INTO temp.memory_words (memory_words) VALUES ('rebuild')")
 
     def _progress(self) -> dict[str, int]:
-        return {"events": 0, "local_notes": 0} | dict(self._database.query("SELECT * FROM memory_progress"))
+        """For each source, the last row that this version has indexed."""
+        stored = dict(self._database.query("SELECT source, seq FROM memory_progress"))
+        return {name: stored.get(f"{name}:{INDEX_VERSION}", 0) for name in _SOURCES}
 
     def _ends(self) -> dict[str, int]:
         sql = "SELECT coalesce(max(seq), 0) FROM {}"
-        return {name: self._database.query(sql.format(name))[0][0] for name in ("events", "local_notes")}
+        return {name: self._database.query(sql.format(name))[0][0] for name in _SOURCES}
 
     def _take_in(
         self, connection: sqlite3.Connection, derive: Callable[[Backlog], Sequence[IndexEntry]]
     ) -> None:
         redacted = "SELECT 1 FROM events WHERE kind = 'redacted' AND seq > ?"
-        # A body may belong to any number of subjects, so a redaction calls for a new start.
-        if self._database.query(redacted, (self._progress()["events"],)):
-            _empty(connection)
         done = self._progress()
+        # A redacted body may belong to any number of subjects, so a redaction rebuilds the whole index.
+        if not any(done.values()) or self._database.query(redacted, (done["events"],)):
+            _empty(connection)
+            done = self._progress()
         subjects = self._subjects_after(done["events"])
         entries = derive(Backlog(subjects, LocalNotes(self._database).after(done["local_notes"])))
         fresh = {entry.id: _row(entry) for entry in entries}
         stored = f"SELECT number, {_COLUMNS} FROM memory_entries e WHERE id IN ({{}})"
-        for number, *row in list(self._database.query_among(stored, subjects if done["events"] else ())):
+        changed = subjects.union(fresh) if any(done.values()) else ()
+        for number, *row in list(self._database.query_among(stored, changed)):
             if fresh.get(row[0]) == row:
                 del fresh[row[0]]
                 continue
@@ -158,10 +167,13 @@ class Index:
         )
         if len(fresh) >= _BULK:
             connection.execute("INSERT INTO memory_words (memory_words) VALUES ('optimize')")
-        connection.executemany("INSERT OR REPLACE INTO memory_progress VALUES (?, ?)", self._ends().items())
+        for source, end in self._ends().items():
+            # Version 1 reads the plain name, and must not index the same rows a second time.
+            for name in (source, f"{source}:{INDEX_VERSION}"):
+                connection.execute("INSERT OR REPLACE INTO memory_progress VALUES (?, ?)", (name, end))
 
     def _subjects_after(self, seq: int) -> frozenset[str]:
-        """Those of the new events, and those that a new merge or retraction may have changed."""
+        """The subjects of the new events, and those that a new merge or retraction may have changed."""
         rows = self._database.query("SELECT subject, kind FROM events WHERE seq > ?", (seq,))
         subjects = {subject for subject, _ in rows}
         if batches := {subject for subject, kind in rows if kind == "retracted"}:
@@ -170,7 +182,8 @@ class Index:
         merges = self._database.query(
             "SELECT subject, json_extract(raw, '$.into') FROM events WHERE kind = 'merged'"
         )
-        return frozenset(subjects.union(*(pair for pair in merges if not subjects.isdisjoint(pair))))
+        touched = [pair for pair in merges if not subjects.isdisjoint(pair)]
+        return frozenset(subjects.union(*touched))
 
     def uncommitted_places(self) -> dict[str, str]:
         """The path and the symbol of the findings that some work tree has observed provisionally."""
@@ -189,12 +202,12 @@ class Index:
         return int(self._database.query(sql, (expression, most))[0][0])
 
     def numbers(self, expression: str, most: int) -> list[int]:
-        """Those of up to `most` entries that fit an FTS5 expression."""
+        """The numbers of up to `most` entries that fit an FTS5 expression."""
         sql = "SELECT rowid FROM memory_words WHERE memory_words MATCH ? LIMIT ?"
         return [number for (number,) in self._database.query(sql, (expression, most))]
 
     def words_of(self, numbers: Sequence[int], filters: Filters) -> list[tuple[int, str]]:
-        """The number and the words of those of the entries that fit the filters."""
+        """The number and the words of each of these entries that fits the filters."""
         where, values = _where(filters)
         sql = f"SELECT number, words FROM memory_entries WHERE number IN {_LISTED} AND {where}"
         return self._database.query(sql, (as_json(numbers), *values))
@@ -209,12 +222,12 @@ class Index:
         )
 
     def entry(self, number: int) -> IndexEntry | None:
-        """None if another process has replaced it meanwhile."""
+        """The entry, or None if another process has replaced it meanwhile."""
         rows = self._database.query(f"SELECT {_COLUMNS} FROM memory_entries e WHERE number = ?", (number,))
         return _entry(rows[0]) if rows else None
 
     def recent(self, filters: Filters) -> Iterator[IndexEntry]:
-        """The latest first. It reads in pages, so no lock is held while the caller works."""
+        """The entries that fit, latest first. They are read in pages, so no lock is held in between."""
         where, values = _where(filters)
         sql = (
             f"SELECT number, {_COLUMNS} FROM memory_entries e WHERE (at, number) < (?, ?) AND {where}"
@@ -235,7 +248,7 @@ class Index:
         return dict(self._database.query_among(sql, keys))
 
     def keep_vectors(self, vectors: Mapping[str, bytes]) -> None:
-        """A store that is busy or read-only only makes the next search slower."""
+        """Does nothing if the store is busy or read-only, which only makes the next search slower."""
         with suppress(FindingsError), self._database.writing(wait=False) as connection:
             connection.executemany("INSERT OR REPLACE INTO memory_vectors VALUES (?, ?)", vectors.items())
 
@@ -264,7 +277,10 @@ def _entry(row: Sequence[Any]) -> IndexEntry:
 
 
 def _where(filters: Filters) -> tuple[str, list[object]]:
-    """The caller narrows what depends on the checkout: a finding's path, and whether it is dismissed."""
+    """The SQL condition for the filters, and its values.
+
+    A finding's path and whether it is dismissed depend on the checkout, so the caller checks those again.
+    """
     dismissed = " OR dismissible" if Kind.DISMISSAL in filters.kinds else ""
     tests = {
         f"(kind IN {_LISTED}{dismissed})": filters.kinds,
@@ -276,7 +292,7 @@ def _where(filters: Filters) -> tuple[str, list[object]]:
     clauses = [*given, "at >= ?"]
     if not filters.admits_cold:
         clauses.append("tier != 'cold'")
-    # How each path starts in the JSON of `files`, as far as it is no glob.
+    # Each path up to its first wildcard, as it is written in the JSON of `files`.
     starts = [as_json([re.split(r"[*?[\\]", path)[0]])[:-2] for path in filters.paths]
     if starts:
         placed = " OR ".join(["instr(files, ?)"] * len(starts))

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 LISTED = 20
 _PAUSES = (0.002, 0.005, 0.01, 0.02, 0.04, 0.04, 0)
-"""In seconds. They outlast the commits of other searches, but not a writer with real work."""
+"""Seconds between attempts to write: long enough for another search to commit, but not for a long writer."""
 
 
 class LoggedSearch(Struct, frozen=True, kw_only=True):
@@ -83,7 +83,7 @@ _CAPTURES = """
 
 
 class Searches:
-    """Each figure takes `since`, a stored time or the empty string."""
+    """In each method, `since` is a time in the stored format, or the empty string for all time."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -128,7 +128,7 @@ class Searches:
         return Totals(*map(int, row))
 
     def captures(self, since: str) -> tuple[int, str | None]:
-        """How many findings, notes and values of facts were recorded, and when the first of all was."""
+        """How many findings, notes and fact values were recorded since then, and the earliest time of any."""
         [(count, first)] = self._database.query(
             f"SELECT total(at >= ?), min(at) FROM ({_CAPTURES})", (since,)
         )
@@ -157,7 +157,7 @@ class Searches:
         )
 
     def raised_again(self, since: str) -> list[RaisedAgain]:
-        """Without a search in the hour before, by that agent or by a caller who gave no name."""
+        """The repeats that followed no search by that agent, or by an unnamed caller, within an hour."""
         return self._rows(
             RaisedAgain,
             "SELECT finding, agent, state, at FROM repeated_reports r WHERE at >= ? AND NOT EXISTS ("

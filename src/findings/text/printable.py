@@ -1,4 +1,4 @@
-"""Users' text, made harmless for a terminal and for a CI job's log."""
+"""Makes users' text harmless for a terminal and for a CI job's log."""
 
 import re
 

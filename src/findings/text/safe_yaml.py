@@ -8,7 +8,7 @@ from findings.model.errors import FindingsError
 
 MAX_DEPTH = 100
 MAX_NODES = 5_000_000
-"""Counted with every alias written out."""
+"""The most values in a document, counted as if every alias were written out."""
 
 _Base: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -70,7 +70,7 @@ def load_documents(text: str, name: str) -> list[Any]:
         mark = error.problem_mark
         place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         tab = mark is not None and "\t" in "".join(text.split("\n")[mark.line : mark.line + 1])
-        hint = "Indent YAML with spaces, not tabs." if tab else "Mend the YAML there."
+        hint = "Indent YAML with spaces, not tabs." if tab else "Correct the YAML at that place."
         raise FindingsError(f"{name}{place}: {error.problem}.", hint) from None
     except (yaml.YAMLError, ValueError, TypeError, AttributeError, LookupError) as error:
         raise FindingsError(f"{name} is not valid YAML: {' '.join(str(error).split())}.") from None

@@ -16,7 +16,7 @@ _NAME = r"(?:password|passwd|passphrase|secret|token|api[_-]?key|access[_-]?key|
 _ASSIGNED = r"""["']?[ \t]*(?::[ \t]*\w+[ \t]*=|:=|=>|[:=])[ \t]*"""
 _VALUES = (
     re.compile(rf"""({_NAME}{_ASSIGNED}[bru]?["'])[^"'\s\\{{}}]{{8,}}(?=["'])""", re.I),
-    # Without quotes, only a value with a digit: anything else is more likely a variable's name.
+    # An unquoted value is masked only if it has a digit. Otherwise it is more likely a variable's name.
     re.compile(rf"({_NAME}(?:=|: ))(?=[\w+/=-]{{0,200}}\d)[\w+/=-]{{12,}}(?=\s|$)", re.I),
     re.compile(r"(\b(?:Bearer|Basic) )(?=[\w.+/=-]{0,200}[\d=])[\w.+/=-]{16,}"),
     re.compile(r"(://[^\s/:@]{1,100}:)[^\s/@{}$]{3,200}(?=@)"),
