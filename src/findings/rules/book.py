@@ -13,9 +13,9 @@ from findings.model.ids import digest
 from findings.model.proof import RuleProof
 from findings.model.tree import Tree
 from findings.rules.definition import Rule, pattern_rule, query_digest
-from findings.rules.languages import language_of
 from findings.rules.loading import Shelf, load
 from findings.rules.validation import fault
+from findings.syntax.languages import rule_languages_of
 from findings.text.decoding import well_formed
 
 
@@ -118,10 +118,11 @@ def _problem(rule: Rule) -> str:
 def _for_pattern(pattern: str, path: str | None) -> Rule:
     if path is None:
         raise FindingsError("A pattern needs a file, which gives it its language.", "Name a place.")
-    language = language_of(path)
-    if language is None:
+    languages = rule_languages_of(path)
+    if not languages:
         raise FindingsError(f"{path} is in no language that a pattern can parse.", "Use a `regex` rule.")
-    rule = pattern_rule(pattern, language)
+    # A pattern on a `.h` file is read as C, which is the last of its languages. Stored memos rely on that.
+    rule = pattern_rule(pattern, languages[-1])
     if problem := fault(rule.query):
         raise FindingsError(f"The pattern is invalid: {problem}.", "Write one whole expression or statement.")
     return rule

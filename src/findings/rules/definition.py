@@ -14,7 +14,7 @@ from findings.model.errors import FindingsError
 from findings.model.globs import matcher
 from findings.model.ids import digest
 from findings.model.vocabulary import Severity
-from findings.rules.languages import language_named, language_of
+from findings.syntax.languages import rule_language_named, rule_languages_of, rule_syntax
 
 BUILT_IN = "built-in"
 
@@ -49,8 +49,8 @@ class Query(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=Tr
         if not self.languages:
             return ""
         named = (language for glob, language in self.language_globs if _fits((glob,), path))
-        language = next(named, None) or language_of(path)
-        return language if language in self.languages else None
+        possible = [language] if (language := next(named, None)) else rule_languages_of(path)
+        return next((language for language in possible if language in self.languages), None)
 
     def admits(self, path: str) -> bool:
         """Whether `files` and `ignores` let the rule look at the file."""
@@ -156,7 +156,7 @@ def _examples(given: object) -> Examples:
 def pattern_rule(pattern: str, language: str) -> Rule:
     """The rule that a `--pattern` stands for."""
     rule: dict[str, Any] = {"pattern": pattern}
-    context = {"go": "func f() { %s }", "c": "void f() { %s; }"}.get(language)
+    context = rule_syntax(language).call_holder
     if context and re.fullmatch(r"[\w$.]+\(.*\)", pattern.strip(), re.S):
         # On its own, a call parses as a conversion in Go and as a macro in C, and then matches nothing.
         rule = {"pattern": {"context": context % pattern, "selector": "call_expression"}}
@@ -202,7 +202,7 @@ def _query(
         raise FindingsError("it needs either `rule` or `regex`.")
     if rule and plain:
         raise FindingsError("it names no `language`.", "Add one, such as `language: python`.")
-    languages = () if plain else tuple(sorted({language_named(name) for name in names}))
+    languages = () if plain else tuple(sorted({rule_language_named(name) for name in names}))
     return Query(
         languages=languages,
         config=_config(document, shared_utils.get(languages[0], {})) if rule else "",

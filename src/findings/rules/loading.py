@@ -13,7 +13,7 @@ from findings.model.errors import FindingsError
 from findings.model.tree import Tree
 from findings.rules import pack
 from findings.rules.definition import BUILT_IN, Examples, Rule, read_rule
-from findings.rules.languages import language_named
+from findings.syntax.languages import rule_language_named
 from findings.text.decoding import decode
 
 T = TypeVar("T")
@@ -106,7 +106,7 @@ class _Loader:
     def _read_language_globs(self, name: str, project: _Project) -> None:
         for language, globs in (project.language_globs or {}).items():
             try:
-                self._language_globs += tuple((glob, language_named(language)) for glob in globs)
+                self._language_globs += tuple((glob, rule_language_named(language)) for glob in globs)
             except FindingsError as error:
                 self._shelf.problems.append(f"{name}: {error}")
 
@@ -152,7 +152,7 @@ class _Loader:
                     raise FindingsError(
                         "a shared utility cannot have `constraints`.", "Put them in the rule."
                     )
-                known = self._utils.setdefault(language_named(utility.language), {})
+                known = self._utils.setdefault(rule_language_named(utility.language), {})
                 known.update(utility.utils or {}, **{utility.id: utility.rule})
             except FindingsError as error:
                 self._shelf.problems.append(f"{path}: {error}")

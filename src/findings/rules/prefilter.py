@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
+from findings.syntax.languages import rule_syntax
+
 Needs = list[frozenset[str]]
 """Of each set, one member at least must occur."""
 
@@ -20,8 +22,6 @@ _KEYWORD_OF_KIND = {
     "raise_statement": "raise",
     "try_statement": "try",
 }
-_KEYWORD_LANGUAGES = {"python", "javascript", "typescript", "tsx", "go", "java"}
-_CASE_BLIND_LANGUAGES = {"php", "html", "css"}
 _WORD = re.compile(r"(?<![\w$])[A-Za-z_]\w+(?![\w$])")
 _COMMENT = re.compile(r"#|//|/\*|--")
 _PLAIN = r"(?:[\w =]|\\[.()\[\]{}])+"
@@ -35,7 +35,7 @@ def may_match(config: str, language: str, source: str) -> bool:
 
 @cache
 def needs(config: str, language: str) -> Needs:
-    if language in _CASE_BLIND_LANGUAGES:
+    if rule_syntax(language).ignores_case:
         return []
     parts = json.loads(config)
     reader = _Reader(parts.get("utils", {}), language)
@@ -69,7 +69,8 @@ class _Reader:
 
     def rule(self, rule: Mapping[str, Any], depth: int = 0) -> Needs:
         found = self._pattern(rule.get("pattern") or "") + _regex(rule.get("regex") or "")
-        if self._language in _KEYWORD_LANGUAGES and (keyword := _KEYWORD_OF_KIND.get(rule.get("kind", ""))):
+        keyword = _KEYWORD_OF_KIND.get(rule.get("kind", ""))
+        if keyword and rule_syntax(self._language).statements_have_keywords:
             found.append(frozenset({keyword}))
         for part in [*(rule.get("all") or ()), *filter(None, map(rule.get, _RELATIONS))]:
             found += self.rule(part, depth)

@@ -7,19 +7,9 @@ from msgspec.structs import replace
 
 from findings.model.anchor import Anchor, Excerpt
 from findings.rules.definition import Query, Rule
-from findings.rules.languages import language_of
 from findings.rules.matching import Hit, Searchable
 from findings.rules.validation import fault
-
-# What a method needs around it to parse, each on the method's own first line.
-_HOLDERS = {
-    "javascript": "class C { %s\n}",
-    "typescript": "class C { %s\n}",
-    "tsx": "class C { %s\n}",
-    "java": "class C { %s\n}",
-    "csharp": "class C { %s\n}",
-    "php": "<?php class C { %s\n}",
-}
+from findings.syntax.languages import rule_syntax
 
 
 class Sample(Struct, frozen=True):
@@ -53,8 +43,7 @@ class Sample(Struct, frozen=True):
 
     def _language(self, rule: Rule) -> str:
         # The file may since have been renamed into the rule's reach.
-        own = rule.query.language_by_name(self.anchor.path) or language_of(self.anchor.path)
-        return own if own in rule.languages else "".join(rule.languages[:1])
+        return rule.query.language_by_name(self.anchor.path) or "".join(rule.languages[:1])
 
     def _readings(self, language: str) -> Iterator[tuple[str, int, int]]:
         """Texts that hold the code, each with its first and last line there."""
@@ -62,6 +51,7 @@ class Sample(Struct, frozen=True):
             yield self.file, self.anchor.start_line, self.anchor.end_line
         elif excerpt := self.excerpt:
             lines = excerpt.start_line - excerpt.first_line + 1, excerpt.end_line - excerpt.first_line + 1
-            yield f"<?php {excerpt.text}" if language == "php" else excerpt.text, *lines
-            if language in _HOLDERS:
-                yield _HOLDERS[language] % excerpt.text, *lines
+            syntax = rule_syntax(language)
+            yield syntax.file_start + excerpt.text, *lines
+            if syntax.method_holder:
+                yield syntax.method_holder % excerpt.text, *lines

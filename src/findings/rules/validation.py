@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from findings.rules.definition import Query
+from findings.syntax.languages import rule_syntax
 from findings.syntax.limits import limit_passed
 from findings.text.printable import one_line
 
@@ -16,8 +17,6 @@ MAX_REPEATS = 1_000_000
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|\\.""")
 _OPENER = {")": "(", "]": "[", "}": "{"}
 _DANGLING = re.compile(r"(?:\s(?:[-+/%]|[=!]?=|&&|\|\|)|[a-z)]\.)\s*\Z")
-# There, a bracket needs no partner: `case` labels, plain text.
-_LOOSE_SYNTAX = {"bash", "html", "markdown", "yaml"}
 
 
 @cache
@@ -31,10 +30,11 @@ def fault(query: Query) -> str | None:
         config = json.loads(query.config)
     except (ValueError, RecursionError):
         return "it is damaged"
+    is_loose = any(rule_syntax(language).unpaired_brackets for language in query.languages)
     for pattern in _patterns(config):
         if limit := limit_passed(pattern):
             return f"a pattern {limit}"
-        if not _LOOSE_SYNTAX.intersection(query.languages) and (flaw := _flaw(pattern)):
+        if not is_loose and (flaw := _flaw(pattern)):
             return f"the pattern `{one_line(pattern, 80)}` does not parse: {flaw}"
     return next(filter(None, (_compile_fault(query.config, name) for name in query.languages)), None)
 

@@ -8,28 +8,8 @@ from typing import Any
 from msgspec import Struct
 
 from findings.rules.matching import Searchable
+from findings.syntax.languages import rule_syntax
 
-_JAVASCRIPT = ("variable_declarator", "assignment_expression", "augmented_assignment_expression")
-_ASSIGNMENT_KINDS = {
-    "python": (
-        "assignment",
-        "augmented_assignment",
-        "named_expression",
-        "default_parameter",
-        "typed_default_parameter",
-    ),
-    "javascript": (*_JAVASCRIPT, "assignment_pattern"),
-    "typescript": (*_JAVASCRIPT, "public_field_definition", "required_parameter"),
-    "tsx": (*_JAVASCRIPT, "public_field_definition", "required_parameter"),
-    "go": ("short_var_declaration", "assignment_statement", "var_spec", "const_spec"),
-    "java": ("variable_declarator", "assignment_expression"),
-    "rust": ("let_declaration", "const_item", "static_item", "assignment_expression"),
-    "ruby": ("assignment",),
-    "php": ("assignment_expression",),
-    "c": ("init_declarator", "assignment_expression"),
-    "cpp": ("init_declarator", "assignment_expression"),
-    "csharp": ("variable_declarator", "assignment_expression"),
-}
 _LONGEST_VALUE = 2_000
 _TARGET_FIELDS = ("left", "name", "pattern", "declarator")
 _DOTTED = re.compile(r"[\w$]+(?:\.[\w$]+)*")
@@ -74,11 +54,11 @@ def bindings(source: Searchable) -> list[Binding]:
 
 @cache
 def _assignment_rule(language: str) -> Any:
-    return {"rule": {"any": [{"kind": kind} for kind in _ASSIGNMENT_KINDS[language]]}}
+    return {"rule": {"any": [{"kind": kind} for kind in rule_syntax(language).assignments.split()]}}
 
 
 def _assignments(source: Searchable) -> Iterator[Binding]:
-    if source.language not in _ASSIGNMENT_KINDS or source.root is None:
+    if not rule_syntax(source.language).assignments or source.root is None:
         return
     latest: dict[str, str] = {}
     for node in source.root.find_all(_assignment_rule(source.language)):

@@ -7,7 +7,7 @@ from functools import cached_property
 from findings.proofs.rule.diff import SELF, CodeDiff
 from findings.proofs.rule.files import words
 from findings.rules.engine import Match
-from findings.rules.languages import module_name
+from findings.syntax.languages import module_name
 from findings.syntax.symbols import Symbol
 
 _CALL_DEPTH = 4

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from findings.model.anchor import Anchor, Sighting
 from findings.model.tree import Tree
-from findings.proofs.rule.files import Surroundings, words
+from findings.proofs.rule.files import Surroundings, language_of, words
 from findings.rules.definition import Rule
 from findings.rules.engine import Match
-from findings.rules.languages import language_of, relatives
 from findings.rules.matching import Searchable, squeezed
+from findings.syntax.languages import relatives
 from findings.text.decoding import decode
 
 SELF = frozenset({"self", "this", "cls"})

@@ -9,13 +9,17 @@ from findings.proofs.rule.bindings import Binding, bindings
 from findings.proofs.rule.flagged_matches import Flagging
 from findings.rules.definition import Query, Rule
 from findings.rules.engine import Match
-from findings.rules.languages import language_of
 from findings.rules.matching import Searchable, squeezed
+from findings.syntax.languages import rule_languages_of
 from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 
 _WORD = re.compile(r"[^\W\d][\w$]*")
 _ASSIGNED = re.compile(r"\b(\w+)(?::[^=\n]{0,80})?[ \t]*:?=(?!=)|\bas[ \t]+(\w+)")
+
+
+def language_of(path: str) -> str | None:
+    return next(iter(rule_languages_of(path)), None)
 
 
 def words(text: str) -> list[str]:

@@ -7,14 +7,15 @@ from msgspec.structs import replace
 
 from findings.model.cause import Cause
 from findings.proofs.rule.doubts.disguises import find_disguise
+from findings.proofs.rule.files import language_of
 from findings.proofs.rule.known_matches import Pairing
 from findings.proofs.rule.missing_match import Missing
 from findings.rules.definition import Query, query_digest
 from findings.rules.engine import Match, position
-from findings.rules.languages import language_of, relatives
 from findings.rules.matching import SYNTAX_ERRORS, squeezed
 from findings.rules.samples import Sample
 from findings.rules.validation import fault
+from findings.syntax.languages import relatives
 
 _TELLING_LENGTH = 6
 """Flagged code that is shorter turns up in any file by chance."""

@@ -18,9 +18,9 @@ from findings.proofs.rule.doubts import calls
 from findings.proofs.rule.doubts.renames import renamed, renames
 from findings.proofs.rule.files import words
 from findings.rules.definition import Rule
-from findings.rules.languages import module_name
 from findings.rules.matching import Searchable
 from findings.rules.prefilter import needs
+from findings.syntax.languages import BY_NAME, module_name
 from findings.syntax.symbols import Symbol
 
 _Rewriting = tuple[str, Callable[[str], str], set[int]]
@@ -31,7 +31,6 @@ _ALIAS_DEPTH = 3
 _FREE = r"(?<![\w$.])"
 _DOTTED = r"[\w$]+(?:\.[\w$]+)*"
 _GLOBALS = ("builtins", "__builtins__", "window", "globalThis", "global")
-_TWO_QUOTES = ("python", "javascript", "typescript", "tsx", "php", "ruby")
 _QUOTE = re.compile("['\"]")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//).*|/\*.*?\*/")
 _RESPELLINGS = tuple(
@@ -152,7 +151,7 @@ def _rewritings(
     changed = "\n".join(text for number, text in enumerate(source.lines, 1) if number in lines)
     yield "in another spelling", _respell, lines
     for quote, in_json in (("'", "'"), ('"', '\\"')):
-        if in_json in rule.query.config and source.language in _TWO_QUOTES:
+        if in_json in rule.query.config and BY_NAME[source.language].lexicon.either_quote:
             yield "with other quotes", partial(_QUOTE.sub, quote), lines
     if "comment" not in rule.query.config:
         yield "once its comments are left out", partial(_COMMENT.sub, ""), lines
