@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from findings.model.ids import content_id
 from findings.model.proof import RuleProof
-from findings.rules import matching
 from findings.rules.book import RuleBook
 from findings.rules.definition import pattern_rule, read_rule
 from findings.rules.engine import Engine
@@ -21,10 +20,8 @@ class Files:
             path: data if isinstance(data, bytes) else data.encode() for path, data in files.items()
         }
         self.blobs = {path: content_id(data) for path, data in self.files.items()}
-        self.reads = []
 
     def read(self, path):
-        self.reads.append(path)
         return self.files.get(path)
 
 
@@ -60,9 +57,10 @@ def test_a_cached_search_equals_a_cold_one_and_reads_only_what_changed():
     cache = DictCache()
     Engine(Files(files), cache).search([EVAL])
     changed = Files(files | {"m1.py": "eval(y)\n"})
+    cold = Engine(changed).search([EVAL])
+    changed.files = {"m1.py": changed.files["m1.py"]}  # No other file can be read.
     warm = Engine(changed, cache).search([EVAL])
-    assert changed.reads == ["m1.py"]
-    assert warm == Engine(changed).search([EVAL])
+    assert warm == cold
     assert len(warm.matches) == 129
 
 
@@ -85,15 +83,13 @@ def test_files_that_cannot_be_read_or_parsed_are_named():
     }
 
 
-def test_a_runaway_regular_expression_is_stopped_given_up_and_not_cached(monkeypatch):
-    monkeypatch.setattr(matching, "REGEX_SECONDS", 0.05)
-    tree, cache = Files({"a.txt": "a" * 60 + "!", "b.txt": "a" * 61 + "!"}), DictCache()
+def test_a_runaway_regular_expression_is_stopped_given_up_and_not_cached():
+    tree, cache = Files({"a.txt": "a" * 60 + "!", "b.txt": "a" * 61 + "!", "c.txt": "aaa"}), DictCache()
     runaway = rule(regex="^(a|aa)+$")
-    for _ in range(2):
-        search = Engine(tree, cache).search([runaway])
-        assert "ran for more than" in search.unreadable["a.txt"]
-        assert "given up" in search.unreadable["b.txt"]
-    assert tree.reads == ["a.txt", "b.txt"] * 2
+    search = Engine(tree, cache).search([runaway])
+    assert "ran for more than" in search.unreadable["a.txt"]
+    assert "given up" in search.unreadable["c.txt"]
+    assert paths(Engine(tree, cache).search([runaway], ["c.txt"])) == ["c.txt"]
 
 
 def test_a_regex_rule_reads_text_files_within_its_globs():

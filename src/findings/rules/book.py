@@ -13,7 +13,7 @@ from findings.model.ids import digest
 from findings.model.proof import RuleProof
 from findings.model.tree import Tree
 from findings.rules.definition import Rule, pattern_rule, query_digest
-from findings.rules.loading import Shelf, load
+from findings.rules.loading import LoadedRules, load
 from findings.rules.validation import fault
 from findings.syntax.languages import rule_languages_of
 from findings.text.decoding import well_formed
@@ -38,12 +38,12 @@ class RuleBook:
         self._digests: dict[RuleProof, str] = {}
 
     def rules(self) -> list[Rule]:
-        """Those that are valid and enabled, by id."""
+        """The rules that are valid and enabled, sorted by id."""
         return [rule for rule in self._enabled() if not fault(rule.query)]
 
     def problems(self) -> list[str]:
         """Each broken rule or rule file, with its place and the cause."""
-        return self._shelf.problems + [_problem(rule) for rule in self._enabled() if fault(rule.query)]
+        return self._loaded.problems + [_problem(rule) for rule in self._enabled() if fault(rule.query)]
 
     def current_id(self, rule_id: str) -> str:
         """The id after every renaming that the aliases declare."""
@@ -58,11 +58,11 @@ class RuleBook:
         if proof.rule is None:
             return _for_pattern(well_formed(proof.pattern or ""), path)
         rule_id = self.current_id(proof.rule)
-        if problem := self._shelf.broken.get(rule_id):
+        if problem := self._loaded.broken.get(rule_id):
             raise FindingsError(f"The rule {rule_id} is invalid: {problem}")
-        rule = self._shelf.rules.get(rule_id)
+        rule = self._loaded.rules.get(rule_id)
         if rule is None:
-            raise FindingsError(f"There is no rule {rule_id}.", self._way_out(rule_id))
+            raise FindingsError(f"There is no rule {rule_id}.", self._hint_for_unknown(rule_id))
         if self._is_disabled(rule):
             raise FindingsError(f"The rule {rule_id} is disabled.", "Enable it, or choose another proof.")
         if fault(rule.query):
@@ -79,34 +79,34 @@ class RuleBook:
         if proof.rule is None:
             return digest("pattern", proof.pattern)
         rule_id = self.current_id(proof.rule)
-        rule = self._shelf.rules.get(rule_id)
+        rule = self._loaded.rules.get(rule_id)
         if rule is None:
-            return digest("unavailable", self._shelf.broken.get(rule_id))
+            return digest("unavailable", self._loaded.broken.get(rule_id))
         return digest(rule.id, query_digest(rule.query), self._is_disabled(rule))
 
     @cached_property
-    def _shelf(self) -> Shelf:
-        shelf = load(self._tree, self._folders, self._cache)
+    def _loaded(self) -> LoadedRules:
+        loaded = load(self._tree, self._folders, self._cache)
         for former in self._aliases:
-            rule = shelf.rules.get(self.current_id(former))
+            rule = loaded.rules.get(self.current_id(former))
             if rule and rule.id != former:
-                shelf.rules[rule.id] = msgspec.structs.replace(rule, former_ids=(*rule.former_ids, former))
-        return shelf
+                loaded.rules[rule.id] = msgspec.structs.replace(rule, former_ids=(*rule.former_ids, former))
+        return loaded
 
     def _enabled(self) -> list[Rule]:
         return [
             rule
-            for rule_id, rule in sorted(self._shelf.rules.items())
+            for rule_id, rule in sorted(self._loaded.rules.items())
             if not self._is_disabled(rule) and self.current_id(rule_id) == rule_id
         ]
 
     def _is_disabled(self, rule: Rule) -> bool:
         return rule.off or any(fnmatchcase(rule.id, glob) for glob in self._disabled)
 
-    def _way_out(self, rule_id: str) -> str:
-        if self._shelf.problems:
-            return f"It may be in a file that cannot be read: {self._shelf.problems[0]}"
-        if close := difflib.get_close_matches(rule_id.lower(), self._shelf.rules, 1, 0.8):
+    def _hint_for_unknown(self, rule_id: str) -> str:
+        if self._loaded.problems:
+            return f"It may be in a file that cannot be read: {self._loaded.problems[0]}"
+        if close := difflib.get_close_matches(rule_id.lower(), self._loaded.rules, 1, 0.8):
             return f"Did you mean {close[0]}? If it was renamed, declare an alias in the config."
         return "`findings rules list` shows the rules. If it was renamed, declare an alias in the config."
 
@@ -117,10 +117,13 @@ def _problem(rule: Rule) -> str:
 
 def _for_pattern(pattern: str, path: str | None) -> Rule:
     if path is None:
-        raise FindingsError("A pattern needs a file, which gives it its language.", "Name a place.")
+        raise FindingsError(
+            "A pattern needs a location, because it is read in the language of the file.",
+            "Give one, such as cart.py:12.",
+        )
     languages = rule_languages_of(path)
     if not languages:
-        raise FindingsError(f"{path} is in no language that a pattern can parse.", "Use a `regex` rule.")
+        raise FindingsError(f"Patterns cannot parse the language of {path}.", "Use a `regex` rule.")
     # A pattern on a `.h` file is read as C, which is the last of its languages. Stored memos rely on that.
     rule = pattern_rule(pattern, languages[-1])
     if problem := fault(rule.query):

@@ -4,19 +4,21 @@ import difflib
 import json
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from findings.model.errors import FindingsError
-from findings.model.globs import matcher
 from findings.model.ids import digest
 from findings.model.vocabulary import Severity
+from findings.rules.embedded import is_embedded
+from findings.rules.file_globs import GlobOptions, fits, read_globs
 from findings.syntax.languages import rule_language_named, rule_languages_of, rule_syntax
 
 BUILT_IN = "built-in"
+METAVARIABLE = re.compile(r"\${1,3}([A-Z_][A-Z_0-9]*)")
 
 _AST_GREP_SEVERITIES = {
     "hint": Severity.INFO,
@@ -29,10 +31,10 @@ _AST_GREP_ONLY_KEYS = ("fix", "rewriters", "url", "labels")
 
 
 class Query(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=True):
-    """All that decides where a rule matches. Memos store it."""
+    """Everything that decides where a rule matches. Memos store it."""
 
     languages: tuple[str, ...] = ()
-    """None for a regular expression that serves any file."""
+    """Empty for a regular expression that serves any file."""
     config: str = ""
     """ast-grep's `rule`, `constraints`, `utils` and `transform`, as JSON."""
     regex: str = ""
@@ -41,22 +43,28 @@ class Query(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=Tr
     language_globs: tuple[tuple[str, str], ...] = ()
     """Files that are in a language although their names don't say so: the glob, then the language."""
 
+    ast_grep_globs: bool = False
+    """`files` and `ignores` have ast-grep's meaning alone, because an `sgconfig.yml` names the rule."""
+
     def language_for(self, path: str) -> str | None:
         """The language in which the rule reads the file ("" for plain text), or None if it leaves it out."""
         return self.language_by_name(path) if self.admits(path) else None
 
     def language_by_name(self, path: str) -> str | None:
+        """The same as `language_for`, whatever `files` and `ignores` say."""
         if not self.languages:
             return ""
-        named = (language for glob, language in self.language_globs if _fits((glob,), path))
-        possible = [language] if (language := next(named, None)) else rule_languages_of(path)
+        declared = [language for glob, language in self.language_globs if fits((glob,), path)]
+        possible = declared[:1] or list(rule_languages_of(path))
+        if self.config:
+            possible += [language for language in self.languages if is_embedded(path, language)]
         return next((language for language in possible if language in self.languages), None)
 
     def admits(self, path: str) -> bool:
         """Whether `files` and `ignores` let the rule look at the file."""
-        return (not self.files or _fits(self.files, path)) and not (
-            self.ignores and _fits(self.ignores, path)
-        )
+        if self.files and not fits(self.files, path, self.ast_grep_globs):
+            return False
+        return not (self.ignores and fits(self.ignores, path, self.ast_grep_globs))
 
 
 class Examples(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -83,20 +91,31 @@ class Rule(Struct, frozen=True, kw_only=True):
 
     @property
     def name(self) -> str:
-        """As a sentence calls it, after "the"."""
+        """What a sentence calls the rule after "the": `rule ID`, or `pattern`."""
         return f"rule {self.id}" if self.origin else "pattern"
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The metavariables in the condition that a match fills in. Any other `$NAME` is plain text."""
+        return _variables(self.condition, self.query.config)
 
     def covers(self, path: str) -> bool:
         return self.query.language_for(path) is not None
 
 
 @cache
+def _variables(condition: str, config: str) -> tuple[str, ...]:
+    names = METAVARIABLE.findall(condition)
+    return tuple(name for name in names if re.search(rf'[$"]{name}(?![A-Z_0-9])', config))
+
+
+@cache
 def query_digest(query: Query) -> str:
-    return digest(msgspec.json.encode(query).decode())
+    """Memos store it, and a change makes every finding of the rule be proved again.
 
-
-class _Glob(Struct):
-    glob: str
+    It leaves out `ast_grep_globs`, which format 1 lacks, so that an upgrade changes no digest.
+    """
+    return digest(msgspec.json.encode(msgspec.structs.replace(query, ast_grep_globs=False)).decode())
 
 
 class _Document(Struct, kw_only=True):
@@ -107,8 +126,8 @@ class _Document(Struct, kw_only=True):
     constraints: dict[str, Any] | None = None
     utils: dict[str, Any] | None = None
     transform: dict[str, Any] | None = None
-    files: str | list[str | _Glob] | None = None
-    ignores: str | list[str | _Glob] | None = None
+    files: str | list[str | GlobOptions] | None = None
+    ignores: str | list[str | GlobOptions] | None = None
     condition: str | None = None
     message: str | None = None
     note: str | None = None
@@ -123,23 +142,27 @@ def read_rule(
     origin: str,
     shared_utils: Mapping[str, Mapping[str, Any]],
     language_globs: tuple[tuple[str, str], ...] = (),
+    ast_grep_globs: bool = False,
 ) -> Rule:
     """`shared_utils` holds the utility rules of an `sgconfig.yml`, by language and id."""
     document = _document(raw)
     metadata = document.metadata or {}
-    said = {key: value for key, value in metadata.items() if isinstance(value, str)}
-    condition = document.condition or said.get("condition") or document.message or f"{document.id} matches"
+    metadata_texts = {key: value for key, value in metadata.items() if isinstance(value, str)}
+    condition = (
+        document.condition or metadata_texts.get("condition") or document.message or f"{document.id} matches"
+    )
     severity = (document.severity or "medium").strip().lower()
-    # Other tools keep words of their own in `metadata`, which are no mistake.
-    if severity != "off" and said.get("severity", "").lower() in tuple(Severity):
-        severity = said["severity"].lower()
+    # Other tools put their own severity words in `metadata`, so an unknown one there is no error.
+    if severity != "off" and metadata_texts.get("severity", "").lower() in tuple(Severity):
+        severity = metadata_texts["severity"].lower()
+    query = _query(document, shared_utils, language_globs)
     return Rule(
         id=document.id,
-        query=_query(document, shared_utils, language_globs),
+        query=msgspec.structs.replace(query, ast_grep_globs=ast_grep_globs),
         condition=" ".join(condition.split()),
         note=(document.note or "").strip(),
         severity=_AST_GREP_SEVERITIES.get(severity) or Severity.parse(severity),
-        category=document.category or said.get("category"),
+        category=document.category or metadata_texts.get("category"),
         origin=origin,
         examples=document.examples or _examples(metadata.get("examples")),
         off=severity == "off",
@@ -158,7 +181,7 @@ def pattern_rule(pattern: str, language: str) -> Rule:
     rule: dict[str, Any] = {"pattern": pattern}
     context = rule_syntax(language).call_holder
     if context and re.fullmatch(r"[\w$.]+\(.*\)", pattern.strip(), re.S):
-        # On its own, a call parses as a conversion in Go and as a macro in C, and then matches nothing.
+        # On its own, a call parses as a conversion in Go and as a macro in C, and would match nothing.
         rule = {"pattern": {"context": context % pattern, "selector": "call_expression"}}
     query = Query(languages=(language,), config=json.dumps({"rule": rule}, sort_keys=True))
     return Rule(id=f"{language} pattern {pattern}", query=query, condition=f"The code matches {pattern}")
@@ -166,9 +189,9 @@ def pattern_rule(pattern: str, language: str) -> Rule:
 
 def _document(raw: object) -> _Document:
     if not isinstance(raw, dict):
-        raise FindingsError("it is no mapping.", "A rule has the keys `id`, `language` and `rule`.")
+        raise FindingsError("it is not a YAML mapping.", "A rule has the keys `id`, `language` and `rule`.")
     for key in raw:
-        _refuse_slip(str(key))
+        _refuse_misplaced_key(str(key))
     try:
         document = msgspec.convert(raw, _Document)
     except msgspec.ValidationError as error:
@@ -178,13 +201,13 @@ def _document(raw: object) -> _Document:
     return document
 
 
-def _refuse_slip(key: str) -> None:
-    """ast-grep-py passes over a key that it doesn't know, and the rule then silently means something else."""
+def _refuse_misplaced_key(key: str) -> None:
+    """ast-grep-py ignores a key that it doesn't know, and the rule then silently means something else."""
     known = (*_Document.__struct_fields__, *_AST_GREP_ONLY_KEYS)
     if key in _RULE_KEYS:
         raise FindingsError(f"`{key}` stands outside `rule`.", "Indent it under `rule:`.")
     if key not in known and (close := difflib.get_close_matches(key.lower(), known, 1, 0.75)):
-        raise FindingsError(f"`{key}` is no key of a rule.", f"Did you mean `{close[0]}`?")
+        raise FindingsError(f"`{key}` is not a key of a rule.", f"Did you mean `{close[0]}`?")
 
 
 def _query(
@@ -207,8 +230,8 @@ def _query(
         languages=languages,
         config=_config(document, shared_utils.get(languages[0], {})) if rule else "",
         regex=regex or "",
-        files=_read_globs(document.files),
-        ignores=_read_globs(document.ignores),
+        files=read_globs(document.files),
+        ignores=read_globs(document.ignores),
         language_globs=language_globs if any(name in languages for _, name in language_globs) else (),
     )
 
@@ -237,39 +260,8 @@ def _with_plain_names(config: str, utils: Iterable[str]) -> str:
     """Rules for earlier releases of ast-grep name their utilities with characters that are now reserved."""
     for name in map(str, utils):
         if not re.fullmatch(r"[\w-]+", name):
-            old, new = (
-                json.dumps(name),
-                json.dumps(f"{re.sub(r'[^A-Za-z0-9]', '_', name)}_{digest(name)[:4]}"),
-            )
-            config = config.replace(f'"matches": {old}', f'"matches": {new}').replace(
-                f"{old}: {{", f"{new}: {{"
-            )
+            old = json.dumps(name)
+            new = json.dumps(f"{re.sub(r'[^A-Za-z0-9]', '_', name)}_{digest(name)[:4]}")
+            config = config.replace(f'"matches": {old}', f'"matches": {new}')
+            config = config.replace(f"{old}: {{", f"{new}: {{")
     return config
-
-
-def _read_globs(given: str | list[str | _Glob] | None) -> tuple[str, ...]:
-    listed = [given] if isinstance(given, str) else given or []
-    globs = tuple(
-        re.sub(r"^\./", "/", expanded)
-        for glob in listed
-        for expanded in _expand_braces(glob if isinstance(glob, str) else glob.glob)
-    )
-    if globs:
-        matcher(globs)
-    return globs
-
-
-def _expand_braces(glob: str) -> list[str]:
-    expanded = [glob]
-    while braces := re.search(r"\{[^{}]*\}", expanded[0]):
-        if len(expanded) > 1000:
-            raise FindingsError(f"the glob {glob!r} has more than 1,000 alternatives.")
-        choices = braces[0][1:-1].split(",")
-        expanded = [one.replace(braces[0], choice, 1) for one in expanded for choice in choices]
-    return expanded
-
-
-@lru_cache(maxsize=64)
-def _fits(globs: tuple[str, ...], path: str) -> bool:
-    """Many rules leave out the same files, and are asked about each in a row."""
-    return matcher(globs)(path)

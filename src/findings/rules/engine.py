@@ -11,16 +11,18 @@ from findings.model.draft import Place
 from findings.model.ids import digest
 from findings.model.tree import Tree
 from findings.rules.definition import Query, Rule, query_digest
+from findings.rules.embedded import is_embedded
 from findings.rules.matching import NOTHING, RUNAWAY, Hit, Reading, Searchable
+from findings.syntax.languages import rule_languages_of
 from findings.text.decoding import decode, is_binary
 from findings.workers import spread
 
-_REVISION = 1
+_REVISION = 2
 """Raised whenever the same rule would read the same file differently."""
 _KEPT_READINGS = 300
-"""For one blob. Every edit of a rule leaves a reading behind."""
+"""The most that the cache keeps for one blob. Every edit of a rule leaves an old reading behind."""
 _MANY_FILES = 100
-"""Fewer files are done sooner than workers are started."""
+"""With fewer files than this, starting workers takes longer than the search."""
 _MISSING = "it cannot be read"
 _ABANDONED = "the regular expression was given up after it ran away on another file"
 
@@ -31,7 +33,7 @@ class _Job(Struct, frozen=True):
     rule: Rule
     language: str
     key: str
-    """Of its reading, among those of a blob."""
+    """Names the result among the readings of a blob."""
 
 
 _Readings = dict[str, Reading]
@@ -53,7 +55,7 @@ class Match(Struct, frozen=True, gc=False):
 
     @property
     def where(self) -> str:
-        """For a sentence. It has no line, so that the sentence stays true when lines shift."""
+        """The place, for a sentence. It names no line, so the sentence stays true when lines shift."""
         return f"`{'.'.join(self.hit.scope)}` in {self.path}" if self.hit.scope else self.path
 
     @property
@@ -135,7 +137,7 @@ class Engine:
         binary = is_binary(data)
         languages = {job.language for job in jobs if job.language or not binary}
         text = decode(data) if languages else ""
-        texts = {language: Searchable(text, language) for language in languages}
+        texts = {language: Searchable.of_file(path, text, language) for language in languages}
         return {job.key: self._run(job.rule, texts.get(job.language)) for job in jobs}
 
     def _run(self, rule: Rule, source: Searchable | None) -> Reading:
@@ -164,37 +166,42 @@ class Engine:
 
 
 def _plan(rules: Sequence[Rule], paths: list[str]) -> list[_Task]:
-    """Rules choose their files by extension first, which needs asking only once."""
-    by_extension: dict[str, list[_Job]] = {}
+    """The rules to run on each file. Files of one language share the choice, unless globs set languages."""
+    by_languages: dict[tuple[str, ...], list[_Job]] = {}
     by_name = any(rule.query.language_globs for rule in rules)
     tasks = []
     for path in paths:
-        extension = path[path.rfind(".") :] if "." in path else ""
-        if by_name or extension not in by_extension:
-            by_extension[extension] = _jobs(rules, path)
-        if jobs := [job for job in by_extension[extension] if job.rule.query.admits(path)]:
+        languages = rule_languages_of(path)
+        if by_name or languages not in by_languages:
+            by_languages[languages] = _jobs(rules, path)
+        if jobs := [job for job in by_languages[languages] if job.rule.query.admits(path)]:
             tasks.append((path, jobs))
     return tasks
 
 
 def _jobs(rules: Sequence[Rule], path: str) -> list[_Job]:
     return [
-        _Job(rule, language, _reading_key(rule.query, rule.id, rule.former_ids, language))
+        _Job(rule, language, _reading_key(rule, language, is_embedded(path, language)))
         for rule in rules
         if (language := rule.query.language_by_name(path)) is not None
     ]
 
 
 def _lasting(readings: _Readings) -> _Readings:
-    """Those that depend on the file's content alone, and not on this machine or this moment."""
+    """The readings worth caching: those that depend only on the file's content."""
     recent = list(readings.items())[-_KEPT_READINGS:]
     return {key: reading for key, reading in recent if reading.trouble not in (_MISSING, RUNAWAY, _ABANDONED)}
 
 
-@remembered
-def _reading_key(query: Query, rule_id: str, former_ids: tuple[str, ...], language: str) -> str:
+def _reading_key(rule: Rule, language: str, embedded: bool) -> str:
     # The ids count because comments silence a rule by them.
-    return digest(query_digest(query), rule_id, former_ids, language)[:12]
+    condition = rule.condition if rule.variables else ""
+    return _short_digest(query_digest(rule.query), rule.id, rule.former_ids, condition, language, embedded)
+
+
+@remembered
+def _short_digest(*parts: object) -> str:
+    return digest(*parts)[:12]
 
 
 def _cache_key(blob: str) -> str:
@@ -203,7 +210,9 @@ def _cache_key(blob: str) -> str:
 
 @remembered
 def _engine_version() -> str:
-    """Another release of ast-grep may match otherwise. Its package has no version to ask for cheaply."""
+    """Another release of ast-grep may match differently. Its file sizes stand in for its version number,
+    which is slow to look up.
+    """
     from importlib.util import find_spec
     from pathlib import Path
 

@@ -25,12 +25,12 @@ _SUFFIXES = (".yml", ".yaml")
 _ID_LINE = re.compile(r"""^id:[ \t]*["']?([^\s"']+)""", re.M)
 
 
-class Shelf(Struct):
-    """What was read. Whether ast-grep accepts a rule is not known yet."""
+class LoadedRules(Struct):
+    """The rules that were read. Whether ast-grep accepts a rule is not known yet."""
 
     rules: dict[str, Rule] = field(default_factory=dict)
     broken: dict[str, str] = field(default_factory=dict)
-    """The problem, by the id of the rule that it keeps from use."""
+    """For each rule that cannot be used, by id: what is wrong with it."""
     problems: list[str] = field(default_factory=list)
 
 
@@ -63,20 +63,21 @@ class _TestCase(Struct):
     invalid: tuple[str, ...] | None = None
 
 
-def load(tree: Tree, folders: Sequence[str], cache: Cache | None = None) -> Shelf:
+def load(tree: Tree, folders: Sequence[str], cache: Cache | None = None) -> LoadedRules:
     return _Loader(tree).load(folders, pack.documents(cache))
 
 
 class _Loader:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._shelf = Shelf()
+        self._loaded = LoadedRules()
         self._yaml_files = sorted(path for path in tree.blobs if path.lower().endswith(_SUFFIXES))
         self._utils: dict[str, dict[str, Any]] = {}
         self._language_globs: tuple[tuple[str, str], ...] = ()
+        self._ast_grep_files: set[str] = set()
         self._test_cases: list[_TestCase] = []
 
-    def load(self, folders: Sequence[str], built_in: Iterable[object]) -> Shelf:
+    def load(self, folders: Sequence[str], built_in: Iterable[object]) -> LoadedRules:
         project = self._project()
         test_folders = [tests.test_dir for tests in project.test_configs or ()]
         for path, document in self._documents_in(project.util_dirs or ()):
@@ -85,15 +86,16 @@ class _Loader:
             self._add_rule(BUILT_IN, document)
         for folder in folders:
             if not self._files_in([folder]):
-                self._shelf.problems.append(f"{folder}: this rule folder has no YAML files.")
+                self._loaded.problems.append(f"{folder}: this rule folder has no YAML files.")
         rule_folders = [OWN_FOLDER, *folders, *(project.rule_dirs or ()), *test_folders]
+        self._ast_grep_files = set(self._files_in(project.rule_dirs or ()))
         for path, document in self._documents_in(rule_folders, project.util_dirs or ()):
             if isinstance(document, dict) and "rule" not in document and {"valid", "invalid"} & set(document):
                 self._test_cases += self._convert(path, document, _TestCase)
             else:
                 self._add_rule(path, document)
         self._attach_test_cases()
-        return self._shelf
+        return self._loaded
 
     def _project(self) -> _Project:
         for name in ("sgconfig.yml", "sgconfig.yaml"):
@@ -108,7 +110,7 @@ class _Loader:
             try:
                 self._language_globs += tuple((glob, rule_language_named(language)) for glob in globs)
             except FindingsError as error:
-                self._shelf.problems.append(f"{name}: {error}")
+                self._loaded.problems.append(f"{name}: {error}")
 
     def _files_in(self, folders: Iterable[str]) -> list[str]:
         names = {posixpath.normpath(folder.replace("\\", "/")) for folder in folders}
@@ -123,7 +125,8 @@ class _Loader:
         left_out = {*self._files_in(but), "sgconfig.yml", "sgconfig.yaml", ".findings/config.yaml"}
         for path in self._files_in(folders):
             if path not in left_out:
-                yield from ((path, one) for one in self._documents(path, self._tree.read(path) or b""))
+                documents = self._documents(path, self._tree.read(path) or b"")
+                yield from ((path, document) for document in _with_ids(path, documents))
 
     def _documents(self, name: str, data: bytes) -> list[Any]:
         from findings.text.safe_yaml import load_documents
@@ -142,7 +145,7 @@ class _Loader:
         try:
             return [msgspec.convert(document, shape)]
         except msgspec.ValidationError as error:
-            self._shelf.problems.append(f"{name}: {str(error).replace('`$.', '`')}.")
+            self._loaded.problems.append(f"{name}: {str(error).replace('`$.', '`')}.")
             return []
 
     def _add_utility(self, path: str, document: object) -> None:
@@ -155,33 +158,45 @@ class _Loader:
                 known = self._utils.setdefault(rule_language_named(utility.language), {})
                 known.update(utility.utils or {}, **{utility.id: utility.rule})
             except FindingsError as error:
-                self._shelf.problems.append(f"{path}: {error}")
+                self._loaded.problems.append(f"{path}: {error}")
 
     def _add_rule(self, origin: str, document: object) -> None:
         given = document.get("id") if isinstance(document, dict) else None
         ids = [given] if isinstance(given, str) else []
         try:
-            rule = read_rule(document, origin, self._utils, self._language_globs)
-            earlier = self._shelf.rules.get(rule.id)
+            rule = read_rule(
+                document, origin, self._utils, self._language_globs, origin in self._ast_grep_files
+            )
+            earlier = self._loaded.rules.get(rule.id)
             if earlier and earlier.origin != BUILT_IN:
                 raise FindingsError(f"{earlier.origin} has a rule with the same id.", "Rename one of them.")
         except FindingsError as error:
             self._break(ids, ", rule ".join([origin, *ids]) + f": {error}")
             return
-        if rule.id not in self._shelf.broken:
-            self._shelf.rules[rule.id] = rule
+        if rule.id not in self._loaded.broken:
+            self._loaded.rules[rule.id] = rule
 
     def _break(self, ids: list[str], problem: str) -> None:
         """A broken rule also hides the built-in one that it replaces: that one may mean something else."""
-        self._shelf.problems.append(problem)
+        self._loaded.problems.append(problem)
         for rule_id in ids:
-            self._shelf.broken[rule_id] = problem
-            self._shelf.rules.pop(rule_id, None)
+            self._loaded.broken[rule_id] = problem
+            self._loaded.rules.pop(rule_id, None)
 
     def _attach_test_cases(self) -> None:
         for case in self._test_cases:
-            if rule := self._shelf.rules.get(case.id):
+            if rule := self._loaded.rules.get(case.id):
                 examples = Examples(
                     rule.examples.match + (case.invalid or ()), rule.examples.no_match + (case.valid or ())
                 )
-                self._shelf.rules[case.id] = msgspec.structs.replace(rule, examples=examples)
+                self._loaded.rules[case.id] = msgspec.structs.replace(rule, examples=examples)
+
+
+def _with_ids(path: str, documents: list[Any]) -> Iterator[Any]:
+    """As in ast-grep, a rule without an `id` is named after its file, with a number if that has several."""
+    stem = posixpath.splitext(posixpath.basename(path))[0]
+    for number, document in enumerate(documents):
+        if isinstance(document, dict) and "id" not in document:
+            yield {"id": f"{stem}-{number}" if len(documents) > 1 else stem, **document}
+        else:
+            yield document

@@ -5,16 +5,20 @@ import re
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from findings.rules.definition import Query, Rule
+from findings.rules.definition import METAVARIABLE, Query, Rule
+from findings.rules.embedded import embedded_code, is_embedded
 from findings.rules.prefilter import may_match
 from findings.syntax.limits import limit_passed
 from findings.syntax.suppressions import silenced
+from findings.text.printable import one_line
+from findings.text.secrets import mask
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -33,6 +37,8 @@ _CALL = re.compile(r"(?:new |await )?[\w$.:]+\(")
 _NAME = re.compile(r"[\w$]+")
 _LAYOUT = str.maketrans("'", '"', " \t\n,;")
 _NEARBY_CHARACTERS = 400
+_LONGEST_VARIABLE = 80
+"""Of the code that a metavariable puts into a condition."""
 
 
 class Hit(Struct, frozen=True, array_like=True, gc=False):
@@ -46,14 +52,19 @@ class Hit(Struct, frozen=True, array_like=True, gc=False):
     scope: tuple[str, ...]
     """The names of the definitions around it, outermost first."""
     text: str
+    """The checksum of the matched text."""
     around: str
-    """Of its lines, with the one before and the one after."""
+    """The checksum of its lines, with the line before and the line after."""
     body: str
-    """Of the innermost definition, without its name. Empty at top level."""
+    """The checksum of the innermost definition, without its name. Empty at top level."""
     is_call: bool
+    condition: str = ""
+    """The rule's condition with its metavariables filled in. Empty if it has none."""
 
 
 class Reading(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """What one rule found in one text."""
+
     hits: tuple[Hit, ...] = ()
     trouble: str | None = None
     """Why there may be more matches than these."""
@@ -63,7 +74,7 @@ NOTHING = Reading()
 
 
 def squeezed(text: str) -> str:
-    """Without layout, and with one kind of quote."""
+    """The text without white space, commas and semicolons, and with one kind of quote."""
     return text.translate(_LAYOUT)
 
 
@@ -89,6 +100,11 @@ class Searchable:
         self.text = text
         self.language = language
         self._bodies: dict[int, str] = {}
+
+    @classmethod
+    def of_file(cls, path: str, text: str, language: str) -> "Searchable":
+        """The part of the file that is in that language."""
+        return cls(embedded_code(text, language) if is_embedded(path, language) else text, language)
 
     def read(self, rule: Rule) -> Reading:
         query = rule.query
@@ -135,9 +151,21 @@ class Searchable:
     def _node_hit(self, rule: Rule, node: "SgNode") -> Hit:
         extent = node.range()
         start, end = extent.start, extent.end
-        return self._hit(
+        hit = self._hit(
             rule, (start.line, start.column), (end.line, end.column), node.text(), *self._scope(node)
         )
+        if not rule.variables:
+            return hit
+        return replace(hit, condition=METAVARIABLE.sub(partial(self._filled_in, rule, node), rule.condition))
+
+    def _filled_in(self, rule: Rule, node: "SgNode", variable: re.Match[str]) -> str:
+        name = variable[1]
+        if name not in rule.variables:
+            return variable[0]
+        single = node.get_match(name)
+        nodes = [single] if single else node.get_multiple_matches(name)
+        text = self.text[nodes[0].range().start.index : nodes[-1].range().end.index] if nodes else ""
+        return one_line(mask(node.get_transformed(name) or text), _LONGEST_VARIABLE)
 
     def _regex_hits(self, rule: Rule) -> Iterator[Hit]:
         import regex

@@ -17,7 +17,10 @@ def pack_folder() -> Path:
 
 
 def documents(cache: Cache | None) -> list[Any]:
-    """Parsing them would take a twentieth of a run. Users' rules are not cached, as they can hold secrets."""
+    """The pack's YAML documents. They are cached, because parsing them would take a twentieth of a run.
+
+    Users' rules are never cached, because they can hold secrets.
+    """
     texts = {str(file): file.read_text(encoding="utf-8") for file in sorted(pack_folder().rglob("*.yml"))}
     key = f"pack:{digest(*texts.values())}"
     if cache is not None and (known := cache.get_many([key]).get(key)):

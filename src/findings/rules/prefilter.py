@@ -9,7 +9,7 @@ from typing import Any
 from findings.syntax.languages import rule_syntax
 
 Needs = list[frozenset[str]]
-"""Of each set, one member at least must occur."""
+"""At least one member of each set must occur in the file."""
 
 _RELATIONS = ("inside", "has", "precedes", "follows")
 _KEYWORD_OF_KIND = {
@@ -42,7 +42,7 @@ def needs(config: str, language: str) -> Needs:
     found = reader.rule(parts["rule"])
     pattern = parts["rule"].get("pattern")
     for name, constraint in parts.get("constraints", {}).items():
-        # A constraint binds only where its variable does.
+        # A constraint applies only where the pattern binds its variable.
         if isinstance(pattern, str) and re.search(rf"(?<!\$)\${re.escape(name)}\b", pattern):
             found += reader.rule(constraint)
     return sorted(set(found), key=_selectivity, reverse=True)
@@ -91,7 +91,7 @@ class _Reader:
 
         if selector is None:
             return context
-        # µ is what ast-grep itself puts for `$` where that is no letter.
+        # ast-grep itself replaces `$` with µ in languages whose names cannot contain `$`.
         node = SgRoot(context.replace("$", "µ"), self._language).root().find(kind=selector)
         return node.text().replace("µ", "$") if node else ""
 

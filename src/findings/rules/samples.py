@@ -26,7 +26,7 @@ class Sample(Struct, frozen=True):
         """None when too little of the code is left to tell: not even the former rule matches it."""
         former = replace(rule, query=self.former) if self.former and not fault(self.former) else None
         before = {hit.text for hit in self._hits(former)} if former else set()
-        # Other matches on the same lines say nothing about this one.
+        # Other matches on the same lines must not pass for the finding's own.
         neighbours = before - self.texts if before & self.texts else set()
         hits = [hit for hit in self._hits(rule) if hit.text not in neighbours]
         if hits and len(hits) >= len(self.texts):

@@ -72,7 +72,7 @@ def _compile_fault(config: str, language: str) -> str | None:
         SgRoot("", language).root().find(json.loads(config))
     except KeyboardInterrupt:
         raise
-    except BaseException as error:  # a panic in the Rust code is no Exception
+    except BaseException as error:  # A panic in the Rust code is not an Exception.
         causes = re.split(r"\n\s*\d+: |Caused by:", str(error).split("Stack backtrace")[0])
         return " ".join(causes[-1].split()).rstrip(".")
     return None
@@ -91,7 +91,7 @@ def _patterns(part: object) -> Iterator[str]:
 
 
 def _flaw(pattern: str) -> str | None:
-    # An apostrophe may be a lifetime and no quote, so the brackets pass if either reading does.
+    # An apostrophe may start a Rust lifetime instead of a string, so either reading may pair up.
     if not any(_pair_up(re.findall(r"[()\[\]{}]", text)) for text in (_STRING.sub("", pattern), pattern)):
         return "its brackets don't pair up"
     is_code = not re.search(r"#|//", pattern)

@@ -73,7 +73,7 @@ class Surroundings:
     def searchable(self, path: str, language: str) -> Searchable:
         """Claims come file by file, and a syntax tree is large: only the last is kept."""
         if self._last is None or (self._last[0], self._last[1].language) != (path, language):
-            self._last = path, Searchable(self.text(path), language)
+            self._last = path, Searchable.of_file(path, self.text(path), language)
         return self._last[1]
 
     def bindings(self, path: str) -> list[Binding]:
