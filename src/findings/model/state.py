@@ -10,10 +10,10 @@ from findings.model.vocabulary import State, Verdict
 def state_of(
     history: Sequence[Observed], *, dismissed: bool = False, addressed: bool = False, doubtful: bool = False
 ) -> State:
-    """The first rule that fits wins.
+    """The state of a finding.
 
-    `history` is the latest observation and those before it, oldest first. `doubtful` says that a
-    shallow clone cannot tell whether an earlier closure is in this checkout's history.
+    `history` is the latest observation and those before it, oldest first. `doubtful` means that a
+    shallow clone cannot tell whether a closure of the finding is in this checkout's history.
     """
     if dismissed or history[-1].silenced:
         return State.DISMISSED
@@ -46,7 +46,7 @@ def last_decided(history: Sequence[Observed]) -> Observed | None:
 
 
 def was_resolved(history: Sequence[Observed]) -> bool:
-    """Whether a closure stands in this history. One that a person overturned never happened."""
+    """Whether the history has a closure. A closure that a person overturned does not count."""
     for observation in reversed(history):
         if observation.verdict is Verdict.GONE:
             return True
@@ -56,15 +56,18 @@ def was_resolved(history: Sequence[Observed]) -> bool:
 
 
 def turning_points(history: Sequence[Observed]) -> list[Observed]:
-    """Those that give the same state as all of them, and say since when it has been silenced."""
-    closure = next(
-        (each for each in reversed(history) if each.verdict is Verdict.GONE or each.overturns), None
-    )
-    silenced = next((each for each in history if each.silenced), None) if history[-1].silenced else None
-    kept = {each.id for each in (history[-1], last_decided(history), closure, silenced) if each}
+    """The few observations that give the same state as the whole history.
+
+    For a silenced finding they include the first silenced observation, which dates the dismissal.
+    """
+    closures = [each for each in history if each.verdict is Verdict.GONE or each.overturns]
+    needed = [history[-1], last_decided(history), *closures[-1:]]
+    if history[-1].silenced:
+        needed.append(next(each for each in history if each.silenced))
+    kept = {each.id for each in needed if each}
     return [each for each in history if each.id in kept]
 
 
 def in_force(dismissal: Dismissed | None, today: date) -> bool:
-    """A dismissal lasts through its `until` date."""
+    """Whether the dismissal applies today. It lasts through its `until` date."""
     return dismissal is not None and (dismissal.until is None or today.isoformat() <= dismissal.until)

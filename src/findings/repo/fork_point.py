@@ -1,4 +1,4 @@
-"""Where a branch left its base, or which fetch it takes to tell."""
+"""Finds the commit at which a branch left its base, or names the fetch that is needed first."""
 
 import re
 import shlex
@@ -13,9 +13,9 @@ class Fork(Struct, frozen=True, kw_only=True):
     commit: str
     """The newest commit that the branch and the base share."""
     tip: str
-    """The base's newest."""
+    """The newest commit of the base."""
     branch: str | None
-    """The base's name, if the two are one commit and it has a name."""
+    """The name of the base, if it is a branch and `commit` is its tip."""
 
 
 def find_fork(repo: Repo, ref: str, head: str | None) -> Fork:
@@ -51,10 +51,11 @@ def _fetch_hint(repo: Repo, ref: str) -> str:
         wanted = []
     else:
         wanted = [f"+refs/heads/{branch}:refs/remotes/{remote}/{branch}"]
-    return f"Run `{shlex.join(['git', 'fetch', *['--unshallow'] * repo.shallow, remote, *wanted])}`."
+    options = ["--unshallow"] if repo.shallow else []
+    return f"Run `{shlex.join(['git', 'fetch', *options, remote, *wanted])}`."
 
 
 def _hidden_parent(repo: Repo, head: str, tip: str) -> str | None:
-    """A shallow clone hides a commit's parents from git's walks, but the commit still names them."""
+    """`tip`, if it is a parent of `head`. A shallow clone hides parents, but the commit still names them."""
     header = (repo.ask("cat-file", "commit", head) or "").partition("\n\n")[0]
     return tip if f"parent {tip}" in header.splitlines() else None

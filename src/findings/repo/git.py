@@ -1,6 +1,6 @@
 """Finds a repository and runs git's plumbing in it.
 
-Reads go straight to the git program, because importing GitPython would take longer than they do.
+Reads call the git program directly, because importing GitPython takes longer than the reads do.
 """
 
 import os
@@ -11,8 +11,8 @@ from typing import Self
 
 from findings.model.errors import FindingsError
 
-# A hook sets these for the command that it belongs to. They would point our calls at the wrong index,
-# and the calls of a test at the user's repository.
+# git sets these variables when it runs a hook. If we passed them on, our own git calls would use the
+# wrong index, and the git calls of a user's test would reach the user's repository.
 _HOOK_VARIABLES = frozenset(
     {
         "GIT_DIR",
@@ -34,7 +34,7 @@ def clean_environment() -> dict[str, str]:
 
 
 def git_environment() -> dict[str, str]:
-    """For our own calls: no index refresh, English messages, and paths that are never patterns."""
+    """The environment of our own git calls: no index refresh, English messages and literal paths."""
     return clean_environment() | {"GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en", "GIT_LITERAL_PATHSPECS": "1"}
 
 
@@ -84,7 +84,7 @@ class Repo:
         return done.stdout
 
     def ask(self, *arguments: str) -> str | None:
-        """The answer, or None where git says no by its exit code."""
+        """What git printed, or None if it exited with an error."""
         done = _run(self.root, arguments, b"")
         return None if done.returncode else done.stdout.decode(errors="replace").strip()
 
@@ -98,7 +98,7 @@ class Repo:
 
     @property
     def user(self) -> str:
-        """Who is at work, as git would credit a commit."""
+        """The user's name and email, as git would write them in a commit."""
         name = os.environ.get("GIT_AUTHOR_NAME") or self.settings.get("user.name")
         email = os.environ.get("GIT_AUTHOR_EMAIL") or self.settings.get("user.email")
         if name and email:
@@ -108,7 +108,7 @@ class Repo:
 
     @property
     def project(self) -> str:
-        """The repository's name: that of its origin, so that clones agree, or else of its folder."""
+        """The repository's name. It comes from origin's URL, so that clones agree, or from the folder."""
         folder = self.common_dir.parent if self.common_dir.name == ".git" else self.common_dir
         url = self.settings.get("remote.origin.url", "").replace("\\", "/").removesuffix("/.git")
         name = url.rstrip("/").replace(":", "/").rpartition("/")[2]

@@ -1,8 +1,8 @@
 """A bare repository of our own that fetches and pushes the log.
 
-The user's repository thus gets no ref and no object, none of its hooks run, its depth doesn't matter,
-and a redaction can delete every local copy by deleting a folder. It borrows the user's settings for
-reaching the remote.
+This way the user's repository gets no new ref or object, none of its hooks run, and its depth does not
+matter. A redaction can delete every local copy of the log by deleting one folder. The mirror uses the
+settings of the user's repository to reach the remote.
 """
 
 import os
@@ -12,7 +12,7 @@ import sqlite3
 import subprocess
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -43,7 +43,7 @@ _OWN_SETTINGS = (
 
 
 class GitError(FindingsError):
-    """Its message is git's own."""
+    """A git command failed. The message is what git printed."""
 
 
 class MirrorError(FindingsError):
@@ -52,18 +52,22 @@ class MirrorError(FindingsError):
 
 @contextmanager
 def exclusive(repo: Repo) -> Iterator[Path]:
-    """The mirror's folder, for one process at a time. SQLite's lock works anywhere, and ends with a kill."""
+    """Locks the mirror against other processes, and yields its folder.
+
+    Version 0.1.0 may sync in the same clone. `ReadWriteLock` excludes that version too; `FileLock` does not.
+    """
+    from filelock import ReadWriteLock
+
     folder = repo.common_dir / "findings"
-    folder.mkdir(exist_ok=True)
-    try:
-        lock = sqlite3.connect(folder / "mirror.lock", timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
-        lock.execute("BEGIN EXCLUSIVE")
-    except sqlite3.Error as error:
-        raise FindingsError(
-            f"{folder / 'mirror.lock'} cannot be locked: {error}.",
-            "Wait for the other `findings sync`, or check the folder's permissions.",
-        ) from None
-    with closing(lock):
+    with ExitStack() as held:
+        try:
+            lock = held.enter_context(closing(ReadWriteLock(folder / "mirror.lock", is_singleton=False)))
+            lock.acquire_write(_LOCK_WAIT_SECONDS)
+        except (OSError, ValueError, sqlite3.Error) as error:
+            raise FindingsError(
+                f"{folder / 'mirror.lock'} cannot be locked: {str(error).rstrip('.')}.",
+                "Wait for the other `findings sync`, or check the folder's permissions.",
+            ) from None
         yield folder / "mirror.git"
 
 
@@ -71,13 +75,13 @@ def discard(folder: Path) -> None:
     if folder.exists():
         for file in folder.rglob("*"):
             if not file.is_symlink():
-                file.chmod(0o700)  # git makes objects read-only, which on Windows bars deleting them.
+                file.chmod(0o700)  # Windows cannot delete git's read-only object files.
         shutil.rmtree(folder)
 
 
 class Mirror:
     def __init__(self, repo: Repo, folder: Path, remote: Remote) -> None:
-        """The caller holds `exclusive`."""
+        """The caller must hold the lock from `exclusive`."""
         self._repo = repo
         self._folder = folder
         self._remote = remote
@@ -91,10 +95,11 @@ class Mirror:
 
     def fetch(self) -> str | None:
         """The commit that the remote's ref points to, or None if it has no such ref."""
-        # With a wildcard a missing ref is no failure, so a failure is never taken for an empty log.
+        # With a wildcard, git succeeds when the ref is missing. So a failure never means an empty log.
         refspec = f"+{self._remote.ref}*:{_FETCHED}*"
         options = ["--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]
-        options += ["--keep"] if self.is_new else []
+        if self.is_new:
+            options.append("--keep")
         try:
             self._git("fetch", *options, "--refmap=", "--", self._remote.target, refspec)
         except GitError as error:
@@ -114,7 +119,7 @@ class Mirror:
     def read(self, blobs: Collection[str]) -> Iterator[tuple[str, bytes]]:
         if not blobs:
             return
-        # One at a time: all of a long log would pass through memory several times over.
+        # Blobs are read one at a time. Reading a long log at once would hold several copies in memory.
         running = self._start(("cat-file", "--batch"), self._location | self._settings)
         process = running.proc
         assert process and process.stdin and process.stdout
@@ -129,12 +134,13 @@ class Mirror:
                 yield blob, content
 
     def commit(self, parent: str | None, files: Mapping[str, bytes], message: str) -> str:
-        """The parent's files with these. It needs no index, no signing key and no git identity."""
+        """Commits these files on top of the parent. It needs no index, signing key or git identity."""
         user = self._repo.user
         committer = user if re.fullmatch(r"[^<>\n]+ <[^<>\n]*>", user) else "findings <findings@localhost>"
         stream = [f"commit {_OUTGOING}\nmark :1\ncommitter {committer} now\n".encode(errors="replace")]
         stream += _data(message.encode())
-        stream += [f"from {parent}\n".encode()] if parent else []
+        if parent:
+            stream.append(f"from {parent}\n".encode())
         for path, content in files.items():
             stream += [f"M 100644 inline {path}\n".encode(), *_data(content)]
         stream.append(b"\nget-mark :1\n")
@@ -142,7 +148,7 @@ class Mirror:
         return self._local("fast-import", *options, stdin=b"".join(stream)).decode().strip()
 
     def push(self, commit: str, expected: str | None) -> None:
-        """Only if the remote's ref is still where it was seen."""
+        """Pushes the commit, provided that the remote's ref still points to `expected`."""
         ref = self._remote.ref
         options = ("--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
         lease = f"--force-with-lease={ref}:{expected or ''}"
@@ -161,10 +167,10 @@ class Mirror:
         return self._execute(arguments, self._location | self._settings, stdin)
 
     def _start(self, arguments: tuple[str, ...], environment: dict[str, str]) -> "Git.AutoInterrupt":
-        """The process is ended when the result is dropped."""
+        """Starts git. GitPython ends the process when the returned object is garbage collected."""
         from git.cmd import Git
 
-        # In the user's work tree, so that a relative URL means what it does to them.
+        # git runs in the user's work tree, so that a relative URL resolves as it does for the user.
         return Git(self._repo.root).execute(
             ["git", *arguments], istream=subprocess.PIPE, as_process=True, env=environment
         )
@@ -181,7 +187,7 @@ class Mirror:
 
     @property
     def _location(self) -> dict[str, str]:
-        """GitPython can set variables but not remove them, so each that a hook may set gets our value."""
+        """Points git at the mirror. GitPython cannot unset a git hook's variables, so these replace them."""
         folder = str(self._folder)
         return {
             "GIT_DIR": folder,
@@ -193,9 +199,9 @@ class Mirror:
 
     @cached_property
     def _settings(self) -> dict[str, str]:
-        """Ours, and those that the user's repository has and the mirror lacks, in the environment only.
+        """Environment variables with our git settings, and the transport settings of the user's repository.
 
-        The global ones must not come twice: a server refuses two `Authorization` headers.
+        Global settings apply anyway and are left out: a server refuses two `Authorization` headers.
         """
         listing = ("config", "--list", "-z")
         try:

@@ -11,7 +11,7 @@ class Objects:
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
         self._lock = threading.Lock()
-        # By process id: a forked worker must not share its parent's pipes.
+        # Keyed by process id, because a forked worker must not share its parent's pipes.
         self._readers: dict[int, subprocess.Popen[bytes]] = {}
 
     def read(self, object_id: str) -> bytes | None:

@@ -15,7 +15,7 @@ _HINT = "Use `git remote add`, or give a name or a URL with --remote or as `sync
 
 class Remote(Struct, frozen=True):
     target: str
-    """A remote's name or a URL, which may hold a password: show `name` instead."""
+    """A remote's name or a URL. A URL may contain a password, so messages show `name` instead."""
     ref: str
 
     @classmethod
@@ -31,7 +31,7 @@ class Remote(Struct, frozen=True):
                 raise FindingsError("This repository has no remote to sync with.", _HINT)
             if "origin" not in names and len(names) > 1:
                 raise FindingsError(
-                    f"This repository has the remotes {', '.join(names)}, and none is origin.",
+                    f"This repository has several remotes ({', '.join(names)}), and none is named origin.",
                     "Choose one with --remote, or as `sync.remote` in the config.",
                 )
             return cls("origin" if "origin" in names else names[0], ref)

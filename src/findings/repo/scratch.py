@@ -29,9 +29,10 @@ _SEARCHED_COMMITS = 200
 def _git(folder: Path, *arguments: str, index: Path | None = None) -> str:
     from git import Git, GitError
 
-    # GitPython can add to the environment but not take from it.
+    # GitPython cannot unset environment variables, so `env` does it.
     command = ["env", *(f"-u{name}" for name in os.environ.keys() - clean_environment())]
-    command += [f"GIT_INDEX_FILE={index}"] if index else []
+    if index:
+        command.append(f"GIT_INDEX_FILE={index}")
     command += ["git", "--literal-pathspecs", *(word for setting in _SETTINGS for word in ("-c", setting))]
     try:
         return str(Git(folder).execute([*command, *arguments]))
@@ -41,20 +42,9 @@ def _git(folder: Path, *arguments: str, index: Path | None = None) -> str:
 
 def commit_with(root: Path, path: str, blob: str) -> str | None:
     """The commit in HEAD's history that last gave the file this content."""
+    shape = ("--format=%H", "--raw", "--no-abbrev", "--no-renames", "--root", "--no-show-signature")
     try:
-        log = _git(
-            root,
-            *(
-                "log",
-                f"-{_SEARCHED_COMMITS}",
-                "--format=%H",
-                "--raw",
-                "--no-abbrev",
-                "--no-renames",
-                "--root",
-            ),
-            *("--no-show-signature", "--full-history", "HEAD", "--", path),
-        )
+        log = _git(root, "log", f"-{_SEARCHED_COMMITS}", *shape, "--full-history", "HEAD", "--", path)
     except FindingsError:
         return None
     commit = None
@@ -67,30 +57,21 @@ def commit_with(root: Path, path: str, blob: str) -> str | None:
 
 
 def ignored(root: Path) -> list[str]:
-    """What git ignores in the user's work tree. A folder stands for all in it, and ends with `/`."""
+    """The paths that git ignores in the user's work tree. An ignored folder is listed once, ending in `/`."""
     listed = _git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     return [path for path in listed.split("\0") if path]
 
 
 @contextmanager
 def scratch_tree(root: Path, commit: str) -> Iterator[Path]:
-    """The folder with the checkout. Its parent is the caller's to use too, and both go on leaving."""
+    """Yields the folder of the checkout. The caller may also use its parent. Both are deleted afterwards."""
     with tempfile.TemporaryDirectory(prefix="findings-scratch-", ignore_cleanup_errors=True) as parent:
         folder = Path(parent).resolve() / "tree" / root.name
         folder.mkdir(parents=True)
         _borrow(root, folder, commit)
-        # Checked out by the user's repository, whose filters and promisor remote may be needed.
-        index = folder / ".git" / "index"
-        _git(
-            root,
-            f"--work-tree={folder}",
-            "read-tree",
-            "--reset",
-            "-u",
-            "--end-of-options",
-            commit,
-            index=index,
-        )
+        # The user's repository does the checkout, because its filters and promisor remote may be needed.
+        check_out = ("read-tree", "--reset", "-u", "--end-of-options", commit)
+        _git(root, f"--work-tree={folder}", *check_out, index=folder / ".git" / "index")
         for entry in _git(folder, "ls-files", "-z", "--stage").split("\0"):
             path = entry.partition("\t")[2]
             if entry.startswith(_SUBMODULE) and (root / path).is_dir():
@@ -100,7 +81,7 @@ def scratch_tree(root: Path, commit: str) -> Iterator[Path]:
 
 
 def _borrow(root: Path, folder: Path, commit: str) -> None:
-    """Makes the folder a repository at that commit, for tests and builds that ask git."""
+    """Makes the folder a repository at that commit, for tests and builds that call git."""
     asked = ("--show-object-format", "--git-path", "objects", "--git-path", "shallow", f"{commit}^{{commit}}")
     object_format, objects, shallow, head = _git(root, "rev-parse", *asked).split("\n")
     _git(folder, "init", "--quiet", "--template=", f"--object-format={object_format}")
@@ -112,7 +93,7 @@ def _borrow(root: Path, folder: Path, commit: str) -> None:
 
 
 def clear(folder: Path, path: str) -> Path:
-    """Frees a place in a scratch tree, so that writing to it follows no link out of the tree."""
+    """Removes whatever is at a path in a scratch tree, so that a write cannot follow a link out of it."""
     target = folder / path
     for parent in reversed(target.parents[: len(Path(path).parts) - 1]):
         if parent.is_symlink() or parent.is_file():
@@ -124,7 +105,7 @@ def clear(folder: Path, path: str) -> Path:
 
 
 def mirror(source: Path, folder: Path, path: str) -> None:
-    """Makes one file of a scratch tree what it is in `source`: the same, or absent."""
+    """Copies one file from `source` into a scratch tree, or deletes it there if `source` lacks it."""
     target = clear(folder, path)
     if (source / path).is_file():
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -41,7 +41,7 @@ class WorkTree:
 
     @cached_property
     def _status(self) -> dict[str, bytes]:
-        """git's line for each path that may differ from HEAD."""
+        """The line of `git status` for each path that may differ from HEAD."""
         options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
         entries = self._repo.run("status", *options).split(b"\0")
         return {file_name(entry[3:]): entry for entry in entries if entry}
@@ -51,7 +51,7 @@ class WorkTree:
         present = [path for path in self._status if self._is_regular(path)]
         blobs = {path: blob for path, blob in self._committed.blobs.items() if path not in self._status}
         if present:
-            # git converts line ends here as it does in a commit, so the two give the same id.
+            # `hash-object` converts line ends as a commit does, so a file keeps its id when it is committed.
             names = b"\n".join(_quoted(self._status[path][3:]) for path in present)
             hashed = self._repo.run("hash-object", "--stdin-paths", stdin=names)
             blobs.update(zip(present, hashed.decode().split(), strict=True))
@@ -70,7 +70,7 @@ class WorkTree:
 
     @cached_property
     def differing(self) -> frozenset[str]:
-        """The paths that are not as in HEAD: edited, added or deleted."""
+        """The paths that were edited, added or deleted since HEAD."""
         return frozenset(
             path for path in self._status if self.blobs.get(path) != self._committed.blobs.get(path)
         )

@@ -1,4 +1,4 @@
-"""The log by batch: all that one command appended."""
+"""Reads the log by batch. A batch is all the events that one command appended."""
 
 from msgspec import Struct
 
@@ -12,7 +12,7 @@ class Batch(Struct, frozen=True, kw_only=True):
     at: str
     actor: str
     events: dict[str, int]
-    """How many of each kind."""
+    """The number of events of each kind."""
 
 
 def ids_starting(database: Database, prefix: str) -> list[str]:
@@ -21,7 +21,7 @@ def ids_starting(database: Database, prefix: str) -> list[str]:
 
 
 def latest_ids(database: Database, count: int) -> list[str]:
-    """Of those that can still be retracted, the newest first."""
+    """The ids of the batches that can still be retracted, newest first."""
     sql = (
         "SELECT batch FROM events WHERE kind NOT IN ('retracted', 'redacted')"
         " AND batch NOT IN (SELECT subject FROM events WHERE kind = 'retracted')"

@@ -1,4 +1,4 @@
-"""Bodies in the store, and those that wait for an event to name them."""
+"""Reads and writes bodies. A new body stays in memory until an appended event refers to it."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ class StoredBodies(MemoryBodies):
         return self._read[ref]
 
     def prefetch(self, refs: Iterable[Ref]) -> None:
-        """Reads many in a few queries."""
+        """Loads many bodies with few queries."""
         missing = dict.fromkeys(ref for ref in refs if ref not in self._read and ref not in self.pending)
         rows = self._database.query_among(
             "SELECT ref, CAST(raw AS BLOB) FROM bodies WHERE ref IN ({})", missing
@@ -30,7 +30,7 @@ class StoredBodies(MemoryBodies):
         self._read |= missing | {ref: unwrapped(raw) for ref, raw in rows}
 
     def forget(self) -> None:
-        """After the stored ones have changed, by a sync or a redaction."""
+        """Drops the loaded bodies. Call it after a sync or a redaction has changed the stored ones."""
         self._read.clear()
 
     def write_reachable(self, connection: sqlite3.Connection, refs: set[Ref], scrubber: Scrubber) -> None:

@@ -1,4 +1,4 @@
-"""The connection: opening, transactions, and SQLite's errors in words that name the way out."""
+"""Opens the SQLite file, runs transactions, and turns SQLite's errors into messages with a remedy."""
 
 import os
 import sqlite3
@@ -24,11 +24,11 @@ class DamagedStoreError(FindingsError):
 
 
 class Database:
-    """It keeps SQLite's rollback journal: WAL fails on network drives, and needs write access to read."""
+    """It uses SQLite's rollback journal, because WAL fails on network drives and cannot be read-only."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        # By process id: a forked worker must not use its parent's connection.
+        # Keyed by process id, because a forked worker must not use its parent's connection.
         self._connections: dict[int, sqlite3.Connection] = {}
         try:
             if self._version() < schema.VERSION:
@@ -66,12 +66,12 @@ class Database:
                     f"The store {self.path} cannot be created: {error.strerror}.",
                     "Name another file with --db or FINDINGS_DB.",
                 ) from None
-            # Without a transaction of the driver's own, which loses updates between processes.
+            # The driver's implicit transactions are off, because they lose updates between processes.
             connection = sqlite3.connect(self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
             self._connections[os.getpid()] = connection
-            # For a new file only. Events are nearly a kilobyte each, and fit small pages badly.
+            # This affects a new file only. Events are nearly a kilobyte each, and fit small pages badly.
             connection.execute("PRAGMA page_size = 16384")
-            # Only now, since SQLite turns it into a number of pages.
+            # This must follow the page size, because SQLite converts it to a number of pages.
             connection.execute("PRAGMA cache_size = -64000")
         return self._connections[os.getpid()]
 
@@ -87,7 +87,7 @@ class Database:
 
     @contextmanager
     def writing(self, *, wait: bool = True) -> Iterator[sqlite3.Connection]:
-        """All or nothing. Inside another such block it becomes a part of that one."""
+        """A write transaction. A nested block joins the transaction that is already open."""
         with self.explaining():
             connection = self.connection
             if connection.in_transaction:
@@ -105,7 +105,7 @@ class Database:
 
     @contextmanager
     def indexing_afterwards(self, table: str) -> Iterator[None]:
-        """For filling an empty table: sorting once is quicker than a search for each row."""
+        """If the table is empty, builds its indexes after the block. That is quicker than row by row."""
         sql = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ? AND sql NOT NULL"
         with self.writing() as connection:
             is_empty = not self.query(f"SELECT 1 FROM {table} LIMIT 1")
@@ -131,7 +131,7 @@ class Database:
             sqlite3.SQLITE_FULL: "Free some disk space, and run the command again.",
             sqlite3.SQLITE_IOERR: "Check the disk and its free space, and run the command again.",
             sqlite3.SQLITE_BUSY: "Another process is writing to it; run the command again.",
-            sqlite3.SQLITE_READONLY: "Reading still works. To write, mend its permissions or use --db.",
+            sqlite3.SQLITE_READONLY: "Reading still works. To write, fix the permissions or use --db.",
         }
         hint = hints.get(code, "Check the path and its permissions, or name another file with --db.")
         return FindingsError(f"The store {self.path} cannot be used: {error}. Nothing was changed.", hint)

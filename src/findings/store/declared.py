@@ -1,4 +1,4 @@
-"""The schema as SQLModel declares it. `schema.sql` is generated from this, since its import is slow."""
+"""The schema as SQLModel declares it. `schema.sql` is generated from it, as SQLModel is slow to import."""
 
 import importlib
 import pkgutil
@@ -11,11 +11,11 @@ from findings.store import tables
 
 
 def statements() -> list[str]:
-    """A module in `tables` lists in `EXTRA_SQL` what SQLModel cannot declare."""
+    """The SQL for all of `tables`. A module's `EXTRA_SQL` adds what SQLModel cannot declare."""
     found = []
     for entry in pkgutil.iter_modules(tables.__path__, f"{tables.__name__}."):
         module = importlib.import_module(entry.name)
-        # By module, since a program that uses our API may have SQLModel tables of its own.
+        # Only our modules are searched, because a program that uses our API may have SQLModel tables too.
         for model in vars(module).values():
             if isinstance(model, type) and issubclass(model, SQLModel) and model.__module__ == entry.name:
                 table = SQLModel.metadata.tables[str(model.__tablename__)]

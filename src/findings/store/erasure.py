@@ -1,4 +1,4 @@
-"""Takes out of a store what its redactions forbid."""
+"""Erases redacted text and code from a store."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ _LEFTOVERS = "redaction_leftovers"
 
 
 def subjects_starting(store: Store, prefix: str) -> list[str]:
-    """The findings, notes and facts whose ids start so, retracted ones too."""
+    """The ids of findings, notes and facts that start with the prefix, including retracted ones."""
     sql = (
         "SELECT DISTINCT subject FROM events INDEXED BY ix_events_subject"
         f" WHERE subject >= ? AND subject < ? AND kind IN ('recorded', 'noted') AND format <= {FORMAT}"
@@ -26,20 +26,20 @@ def subjects_starting(store: Store, prefix: str) -> list[str]:
 
 
 def provisional_anywhere(store: Store, findings: Iterable[str]) -> list[Observed]:
-    """In every work tree."""
+    """The provisional observations of these findings in every work tree."""
     rows = store.database.query_among("SELECT raw FROM provisional WHERE finding IN ({})", findings)
     return [event for (raw,) in rows if isinstance(event := decode("", raw), Observed)]
 
 
 def subjects_naming(store: Store, refs: Iterable[Ref]) -> set[str]:
-    """For those of the bodies that are stored."""
+    """The subjects whose events refer to any of these bodies. Bodies that are not stored are ignored."""
     stored = list(store.database.query_among("SELECT ref FROM bodies WHERE ref IN ({})", refs))
     sql = "SELECT DISTINCT subject FROM events WHERE instr(raw, ?)"
     return {subject for ref in stored for (subject,) in store.database.query(sql, ref)}
 
 
 def dropped_refs(store: Store, redactions: Redactions) -> set[Ref]:
-    """The bodies that events of redacted subjects name, and don't keep alive."""
+    """The bodies that events of redacted subjects refer to but do not keep alive."""
     sql = "SELECT subject, CAST(raw AS BLOB) FROM events WHERE subject IN ({})"
     dropped: set[Ref] = set()
     for subject, raw in store.database.query_among(sql, redactions.subjects):
@@ -58,7 +58,7 @@ def scrub_stored(connection: sqlite3.Connection, scrubber: Scrubber) -> None:
 def sweep(store: Store, redactions: Redactions) -> None:
     """Deletes every body that nothing keeps alive, and what was derived from bodies.
 
-    That takes in what replaced provisional observations left behind, since nothing says whose it was.
+    This includes the bodies of replaced provisional observations, because nothing records their finding.
     """
     with store.database.writing() as connection:
         connection.execute("PRAGMA secure_delete = ON")
@@ -72,7 +72,7 @@ def sweep(store: Store, redactions: Redactions) -> None:
 
 
 def forget_derived(connection: sqlite3.Connection) -> None:
-    """Empties what is computed again when it is next needed."""
+    """Empties the cache and the search index. Both are computed again when they are next needed."""
     connection.execute("DELETE FROM cache")
     forget_index(connection)
 
@@ -92,19 +92,23 @@ def _dead_bodies(store: Store, connection: sqlite3.Connection, redactions: Redac
 
 
 def _commands(store: Store, dead: set[Ref]) -> set[str]:
-    """The test commands that go with these bodies, unless another proof has them too."""
+    """The test commands in the dead bodies, except those that a surviving proof also uses."""
     sql = """SELECT ref, raw FROM bodies WHERE raw LIKE '{"kind":"test",%'"""
-    commands: dict[bool, set[str]] = {True: set(), False: set()}
+    erased, surviving = set(), set()
     for ref, raw in store.database.query(sql):
         try:
-            commands[ref in dead].add(msgspec.json.decode(raw, type=TestProof).command)
+            command = msgspec.json.decode(raw, type=TestProof).command
         except msgspec.DecodeError:
             continue
-    return commands[True] - commands[False]
+        if ref in dead:
+            erased.add(command)
+        else:
+            surviving.add(command)
+    return erased - surviving
 
 
 def note_leftovers(store: Store) -> None:
-    """Erased text may still be in the file's free space, or in the mirror. It outlasts a kill."""
+    """Records that erased text may remain in free space or in the mirror. The record survives a kill."""
     store.set_setting(_LEFTOVERS, "yes")
 
 
@@ -113,6 +117,6 @@ def has_leftovers(store: Store) -> bool:
 
 
 def compact(store: Store) -> None:
-    """Writes the file anew, without its free space. Not inside a transaction."""
+    """Rewrites the file without its free space. Do not call it inside a transaction."""
     store.database.query("VACUUM")
     store.set_setting(_LEFTOVERS, "no")

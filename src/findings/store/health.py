@@ -22,20 +22,20 @@ class Health(Struct, kw_only=True):
     newer: int = 0
     """Events that only a later release can read."""
     missing_bodies: int = 0
-    """Named by an event, not redacted, and not here."""
+    """Bodies that an event refers to, that were not redacted, and that the store lacks."""
     repairable: list[str] = []
-    """What `rebuild` mends."""
+    """The faults that `rebuild` repairs."""
 
 
 def examine(store: Store) -> Health:
-    """Reads all of it, and writes nothing. Raises `DamagedStoreError` if the record itself is harmed."""
+    """Reads the whole store without writing. Raises `DamagedStoreError` if events or bodies are damaged."""
     database = store.database
     health = Health(repairable=[f"{name} is missing" for name in _absent(store)])
     [(verdict,)] = database.query("PRAGMA integrity_check(1)")
     if verdict != "ok":
         raise DamagedStoreError(database.path, " ".join(verdict.split()))
     with database.explaining(), database.connection as connection:
-        connection.execute("BEGIN")  # One view of the store, whatever other processes append meanwhile.
+        connection.execute("BEGIN")  # A consistent view, even if other processes append meanwhile.
         stored, named = set(), set()
         for ref, raw in connection.execute("SELECT ref, CAST(raw AS BLOB) FROM bodies"):
             if is_altered(ref, raw):
@@ -48,7 +48,7 @@ def examine(store: Store) -> Health:
 
 
 def _examine_events(store: Store, health: Health) -> set[str]:
-    """The bodies that they keep alive."""
+    """Checks every event, adds the counts to `health`, and returns the bodies that the events keep alive."""
     redactions, named, misfiled = Redactions.read(store.database), set(), 0
     sql = "SELECT id, format, kind, subject, clock, batch, CAST(raw AS BLOB) FROM events"
     for stored in store.database.connection.execute(sql):
@@ -66,7 +66,7 @@ def _examine_events(store: Store, health: Health) -> set[str]:
 
 
 def _absent(store: Store) -> dict[str, str]:
-    """The statement for each table, index or trigger that is not there."""
+    """The CREATE statement of each missing table, index or trigger, by name."""
     from findings.store import declared
 
     present = {name for (name,) in store.database.query("SELECT name FROM sqlite_master")}
@@ -77,7 +77,7 @@ def _absent(store: Store) -> dict[str, str]:
 
 
 def rebuild(store: Store) -> None:
-    """Of a store that `examine` accepts. No event and no body changes."""
+    """Rebuilds the derived tables of a store that `examine` accepts. No event or body changes."""
     with store.database.writing() as connection:
         for statement in _absent(store).values():
             connection.execute(statement)

@@ -1,7 +1,7 @@
-"""What the log's redactions forbid a store to keep.
+"""Decides which bodies a store may keep, given the redactions in its log.
 
-A body stays as long as an event keeps it alive. The events of a redacted subject keep no text and no
-code alive, so a sentence that another finding shares, or that is recorded again, is not affected.
+A body stays as long as some event keeps it alive. The events of a redacted subject keep no text or
+code alive. A sentence therefore survives if another finding has it too, or if it is recorded again.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -20,7 +20,7 @@ ReadBody = Callable[[Ref], bytes | None]
 
 
 class Redactions:
-    """`undo` doesn't touch them: what was erased cannot come back."""
+    """The redactions in a log. `undo` cannot retract one, because erased text cannot be restored."""
 
     def __init__(self, events: Iterable[Redacted]) -> None:
         self.events = {event.id: event for event in events}
@@ -42,7 +42,7 @@ class Redactions:
             return refs_in(raw)
         event = _decoded("", raw)
         if isinstance(event, Noted):
-            # A fact's key is its subject, and must be able to take a new value.
+            # A fact's subject is its key, and a redacted key must still be able to take a new value.
             latest = max(each.clock for each in self.events.values() if each.subject == subject)
             return [event.record] if event.clock > latest else []
         return [ref for ref in _harmless(event, read) if ref]
@@ -56,7 +56,7 @@ def _decoded(event_id: str, raw: bytes) -> codec.Event | None:
 
 
 def _harmless(event: codec.Event | None, read: ReadBody) -> Iterator[Ref | None]:
-    """Hashes, and a proof that only names a rule. With them, a redacted finding is still tracked."""
+    """The bodies that a redacted finding keeps so that it is still tracked: hashes, and a rule's name."""
     if isinstance(event, Observed):
         yield event.move
         yield from (anchor.context for anchor in (event.anchor, event.remains, event.held) if anchor)

@@ -8,7 +8,7 @@ from pathlib import Path
 APPLICATION_ID = 0x464E4447  # "FNDG"
 
 MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = ()
-"""The first takes a store from version 1 to 2, and so on. They never rewrite an event."""
+"""The first migration takes a store from version 1 to 2, and so on. No migration rewrites an event."""
 
 VERSION = 1 + len(MIGRATIONS)
 
@@ -17,7 +17,7 @@ STATEMENT_END = ";\n\n"
 
 
 def upgrade(connection: sqlite3.Connection, version: int) -> None:
-    """From `version`, where 0 is an empty file. The caller holds the write lock."""
+    """Upgrades from `version`, where 0 means an empty file. The caller must hold the write lock."""
     if version == 0:
         for statement in SQL.read_text(encoding="utf-8").split(STATEMENT_END):
             connection.execute(statement)

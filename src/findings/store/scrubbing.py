@@ -1,4 +1,4 @@
-"""Recognises redacted code in other findings' bodies without keeping it, and blanks it there."""
+"""Blanks redacted code where it occurs in other findings' bodies. The code is recognised by hashes only."""
 
 import keyword
 import re
@@ -23,7 +23,7 @@ _KEYWORDS = frozenset(
 
 
 def fragments(line: str) -> Iterator[str]:
-    """The parts of a line by which a copy is known: all of it, its literals, and words like keys."""
+    """The parts of a line that identify a copy: the whole line, its literals, and key-like words."""
     margin = _MARGIN.match(line)
     yield line.strip()
     if margin and margin[0].strip():
@@ -38,12 +38,12 @@ def values(line: str) -> Iterator[str]:
 
 
 def is_distinctive(value: str) -> bool:
-    """Whether it may be a secret, and is not just a word that code has everywhere."""
+    """Whether the value could be a secret, as opposed to a word that is common in code."""
     return " " not in value and (len(value) >= 16 or (len(value) >= 8 and any(map(str.isdigit, value))))
 
 
 def mark_of(fragment: str) -> str | None:
-    """What a redaction keeps of a fragment: its length and its hash, blind to white space."""
+    """What a redaction keeps of a fragment: its length and its hash, both ignoring white space."""
     squeezed = "".join(fragment.split())
     if len(squeezed) < _SHORTEST or _blanked(squeezed) == squeezed:
         return None
@@ -51,7 +51,7 @@ def mark_of(fragment: str) -> str | None:
 
 
 def is_stand_in(raw: bytes) -> bool:
-    """A stand-in is kept under the ref of the body that it replaces, since events name that for ever."""
+    """A stand-in is a blanked copy of a body. It keeps the original's ref, because events never change."""
     return raw.startswith(_STAND_IN) and raw.endswith(b"}")
 
 
@@ -68,7 +68,7 @@ class Scrubber:
         return bool(self._marks)
 
     def scrub(self, raw: bytes) -> bytes:
-        """The body itself, or a stand-in for it."""
+        """A stand-in if the body contains redacted code, and otherwise the body itself."""
         if not self._marks or (value := text_body(raw)) is None:
             return raw
         scrubbed: object
@@ -90,7 +90,7 @@ class Scrubber:
 
 
 def text_body(raw: bytes) -> str | dict[str, object] | None:
-    """The value of a body that holds text or code. The others hold hashes, or are proofs."""
+    """The value of a body that holds text or code. None for other bodies, which are hashes or proofs."""
     raw = unwrapped(raw)
     if not raw.startswith((b'"', b'{"text":', b'{"condition":')):
         return None
@@ -102,7 +102,7 @@ def text_body(raw: bytes) -> str | dict[str, object] | None:
 
 
 def _blanked(fragment: str) -> str:
-    """Every token keeps its place and the code its shape, so that the anchors in it still work."""
+    """Blanks names and numbers. Every token keeps its position, so anchors in the code still work."""
 
     def blank(word: re.Match[str]) -> str:
         if word[0] in _KEYWORDS:

@@ -1,4 +1,4 @@
-"""One store: the log, and what this clone keeps to itself."""
+"""One store: the shared log, and this clone's private cache, settings and trusted commands."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -21,7 +21,7 @@ class StoredCache:
         return dict(self._database.query_among("SELECT key, value FROM cache WHERE key IN ({})", keys))
 
     def put_many(self, items: Mapping[str, bytes]) -> None:
-        """A store that is busy, full or read-only only makes the next run slower."""
+        """If the store is busy, full or read-only, nothing is cached and the next run is merely slower."""
         if not items:
             return
         with suppress(FindingsError), self._database.writing(wait=False) as connection:
@@ -48,7 +48,7 @@ class Store:
 
     @cached_property
     def clone(self) -> str:
-        """A random name for this store, by which it knows its own observations."""
+        """A random name for this store. Observations carry it, to show which clone made them."""
         return self.setting("clone") or ""
 
     def trusted_commands(self) -> set[str]:

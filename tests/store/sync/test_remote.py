@@ -2,7 +2,9 @@ import json
 import os
 import shlex
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -10,7 +12,6 @@ import pytest
 from findings.actions.decide.dismiss import dismiss
 from findings.model.ids import content_id
 from findings.model.vocabulary import Reason
-from findings.store.sync import exchange
 from findings.store.sync.validate import LONGEST_LEAP
 from findings.workspace.workspace import Workspace
 from tests.support.project import FINDINGS, PYTHON, Project
@@ -195,18 +196,16 @@ def test_what_was_altered_is_set_aside_and_then_healed(team, first, second, chan
     assert team.clone("third").run("sync").err == ""
 
 
-def test_a_long_log_is_checked_in_portions_with_the_same_result(team, first, second, monkeypatch):
-    monkeypatch.setattr(exchange, "_PORTION", 1)
-    for number in range(4):
-        first.add(condition=f"Form {number} is down")
+def test_in_a_long_log_the_order_of_lines_does_not_decide_which_clock_is_too_far_ahead(team, first, second):
+    first.add(condition="The form is down")
     sync(first)
     event = json.loads(query(first, "SELECT raw FROM events ORDER BY clock DESC")[0][0])
-    steps = [LONGEST_LEAP * 2, LONGEST_LEAP, LONGEST_LEAP * 5]
+    steps = [LONGEST_LEAP * 5, LONGEST_LEAP * 2, *range(1, 9_000), LONGEST_LEAP]
     raws = [json.dumps(event | {"clock": event["clock"] + step}).encode() for step in steps]
     lines = b"".join(b"%s %s\n" % (content_id(raw).encode(), raw) for raw in raws)
     team.tamper(lambda content: lines + content)
     assert "far ahead" in second.run("sync", "--pull-only").err
-    assert event_ids(second) == event_ids(first) | set(map(content_id, raws[:2]))
+    assert event_ids(second) == event_ids(first) | set(map(content_id, raws[1:]))
 
 
 def test_junk_is_reported_once_and_the_rest_loads(team, first, second):
@@ -343,3 +342,14 @@ def test_twenty_clones_syncing_at_once_lose_nothing(team):
     assert [each.wait() for each in running] == [0] * 20
     assert states(team.synced_clone("last")).keys() == findings
     assert team.remote.git("rev-list", "--count", REF) == "20"
+
+
+def test_a_sync_waits_for_the_lock_that_the_first_release_takes(team, first):
+    first.add(*EVAL)
+    with closing(sqlite3.connect(first.store.with_name("mirror.lock"), isolation_level=None)) as lock:
+        lock.execute("BEGIN EXCLUSIVE")
+        waiting = subprocess.Popen([*FINDINGS, "sync"], cwd=first.path, stdout=subprocess.DEVNULL)
+        with pytest.raises(subprocess.TimeoutExpired):
+            waiting.wait(2)
+        assert not team.tip()
+    assert (waiting.wait(), bool(team.tip())) == (0, True)

@@ -1,4 +1,4 @@
-"""All of a store that an export holds: what `sync` shares, and what waits for a commit."""
+"""The contents of an export: everything that `sync` shares, plus the findings on uncommitted code."""
 
 from collections.abc import Container, Iterable
 
@@ -31,7 +31,7 @@ def whole(store: Store, work_tree: str) -> tuple[Bundle, list[bytes]]:
 
 
 def restore_provisional(store: Store, work_tree: str, lines: Iterable[bytes], known: Container[str]) -> None:
-    """As they were, clocks included, but not for findings that were `known`. Raises `FlawError`."""
+    """Stores exported provisional observations unchanged, skipping `known` findings. Raises `FlawError`."""
     rows = []
     for raw in lines:
         key = content_id(raw)

@@ -22,7 +22,7 @@ _Columns = tuple[str, int, str, str, int, str]
 
 
 class Bundle(Struct, frozen=True):
-    """Each value is one line of JSON in UTF-8, and must travel byte for byte: its key is its hash."""
+    """Events and bodies in transit. Each is one line of UTF-8 JSON, keyed by the hash of its exact bytes."""
 
     events: dict[str, bytes]
     """By id, oldest first."""
@@ -31,7 +31,7 @@ class Bundle(Struct, frozen=True):
 
 class Flaw(Struct, frozen=True):
     id: str
-    """Of an event or, with its `@`, of a body."""
+    """The id of an event, or the ref of a body (which starts with `@`)."""
     reason: str
 
     def __str__(self) -> str:
@@ -40,11 +40,11 @@ class Flaw(Struct, frozen=True):
 
 class Ingested(Struct, frozen=True, kw_only=True):
     events: int
-    """How many were new to this store."""
+    """The number of events that were new to this store."""
     newer: int
-    """How many of those only a later release can read."""
+    """The number of new events that only a later release can read."""
     redactions: int
-    """How many of those erased something. `actions.share.redact.finish` completes that."""
+    """The number of new redactions. `actions.share.redact.finish` completes the erasure."""
     set_aside: list[Flaw]
 
 
@@ -57,8 +57,8 @@ def shareable(
 ) -> Bundle:
     """The events that may leave this clone, with the bodies that they reach.
 
-    `known` are the ids of events and the refs of bodies that the receiver has. With `thorough`, bodies
-    that it lacks are also looked for behind those. `batches` narrows it to the events of these commands.
+    `known` holds the event ids and body refs that the receiver already has. With `thorough`, missing
+    bodies that known events and bodies refer to are included too. `batches` selects events by batch.
     """
     database = store.database
     if batches is not None:
@@ -68,10 +68,14 @@ def shareable(
     wanted = [each for (each,) in ids if thorough or each not in known]
     sql = "SELECT clock, subject, id, kind, CAST(raw AS BLOB) FROM events WHERE id IN ({})"
     rows = sorted(database.query_among(sql, wanted))
-    home = _staying_home(store, {row[1] for row in rows})
-    events = {row[2]: row[4] for row in rows if row[3] == "redacted" or home.isdisjoint(row[1:3])}
-    kept_refs, read = Redactions.read(database).kept_refs, store.bodies.raw
-    refs = {ref for _, subject, key, _, raw in rows if key in events for ref in kept_refs(subject, raw, read)}
+    withheld = _withheld(store, {row[1] for row in rows})
+    redactions = Redactions.read(database)
+    events: dict[str, bytes] = {}
+    refs: set[Ref] = set()
+    for _, subject, key, kind, raw in rows:
+        if kind == "redacted" or (subject not in withheld and key not in withheld):
+            events[key] = raw
+            refs.update(redactions.kept_refs(subject, raw, store.bodies.raw))
     bodies = reached(store, refs, () if thorough else known)
     bundle = Bundle(
         {key: raw for key, raw in events.items() if key not in known},
@@ -84,7 +88,7 @@ def shareable(
 
 
 def is_altered(key: str, raw: bytes) -> bool:
-    """For a stored event or body."""
+    """Whether the bytes of a stored event or body differ from those that its key was made from."""
     return content_id(raw) != key.removeprefix("@") and not is_stand_in(raw)
 
 
@@ -118,15 +122,18 @@ def _unobserved(store: Store, subjects: set[str]) -> set[str]:
     return {subject for (subject,) in store.database.query_among(sql, subjects)}
 
 
-def _staying_home(store: Store, subjects: set[str]) -> set[str]:
-    """Findings on uncommitted code, and merges into them, which would hide a finding from other clones."""
+def _withheld(store: Store, subjects: set[str]) -> set[str]:
+    """The ids that are not shared yet: findings on uncommitted code, and the events that merge into them.
+
+    Sharing such a merge would make the merged finding disappear from other clones.
+    """
     merges = [each for each in store.log.of_kinds("merged") if isinstance(each, Merged)]
     findings = _unobserved(store, subjects | {each.into for each in merges})
     return findings | {each.id for each in merges if each.into in findings}
 
 
 def ingest(store: Store, events: Mapping[str, bytes], bodies: Mapping[Ref, bytes]) -> Ingested:
-    """Takes the union, in one transaction. What is flawed is left out, and the rest is taken.
+    """Adds events and bodies to the store in one transaction. Flawed ones are set aside.
 
     A caller that wants all or nothing calls this inside `database.writing()`, and raises on `set_aside`.
     """
@@ -144,7 +151,7 @@ def ingest(store: Store, events: Mapping[str, bytes], bodies: Mapping[Ref, bytes
         redactions = Redactions.read(store.database)
         learned = redactions.without(earlier.events)
         intact = _intact(bodies, flaws, stand_ins=bool(redactions.scrubber))
-        # The sender has applied the redactions that it sends, and may not know of the others.
+        # The sender has applied the redactions that it sent, but may not know our other redactions.
         _take_bodies(store, intact, redactions, learned, earlier.without(events).scrubber)
     return Ingested(events=added + newer, newer=newer, redactions=len(learned.events), set_aside=flaws)
 
@@ -165,7 +172,7 @@ def _take_bodies(
 
 
 def _admitted(events: Mapping[str, bytes], flaws: list[Flaw]) -> Iterator[list[Row]]:
-    """In portions, so that one is written while other cores check the next."""
+    """Validates the events in portions, so that one portion is written while other cores check the next."""
     ids = list(events)
 
     def check(start: int) -> list[_Columns | Flaw]:
@@ -184,7 +191,10 @@ def _columns(event_id: str, raw: bytes) -> _Columns | Flaw:
 
 
 def _within_the_clock(portions: Iterable[list[Row]], clock: int, flaws: list[Flaw]) -> Iterator[list[Row]]:
-    """An event that we cannot read is kept whatever its clock, but a leap doesn't move ours."""
+    """Sets aside events whose logical clock leaps far ahead of the log.
+
+    An event of a newer format is kept even then, but with the clock 0, so that it does not advance ours.
+    """
     ahead: list[Row] = []
     for rows in portions:
         limit = clock_limit(clock, (row[4] for row in rows))

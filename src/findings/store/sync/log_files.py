@@ -1,4 +1,4 @@
-"""The files of the shared log. Each line is an id, a space, and the bytes whose hash that is."""
+"""The files of the shared log. Each line is an id, a space, and the bytes that hash to that id."""
 
 import codecs
 import re
@@ -20,7 +20,7 @@ def is_log_file(path: str) -> bool:
 
 
 def write_files(bundle: Bundle) -> Iterator[tuple[str, bytes, list[str]]]:
-    """The path, the content and the ids of each. Two levels of folders keep a sync's new trees small."""
+    """Yields the path, content and ids of each file. Two levels of folders keep git's tree objects small."""
     for items in _portions(bundle):
         content = b"".join(b"%s %s\n" % (key.encode(), raw) for key, raw in items.items())
         name = content_id(content)
@@ -42,7 +42,7 @@ def _portions(bundle: Bundle) -> Iterator[dict[str, bytes]]:
 
 
 def read_file(content: bytes, into: Bundle, flaws: list[Flaw]) -> list[str]:
-    """Adds the file's lines to the bundle, unchecked, and gives their ids."""
+    """Adds the file's lines to the bundle, without validating them, and returns their ids."""
     ids = []
     for line in content.removeprefix(codecs.BOM_UTF8).splitlines():
         name, _, raw = line.partition(b" ")
@@ -52,7 +52,7 @@ def read_file(content: bytes, into: Bundle, flaws: list[Flaw]) -> list[str]:
             continue
         key = name.decode()
         items = into.bodies if key[0] == "@" else into.events
-        # An altered copy must not hide the intact one that healed it.
+        # The log can hold an altered copy and an intact copy that was pushed later. The intact one wins.
         if items.setdefault(key, raw) != raw:
             flaws.append(Flaw(key, "was altered: there are two versions of it"))
             if content_id(raw) == key.lstrip("@"):

@@ -1,7 +1,7 @@
 """Fetch, take the union, push.
 
-What the remote holds is always worked out from the files that it has now, never from what was pushed
-before. That is why any clone heals a remote that was wiped or rewound.
+A sync works out what the remote holds from the remote's current files, never from earlier pushes.
+So any clone restores a remote that was wiped or rewound.
 """
 
 import random
@@ -26,7 +26,7 @@ _ATTEMPTS_AT_A_LOCK = 5
 
 
 def set_aside(store: Store) -> list[Flaw]:
-    """What the last sync found on the remote, and did not take."""
+    """The flawed events and bodies that the last sync found on the remote."""
     return [Flaw(*row) for row in store.database.query("SELECT id, reason FROM set_aside ORDER BY id")]
 
 
@@ -37,7 +37,7 @@ def remotes_holding(store: Store, ids: set[str]) -> list[str]:
 
 
 def unsent(store: Store) -> Bundle:
-    """What no remote had when it was last seen."""
+    """The events and bodies that no remote had at its last sync."""
     rows = store.database.query("SELECT ids FROM remote_files")
     return shareable(store, known={key for (ids,) in rows for key in ids.split()})
 
@@ -70,14 +70,14 @@ class Sync:
             erasure.note_leftovers(self._store)
 
     def push(self) -> None:
-        """After `pull`. Whoever loses a race takes the winner's events and tries again."""
+        """Call it after `pull`. If another clone pushes first, this takes its events and tries again."""
         locked = 0
         for attempt in range(_ATTEMPTS):
             started, expected = time.monotonic(), self._tip
             try:
                 return self._push_once()
             except GitError as error:
-                # The pause grows with a try's length, since that is how long racers stay in each other's way.
+                # The pause grows with the length of an attempt, because longer attempts collide more often.
                 spread = (time.monotonic() - started + 0.1) * 2 ** min(attempt + 1, 5)
                 time.sleep(random.uniform(0, min(spread, _LONGEST_PAUSE)))
                 self.pull()
@@ -100,10 +100,10 @@ class Sync:
             )
 
     def _refusal(self, error: GitError) -> FindingsError:
-        hint = "What it had was fetched. Without the right to push, use `findings sync --pull-only`."
+        hint = "The remote's findings were fetched. If you may not push, use `findings sync --pull-only`."
         if self.rewritten:
             hint = (
-                "It still holds redacted text. Erasing that rewrites the ref's history, "
+                "The remote still holds redacted text. Erasing it rewrites the ref's history, "
                 f"so allow one forced push to {self._remote.ref}, and run `findings sync` again."
             )
         return FindingsError(
@@ -115,7 +115,7 @@ class Sync:
         return dict(self._store.database.query(sql, (self._remote.name,)))
 
     def _take(self, remembered: Mapping[str, str]) -> Bundle:
-        """Reads the files that are not remembered. One with a flaw never is, so it is judged anew."""
+        """Ingests the remote's files that were not read before. A flawed file is read again each time."""
         blobs = {blob for path, blob in self._files.items() if is_log_file(path)}
         self._known = {key for blob in blobs & remembered.keys() for key in remembered[blob].split()}
         bundle, flaws = Bundle({}, {}), list[Flaw]()
@@ -127,9 +127,8 @@ class Sync:
                 flawed.add(blob)
         with self._store.database.writing() as connection:
             taken = ingest(self._store, bundle.events, bundle.bodies)
-            self._known |= (bundle.events.keys() | bundle.bodies.keys()) - {
-                each.id for each in taken.set_aside
-            }
+            rejected = {each.id for each in taken.set_aside}
+            self._known |= (bundle.events.keys() | bundle.bodies.keys()) - rejected
             flaws += taken.set_aside
             doubted = {each.id for each in flaws}
             flawed |= {blob for blob, ids in read.items() if not doubted.isdisjoint(ids)}
@@ -160,14 +159,15 @@ class Sync:
         return bool(self._files) and not Redactions.read(self._store.database).events.keys() <= self._known
 
     def _without_the_redacted(self) -> Bundle | None:
-        """The whole log, if the remote holds a body that must go.
+        """The whole log to replace the remote's with, if the remote holds a redacted body.
 
-        All of it is read first: a body that we erased may be needed by a finding that arrived since.
+        The remote's log is read in full first, because a new finding may need a body that we erased.
         """
         if not self._lacks_a_redaction():
             return None
         theirs, ours = self._take({}), shareable(self._store)
-        return ours if self.flaws or not theirs.bodies.items() <= ours.bodies.items() else None
+        holds_erased_bodies = not theirs.bodies.items() <= ours.bodies.items()
+        return ours if self.flaws or holds_erased_bodies else None
 
     def _push_once(self) -> None:
         whole = self._without_the_redacted()

@@ -36,7 +36,7 @@ Row = tuple[str, int, str, str, int, str, bytes]
 """The id, format, kind, subject, clock, batch and bytes of an event."""
 
 LONGEST_LEAP = 1_000_000
-"""The clock goes up by one a command, and only commands whose events stay at home leave gaps."""
+"""The largest accepted gap in the logical clock. Each command adds one; only unshared events leave gaps."""
 
 _LARGEST = 2**40
 _MOST_BRACKETS = 300
@@ -45,11 +45,11 @@ _OBJECT = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?").fullmatch
 
 
 class FlawError(ValueError):
-    """Why something is set aside, as the end of a sentence about it."""
+    """Why an event or body is set aside. The message completes a sentence that starts "The event X"."""
 
 
 class _Envelope(Struct):
-    """What every format has. A newer one may give the other fields any type."""
+    """The fields that every format has. A newer format may give any type to all but `v`."""
 
     v: Annotated[int, Meta(ge=1, le=_LARGEST)]
     kind: object = ""
@@ -62,7 +62,7 @@ _read_envelope = msgspec.json.Decoder(_Envelope).decode
 
 
 def admit(event_id: str, raw: bytes) -> Row:
-    """The event's row. Raises `FlawError`."""
+    """Validates an event and returns its row. Raises `FlawError`."""
     if content_id(raw) != event_id:
         raise FlawError("was altered: its id is not the hash of its bytes")
     check_line(raw)
@@ -74,7 +74,7 @@ def admit(event_id: str, raw: bytes) -> Row:
         return _unreadable(event_id, raw, "it names no format")
     if field := _impossible_field(event):
         raise FlawError(f"has an impossible {field}")
-    # How deep the decoder can go depends on its caller, so reading it once proves too little.
+    # The decoder's depth limit depends on the call stack, so an event that decodes here could fail later.
     if len(raw) > 4 * _MOST_BRACKETS and raw.count(b"[") + raw.count(b"{") > _MOST_BRACKETS:
         raise FlawError("is nested too deeply")
     return event_id, FORMAT, event.kind, event.subject, event.clock, event.batch, raw
@@ -96,7 +96,7 @@ def is_readable(row: Row) -> bool:
 def clock_limit(current: int, clocks: Iterable[int]) -> int:
     """The highest clock that can be reached from `current` without a leap.
 
-    Any fixed limit could be reached by one forged event, and every honest one after it would be past it.
+    A fixed limit would not do: one forged event could reach it, and every later event would be refused.
     """
     for clock in sorted(set(clocks)):
         if clock > current + LONGEST_LEAP:
@@ -125,7 +125,8 @@ def _impossible_field(event: Event) -> str | None:
         return "time"
     if not event.batch:
         return "batch"
-    if not (event.subject if isinstance(event, Noted | Retracted | Redacted) else _FINDING(event.subject)):
+    is_about_a_finding = not isinstance(event, Noted | Retracted | Redacted)
+    if not event.subject or (is_about_a_finding and not _FINDING(event.subject)):
         return "subject"
     if isinstance(event, Observed):
         return _impossible_in_observation(event)
@@ -171,13 +172,13 @@ def _is_path(path: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _is_object(name: str | None) -> bool:
-    """These reach git's command line."""
+    """Whether the name is a git object id. It must be, because it is passed to git as an argument."""
     return name is None or _OBJECT(name) is not None
 
 
 @lru_cache(maxsize=4096)
 def _is_time(text: str) -> bool:
-    """Far enough from the calendar's ends for any period to be added."""
+    """Whether the text is a time to which any period can be added without leaving the calendar."""
     try:
         return 1900 <= datetime.fromisoformat(text).year <= 9000
     except ValueError:

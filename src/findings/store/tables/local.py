@@ -1,4 +1,4 @@
-"""What never leaves this clone."""
+"""The tables that never leave this clone."""
 
 from sqlmodel import Field, SQLModel
 

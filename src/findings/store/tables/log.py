@@ -1,4 +1,4 @@
-"""The record itself. Every other table can be rebuilt from these two, or belongs to one clone."""
+"""The events and their bodies. Every other table can be rebuilt from these two, or belongs to one clone."""
 
 from sqlmodel import Field, SQLModel
 

@@ -12,12 +12,12 @@ class LocalNoteRow(SQLModel, table=True):
     id: str = Field(unique=True)
     at: str
     clock: int
-    """That of the log when it was written, which orders it among the notes of the same second."""
+    """The log's logical clock when the note was written. It orders notes of the same second."""
     raw: str
 
 
 class EntryRow(SQLModel, table=True):
-    """One finding, note or fact as it is searched. Derived, like the next two tables."""
+    """The searchable form of one finding, note or fact. This table and the next two are derived."""
 
     __tablename__ = "memory_entries"
 
@@ -75,7 +75,7 @@ class SearchRow(SQLModel, table=True):
 
 
 class RepeatRow(SQLModel, table=True):
-    """`add` was given a known finding. The log has no trace of that when the reporter is the same."""
+    """One time that `add` was given a known finding. The log omits a repeat by the same reporter."""
 
     __tablename__ = "repeated_reports"
 
@@ -88,7 +88,7 @@ class RepeatRow(SQLModel, table=True):
 
 
 EXTRA_SQL = (
-    # The words arrive split, folded and stemmed, so the tokenizer only has to part them at spaces.
+    # The words arrive split, folded and stemmed, so the tokenizer only splits at spaces.
     "CREATE VIRTUAL TABLE memory_words USING fts5(words, content=memory_entries, content_rowid=number,"
     " detail=none, columnsize=0, tokenize=\"ascii tokenchars '_'\")",
     *(

@@ -1,4 +1,4 @@
-"""What this clone remembers of its remotes. A sync can find all of it out again."""
+"""What this clone remembers about its remotes. A sync can rebuild these tables."""
 
 from sqlmodel import Field, SQLModel
 
@@ -11,11 +11,11 @@ class RemoteFileRow(SQLModel, table=True):
     remote: str = Field(primary_key=True)
     blob: str = Field(primary_key=True)
     ids: str
-    """Of its events and bodies, with spaces between them."""
+    """The ids of the file's events and bodies, separated by spaces."""
 
 
 class SetAsideRow(SQLModel, table=True):
-    """What the last sync did not take. Its bytes stay on the remote."""
+    """A flawed event or body that the last sync did not take. Its bytes stay on the remote."""
 
     __tablename__ = "set_aside"
 
