@@ -52,6 +52,13 @@ def integrity(project):
         return connection.execute("PRAGMA integrity_check").fetchone()[0]
 
 
+def after_sql(data, script):
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.deserialize(data)
+        connection.executescript(script)
+        return connection.serialize()
+
+
 def summary(project):
     listed = project.findings("list", "--all")
     return sorted((each["id"], each["condition"], each["state"], str(each["location"])) for each in listed)
@@ -181,8 +188,23 @@ def test_a_read_only_store_can_be_read_and_says_so_on_a_write(shop):
         lambda data: data[: len(data) // 2],
         lambda data: data[:4096] + b"\xff" * (len(data) - 4096),
         lambda data: data.replace(b'"verdict":"holds"', b'"verdict":"h\x00lds"'),
+        lambda data: b"",
+        lambda data: data[:1],
+        lambda data: bytes(len(data)),
+        lambda data: after_sql(data, "DELETE FROM events"),
+        lambda data: after_sql(data, "DELETE FROM events; DELETE FROM bodies; DELETE FROM settings"),
     ],
-    ids=["overwritten", "cut off", "scrambled", "one event"],
+    ids=[
+        "overwritten",
+        "cut off",
+        "scrambled",
+        "one event",
+        "empty",
+        "a byte",
+        "zeros",
+        "no events",
+        "no rows",
+    ],
 )
 def test_a_damaged_store_is_named_and_left_untouched(shop, damage):
     shop.add(*EVAL)

@@ -1,6 +1,7 @@
 """Opens the SQLite file, runs transactions, and turns SQLite's errors into messages with a remedy."""
 
 import os
+import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -26,18 +27,42 @@ class DamagedStoreError(FindingsError):
 class Database:
     """It uses SQLite's rollback journal, because WAL fails on network drives and cannot be read-only."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, adopt_empty: bool = False) -> None:
+        """Creates the file if it is missing. An empty file is a damaged store, unless `adopt_empty`."""
         self.path = path
         # Keyed by process id, because a forked worker must not use its parent's connection.
         self._connections: dict[int, sqlite3.Connection] = {}
         try:
-            if self._version() < schema.VERSION:
+            if not path.exists():
+                self._create()
+            version = self._version()
+            if version == 0 and not adopt_empty:
+                raise DamagedStoreError(path, "the file is empty")
+            if version < schema.VERSION:
                 with self.writing() as connection:
                     if (version := self._version()) < schema.VERSION:
                         schema.upgrade(connection, version)
         except BaseException:
             self.close()
             raise
+
+    def _create(self) -> None:
+        """Builds the store under another name first, so that no process ever finds an empty file."""
+        target = self.path.resolve()
+        draft = target.with_name(f"{target.name}.{secrets.token_hex(4)}.new")
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                draft.touch(0o644)
+                Database(draft, adopt_empty=True).close()
+                _publish(draft, target)
+            finally:
+                draft.unlink(missing_ok=True)
+        except OSError as error:
+            raise FindingsError(
+                f"The store {self.path} cannot be created: {error.strerror}.",
+                "Name another file with --db or FINDINGS_DB.",
+            ) from None
 
     def _version(self) -> int:
         [(application, version, tables)] = self.query(
@@ -59,13 +84,6 @@ class Database:
     @property
     def connection(self) -> sqlite3.Connection:
         if os.getpid() not in self._connections:
-            try:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise FindingsError(
-                    f"The store {self.path} cannot be created: {error.strerror}.",
-                    "Name another file with --db or FINDINGS_DB.",
-                ) from None
             # The driver's implicit transactions are off, because they lose updates between processes.
             connection = sqlite3.connect(self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
             self._connections[os.getpid()] = connection
@@ -139,3 +157,12 @@ class Database:
     def close(self) -> None:
         if connection := self._connections.pop(os.getpid(), None):
             connection.close()
+
+
+def _publish(draft: Path, target: Path) -> None:
+    """Gives the draft its final name, unless another process has created that file meanwhile."""
+    try:
+        os.link(draft, target)
+    except OSError:
+        if not target.exists():
+            draft.rename(target)  # This file system has no hard links.

@@ -1,13 +1,16 @@
 """One store: the shared log, and this clone's private cache, settings and trusted commands."""
 
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from findings.model.errors import FindingsError
+from findings.model.ids import digest
 from findings.store.bodies import StoredBodies
-from findings.store.database import Database
+from findings.store.database import DamagedStoreError, Database
 from findings.store.log import Log
 
 _CACHE_ENTRIES = 500_000
@@ -32,11 +35,46 @@ class StoredCache:
 
 
 class Store:
-    def __init__(self, path: Path) -> None:
-        self.database = Database(path)
+    def __init__(self, path: Path, *, adopt_empty: bool = False) -> None:
+        self.database = Database(path, adopt_empty=adopt_empty)
         self.bodies = StoredBodies(self.database)
         self.log = Log(self.database, self.bodies)
         self.cache = StoredCache(self.database)
+        try:
+            self._refuse_emptied_log()
+        except FindingsError:
+            self.close()
+            raise
+
+    @classmethod
+    def open(cls, path: Path, home: Path) -> Self:
+        """Opens the store of the repository that keeps its own files in the folder `home`.
+
+        A store elsewhere may start as an empty file, such as one from `mktemp`. A marker in `home`
+        records that it has been used, so that an empty file at that path later counts as damage.
+        """
+        if path.resolve().parent == home.resolve():
+            return cls(path)
+        marker = home / "other-stores" / digest(os.fsencode(path.resolve()).hex())
+        store = cls(path, adopt_empty=not marker.exists())
+        with suppress(OSError):
+            marker.parent.mkdir(parents=True, exist_ok=True)
+            marker.touch()
+        return store
+
+    def _refuse_emptied_log(self) -> None:
+        """A store without events must be a new one: it has its name, and no trace of earlier events."""
+        query = self.database.query
+        if query("SELECT 1 FROM events LIMIT 1"):
+            return
+        # One statement, because another process may be appending the first events.
+        [(emptied,)] = query(
+            "SELECT NOT EXISTS (SELECT 1 FROM events) AND NOT EXISTS (SELECT 1 FROM set_aside)"
+            " AND (EXISTS (SELECT 1 FROM bodies) OR EXISTS (SELECT 1 FROM remote_files WHERE ids != '')"
+            " OR NOT EXISTS (SELECT 1 FROM settings))"
+        )
+        if emptied:
+            raise DamagedStoreError(self.database.path, "its events were deleted")
 
     def setting(self, key: str) -> str | None:
         rows = self.database.query("SELECT value FROM settings WHERE key = ?", (key,))
