@@ -8,28 +8,29 @@ from pathlib import Path
 from types import UnionType
 from typing import Concatenate, ParamSpec, TypeVar, get_args, get_origin
 
-from findings.actions.decide import dismiss as dismiss_action
-from findings.actions.decide import edit as edit_action
-from findings.actions.decide import review as review_action
-from findings.actions.decide import trust as trust_action
-from findings.actions.decide import undo as undo_action
-from findings.actions.measure import metrics as metrics_action
+from findings.actions.decide.dismiss import dismiss, reopen
+from findings.actions.decide.edit import edit
+from findings.actions.decide.merge import merge
+from findings.actions.decide.review import address, review
+from findings.actions.decide.trust import trust
+from findings.actions.decide.undo import undo
+from findings.actions.measure.metrics import metrics
 from findings.actions.pull_request.summary import summarize
-from findings.actions.remember import brief as brief_action
 from findings.actions.remember import fact
-from findings.actions.remember import note as note_action
-from findings.actions.remember import recall as recall_action
+from findings.actions.remember.brief import brief
+from findings.actions.remember.note import note
+from findings.actions.remember.recall import recall
 from findings.actions.setup import doctor
-from findings.actions.share import redact as redact_action
-from findings.actions.share import sync as sync_action
-from findings.actions.track import add as add_action
-from findings.actions.track import revalidate as revalidate_action
-from findings.actions.track import show as show_action
+from findings.actions.share.redact import redact
+from findings.actions.share.sync import sync
+from findings.actions.track.add import add
 from findings.actions.track.list import list_findings
+from findings.actions.track.revalidate import revalidate
+from findings.actions.track.show import awaiting_review, show
 from findings.actions.transfer import import_
-from findings.actions.transfer import scan as scan_action
 from findings.actions.transfer.export import export_to
-from findings.workspace.workspace import Warn, Workspace
+from findings.actions.transfer.scan import scan
+from findings.workspace.workspace import Warn, Workspace, ignore
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -78,36 +79,36 @@ class Tracker:
         self._folder = Path(folder).resolve()
         self._db = db
         self._actor = actor
-        self._warn = warn
+        self._warn = warn or ignore
 
-    add = _method(add_action.add)
-    revalidate = _method(revalidate_action.revalidate)
+    add = _method(add)
+    revalidate = _method(revalidate)
     list = _method(list_findings)
-    show = _method(show_action.show)
+    show = _method(show)
 
-    address = _method(review_action.address)
-    awaiting_review = _method(show_action.awaiting_review)
-    review = _method(review_action.review)
-    dismiss = _method(dismiss_action.dismiss)
-    reopen = _method(dismiss_action.reopen)
-    edit = _method(edit_action.edit)
-    merge = _method(dismiss_action.merge)
-    trust = _method(trust_action.trust)
+    address = _method(address)
+    awaiting_review = _method(awaiting_review)
+    review = _method(review)
+    dismiss = _method(dismiss)
+    reopen = _method(reopen)
+    edit = _method(edit)
+    merge = _method(merge)
+    trust = _method(trust)
 
-    scan = _method(scan_action.scan)
+    scan = _method(scan)
     import_report = _method(import_.import_report)
     export = _method(export_to)
-    undo = _method(undo_action.undo)
+    undo = _method(undo)
 
-    sync = _method(sync_action.sync)
+    sync = _method(sync)
     summary = _method(summarize)
-    redact = _method(redact_action.redact)
+    redact = _method(redact)
 
-    note = _method(note_action.note)
+    note = _method(note)
     set_fact = _method(fact.set_fact)
     get_fact = _method(fact.get_fact)
-    recall = _method(recall_action.recall)
-    brief = _method(brief_action.brief)
+    recall = _method(recall)
+    brief = _method(brief)
 
-    metrics = _method(metrics_action.metrics)
+    metrics = _method(metrics)
     doctor = _method(doctor.doctor)

@@ -51,7 +51,9 @@ def fill(folder, sentence):
             return Note(kind=kind, tier=tier, text=sentence(), agent="bench", tags=ws.tags(()))
 
         bodies = (ws.store.bodies.put(made(Kind.DURABLE, Tier.DURABLE)) for _ in range(NOTES))
-        ws.append([Noted(subject=short_id("N", ref), record=ref) for ref in bodies])
+        changes = ws.changes()
+        changes.add([Noted(subject=short_id("N", ref), record=ref) for ref in bodies])
+        changes.commit()
         with ws.store.database.writing():
             for n in range(HOOK_EVENTS):
                 local = LocalNote(short_id("N", n), ws.stamp.at, 0, made(Kind.HOOK_EVENT, Tier.COLD))

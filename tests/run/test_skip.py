@@ -9,7 +9,7 @@ from math import inf
 import pytest
 
 from findings.run import pipeline
-from findings.workspace import projection
+from findings.workspace import overview
 from tests.support.shop import EVAL, FIX_EVAL, FIX_SAVE, SAVE
 
 
@@ -37,7 +37,7 @@ def switch(project, chance):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_cached_run_gives_the_same_results_as_a_cold_one(shop, tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(projection, "SHORT_HISTORY", -inf)
+    monkeypatch.setattr(overview, "SHORT_HISTORY", -inf)
     chance = random.Random(seed)
     ids = [
         shop.add(*EVAL),
@@ -61,8 +61,8 @@ def test_a_cached_run_gives_the_same_results_as_a_cold_one(shop, tmp_path, monke
         with closing(sqlite3.connect(cold_store, isolation_level=None)) as connection:
             connection.execute("DELETE FROM cache")
         with monkeypatch.context() as patch:
-            patch.setattr(pipeline, "is_current", lambda view, standing: False)
-            patch.setattr(projection, "SHORT_HISTORY", inf)
+            patch.setattr(pipeline, "is_current", lambda snapshot, status: False)
+            patch.setattr(overview, "SHORT_HISTORY", inf)
             listed = shop.findings("list", "--all", "--db", cold_store)
             cold = shop.revalidate("--db", cold_store)
         assert shop.findings("list", "--all") == listed

@@ -14,7 +14,7 @@ from findings.model.draft import Place
 from findings.model.proof import TestProof
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim
-from findings.proofs.test.prover import TestProver
+from findings.proofs.test.scheduler import TestScheduler
 from findings.repo.git import Repo
 from findings.repo.trees import CommitTree, WorkTree
 from tests.support.project import ROOT, Project
@@ -49,7 +49,7 @@ class ProvedProject(Project):
 
     def prove(self, claims, **options):
         settings = {"permitted": lambda _: True, "timeout": 120, "jobs": 1} | options
-        return TestProver(root=self.path, tree=self.tree(), bodies=self.bodies, **settings).prove(claims)
+        return TestScheduler(root=self.path, tree=self.tree(), bodies=self.bodies, **settings).prove(claims)
 
     def record(self, command, *, anchored=None, expect=None):
         """A finding on the code as it is now, whose test has not run."""

@@ -14,7 +14,6 @@ from findings.cli.lines import STATE_COLOURS, marks, place_of
 from findings.cli.terminal import has_colour
 from findings.model.anchor import Excerpt
 from findings.model.finding import Detailed
-from findings.model.proof import ManualProof, describe
 from findings.text.printable import one_line, printable
 
 _MOST_LINES = 60
@@ -74,7 +73,7 @@ def _summary_rows(finding: Detailed) -> list[tuple[str, str]]:
     rows = [
         ("Condition", finding.condition),
         ("Evidence", finding.evidence),
-        ("Question", proof.question) if isinstance(proof, ManualProof) else ("Proof", describe(proof)),
+        ("Question", proof.asks) if proof.asks else ("Proof", proof.describe()),
         ("Watches", ", ".join(finding.watch)),
         ("Review every", finding.review_every or ""),
         ("Reported by", ", ".join(finding.reporters)),

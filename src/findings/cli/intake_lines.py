@@ -37,9 +37,7 @@ def _lines(imported: "Imported", dry_run: bool) -> Iterator[str]:
     known = [each for each in findings if not each.created]
     # A reviewer has to learn that what they said again was dismissed, and why.
     news = [each for each in new if not each.baseline] + [
-        each
-        for each in known
-        if each.id in changed or (each.dismissal and each.proof.kind in ("manual", "test"))
+        each for each in known if each.id in changed or (each.dismissal and not each.proof.flags_a_match)
     ]
     for finding in sorted(news, key=urgency)[:_SHOWN]:
         yield from finding_lines(finding, why=finding.state is not State.OPEN)

@@ -39,9 +39,9 @@ class Invocation:
 
     @cached_property
     def ws(self) -> "Workspace":
-        from findings.workspace.workspace import Workspace
+        from findings.workspace.workspace import Workspace, ignore
 
-        progress = self._bar if sys.stderr.isatty() else None
+        progress = self._bar if sys.stderr.isatty() else ignore
         return self._cleanup.enter_context(
             Workspace(self.folder, db=self.db, warn=self.warn, progress=progress)
         )

@@ -6,16 +6,17 @@ from functools import cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from findings.intake.duplicates.match import Identity, Subject, identity
+from findings.intake.duplicates.match import Subject
 from findings.intake.quotes import place_quote
 from findings.intake.validate import checked_agent, checked_period, checked_proof, checked_wording
 from findings.model.bodies import Ref
 from findings.model.draft import Draft, Place
 from findings.model.errors import FindingsError
 from findings.model.events import Recorded
-from findings.model.proof import Proof, RuleProof, ScannerProof
+from findings.model.proof import Identity, Proof
 from findings.model.vocabulary import Severity
-from findings.workspace.workspace import Workspace, storable
+from findings.text.storable import storable
+from findings.workspace.workspace import Workspace
 
 
 class Statement(Struct, frozen=True, gc=False):
@@ -87,37 +88,37 @@ class _Checker:
         self._storable = cache(storable)
 
     def statement(self, draft: Draft) -> Statement:
-        # Only a pattern's meaning depends on its file, and a named rule just needs one.
-        path = draft.place.path if draft.place and isinstance(draft.proof, RuleProof) else None
-        if isinstance(draft.proof, RuleProof) and draft.proof.rule:
+        # Drafts that differ only in their file share one check, unless the proof's meaning depends on it.
+        path = draft.place and draft.place.path
+        if draft.proof is None or not draft.proof.flags_a_match:
+            path = None
+        elif draft.proof.rule_id is not None:
             path = path and "any"
-        return self._statement(replace(draft, place=None, quote=None), path)
+        return self._statement(replace(draft, place=None, also=(), related=(), quote=None), path)
 
     def _check_proof(self, proof: Proof | None, path: str | None) -> tuple[Proof, Ref]:
         checked = checked_proof(self._ws, proof, path)
-        if isinstance(checked, ScannerProof):
-            checked = ScannerProof(storable(checked.tool), storable(checked.rule))
         return checked, self._ws.store.bodies.put(checked)
 
     def _check(self, draft: Draft, path: str | None) -> Statement:
         ws, rules = self._ws, self._ws.snapshot.rules
         wording = checked_wording(draft.condition, draft.title, draft.evidence)
         proof, proof_ref = self._proof(draft.proof, path)
-        rule = rules.resolve(proof) if isinstance(proof, RuleProof) and proof.rule else None
+        severity, category = ws.snapshot.prover(proof).defaults(proof)
         event = Recorded(
             subject="",
             at=ws.stamp.at,
             source=draft.source,
             wording=ws.store.bodies.put(wording),
             proof=proof_ref,
-            severity=Severity.parse(draft.severity or (rule and rule.severity) or Severity.MEDIUM),
+            severity=Severity.parse(draft.severity or severity or Severity.MEDIUM),
             agent=self._agent(draft.agent),
-            category=self._storable(draft.category or (rule and rule.category) or "") or None,
+            category=self._storable(draft.category or category or "") or None,
             tags=self._tags(tuple(draft.tags), draft.track),
             watch=draft.watch,
             review_every=checked_period(draft.review_every),
             baseline=draft.baseline,
             commit=ws.snapshot.checkout.head,
         )
-        claim = identity(proof, wording.condition, rules.current_id)
+        claim = proof.identity(wording.condition, rules.current_id)
         return Statement(event, proof, wording.condition, claim, draft.silenced)

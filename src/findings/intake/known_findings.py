@@ -3,45 +3,44 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 
-from findings.intake.duplicates.match import Known, KnownFinding, Subject, identity
+from findings.intake.duplicates.match import Known, KnownFinding, Subject
 from findings.model.anchor import Anchor
 from findings.model.bodies import Ref
 from findings.model.events import Observed, Wording
-from findings.model.proof import ScannerProof, TestProof
+from findings.model.proof import REDACTED
 from findings.model.record import FindingRecord
 from findings.model.state import last_decided
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Verdict
-from findings.proofs.scanner import tool_key
-from findings.run.locate import LocatedFinding, locate
-from findings.run.observe import Update
+from findings.run.locate import locate
 from findings.run.pipeline import evaluate
-from findings.workspace.snapshot import REDACTED
-from findings.workspace.workspace import Workspace
+from findings.workspace.changes import Update
+from findings.workspace.snapshot import Snapshot
 
 
 class KnownFindings:
-    def __init__(self, ws: Workspace, paths: Collection[str | None], tools: Collection[str]) -> None:
+    def __init__(self, snapshot: Snapshot, paths: Collection[str | None], tools: Collection[str]) -> None:
         """`paths` are the files that are reported on. The findings of `tools` wait for their report."""
-        self._snapshot = snapshot = ws.snapshot
+        self._snapshot = snapshot
         self._said = cache(self._read_statement)
-        self.known = Known(snapshot.locator.source)
-        self.steps: dict[str, Update] = {}
-        """What a run would make of each finding, but for those in `cases`."""
-        self.cases: dict[str, LocatedFinding] = {}
-        """Located only: no test is run for a recording, and a scanner's verdict is in its report."""
 
         def waits(status: FindingStatus) -> bool:
             proof = snapshot.proof(status.record.proof)
-            return isinstance(proof, TestProof) or (
-                isinstance(proof, ScannerProof) and tool_key(proof.tool) in tools
-            )
+            return proof.runs is not None or proof.reported_by in tools
 
-        statuses = snapshot.statuses().values()
-        self.cases = {case.id: case for case in locate(snapshot, list(filter(waits, statuses)))}
-        others = [each for each in statuses if each.record.id not in self.cases]
-        self.steps = {step.after.record.id: step for step in evaluate(ws, snapshot, others)}
+        statuses = snapshot.findings.statuses().values()
+        self.located = {each.id: each for each in locate(snapshot, list(filter(waits, statuses)))}
+        """These are only located: a recording runs no test, and a scanner's verdict is in its report."""
+        others = [each for each in statuses if each.record.id not in self.located]
+        self.updates = {update.id: update for update in evaluate(snapshot, others)}
+        """What a run would make of the others."""
+        self.index = Known(snapshot.locator.source)
         self._index(paths.__contains__)
+
+    def update_of(self, finding: str) -> Update:
+        if located := self.located.get(finding):
+            return Update(located.status, located.status)
+        return self.updates[finding]
 
     def _index(self, wanted: Callable[[str | None], bool]) -> None:
         placed = [each for each in self._places() if wanted(each[1].path if each[1] else None)]
@@ -53,21 +52,21 @@ class KnownFindings:
             for proof, wording in _statements(record):
                 said = self._said(proof, wording)
                 subject = Subject(anchor, said.proof, said.condition, said.identity)
-                self.known.add(KnownFinding(record.id, subject, vague))
+                self.index.add(KnownFinding(record.id, subject, vague))
 
     def _places(self) -> Iterator[tuple[FindingStatus, Anchor | None, bool]]:
         """Each finding that is not lost, with its code, and whether only its symbol is left of that."""
-        for step in self.steps.values():
-            latest = step.after.latest
+        for update in self.updates.values():
+            latest = update.after.latest
             if latest.anchor or not (latest.held or latest.seen):
-                yield step.after, latest.anchor, False
-            yield from self._merged(step.after)
-        for case in self.cases.values():
-            if case.anchor or case.sighting is None:
-                yield case.status, case.anchor, False
-            elif case.seen and isinstance(case.proof, ScannerProof) and not _is_closed(case.status):
-                yield case.status, case.seen, True
-            yield from self._merged(case.status)
+                yield update.after, latest.anchor, False
+            yield from self._merged(update.after)
+        for finding in self.located.values():
+            if finding.anchor or finding.sighting is None:
+                yield finding.status, finding.anchor, False
+            elif finding.seen and finding.proof.reported_by and not _is_closed(finding.status):
+                yield finding.status, finding.seen, True
+            yield from self._merged(finding.status)
 
     def _merged(self, status: FindingStatus) -> Iterator[tuple[FindingStatus, Anchor, bool]]:
         """The places of the findings that were merged into this one."""
@@ -83,11 +82,9 @@ class KnownFindings:
 
     def _read_statement(self, proof_ref: Ref, wording: Ref) -> Subject:
         snapshot = self._snapshot
-        proof, condition = (
-            snapshot.proof(proof_ref),
-            (snapshot.bodies.get(wording, Wording) or Wording(REDACTED)).condition,
-        )
-        return Subject(None, proof, condition, identity(proof, condition, snapshot.rules.current_id))
+        proof = snapshot.proof(proof_ref)
+        condition = (snapshot.bodies.get(wording, Wording) or Wording(REDACTED)).condition
+        return Subject(None, proof, condition, proof.identity(condition, snapshot.rules.current_id))
 
 
 def _statements(record: FindingRecord) -> Iterable[tuple[Ref, Ref]]:

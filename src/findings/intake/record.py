@@ -6,17 +6,15 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from findings.intake.batch import Recorder
+from findings.intake.batch import StagedBatch, stage_batch
 from findings.intake.drafts import CheckedDraft, check
-from findings.intake.unreported import Coverage
 from findings.model.anchor import Anchor
 from findings.model.draft import Draft
 from findings.model.errors import FindingsError
 from findings.model.finding import Reported
-from findings.model.proof import ManualProof
 from findings.model.status import FindingStatus
+from findings.proofs.scanner.unreported import Coverage
 from findings.query.present import Presenter
-from findings.query.select import anywhere
 from findings.text.printable import one_line
 from findings.workspace.workspace import Workspace
 
@@ -57,47 +55,53 @@ def record_reports(
     taken = _taken_before(ws, drafts)
     checked = check(ws, [draft for draft in drafts if draft.source not in taken])
     reports = [each for each in checked if isinstance(each, CheckedDraft)]
-    recorder = Recorder(ws, reports, coverage)
-    identified = recorder.identify(reports, new=new)
-    refusals = recorder.prove_newborn(typed=typed)
-    recorder.judge_known(searched)
-    wrote = not dry_run and recorder.keep()
+    snapshot, changes = ws.snapshot, ws.changes(dry_run=dry_run)
+    batch = stage_batch(snapshot, changes, reports, coverage, searched=searched, new=new, typed=typed)
+    wrote = changes.commit()
 
-    presenter = Presenter(ws.snapshot, [*(step.after for step in recorder.steps.values()), *taken.values()])
+    presenter = Presenter(snapshot, [*(update.after for update in batch.updates.values()), *taken.values()])
 
     def present(status: FindingStatus, anchor: Anchor | None) -> Reported:
         finding = presenter.finding(status)
-        similar = tuple(each for each in recorder.similar(finding.id, anchor) if each not in refusals)
-        return Reported(**asdict(finding), created=finding.id in recorder.newborn, similar=similar)
+        near = batch.known.index.similar(finding.id, anchor)
+        similar = tuple(each for each in near if each not in batch.refusals)
+        return Reported(**asdict(finding), created=finding.id in batch.created, similar=similar)
 
-    def result(draft: Draft) -> Reported | FindingsError:
+    results: list[Reported | FindingsError] = []
+    checked_drafts, identified = iter(checked), iter(batch.identified)
+    for draft in drafts:
         if draft.source in taken:
-            return present(taken[draft.source], None)
-        if isinstance(report := next(in_order), FindingsError):
-            return report
-        finding = next(ids)
-        return refusals.get(finding) or present(recorder.steps[finding].after, report.subject.anchor)
-
-    in_order, ids = iter(checked), iter(identified)
-    reported, changed = set(identified), recorder.changed()
-    results = list(map(result, drafts))
-    for warning in islice(_beside_dismissals(presenter, recorder, results), _MOST_WARNINGS):
+            results.append(present(taken[draft.source], None))
+        elif isinstance(report := next(checked_drafts), FindingsError):
+            results.append(report)
+        elif (finding := next(identified).finding) in batch.refusals:
+            results.append(batch.refusals[finding])
+        else:
+            results.append(present(batch.updates[finding].after, report.subject.anchor))
+    for warning in islice(_beside_dismissals(presenter, batch, results), _MOST_WARNINGS):
         ws.warn(warning)
+    reported = {each.finding for each in batch.identified}
+    changed = [
+        finding
+        for finding, update in batch.updates.items()
+        if finding not in batch.created
+        and update.after.state(snapshot.today) is not update.before.state(snapshot.today)
+    ]
     return Recording(
         results=results,
-        lacking=[present(recorder.steps[each].after, None) for each in changed if each not in reported],
+        lacking=[present(batch.updates[each].after, None) for each in changed if each not in reported],
         changed=changed,
         wrote=wrote,
     )
 
 
 def _beside_dismissals(
-    presenter: Presenter, recorder: Recorder, results: Sequence[Reported | FindingsError]
+    presenter: Presenter, batch: StagedBatch, results: Sequence[Reported | FindingsError]
 ) -> Iterator[str]:
     """Many rewordings are not recognised, but their reviewer can tell once it has seen the dismissal."""
     for new in results:
-        if isinstance(new, Reported) and new.created and isinstance(new.proof, ManualProof):
-            near = [recorder.status(each) for each in new.similar if each not in recorder.newborn]
+        if isinstance(new, Reported) and new.created and new.proof.asks:
+            near = [batch.known.update_of(each).after for each in new.similar if each not in batch.created]
             for old in map(presenter.finding, near):
                 if dismissal := old.dismissal:
                     note = f" ({one_line(dismissal.note, 200)})" if dismissal.note else ""
@@ -115,14 +119,10 @@ def _taken_before(ws: Workspace, drafts: Sequence[Draft]) -> dict[str | None, Fi
         return {}
     ids = {
         source: record.id
-        for record in ws.store.log.records().values()
+        for record in ws.snapshot.findings.records().values()
         for source in (record.id, *(each.source for each in record.reports))
         if source in sources
     }
-    statuses = {}
-    for finding in set(ids.values()):
-        try:
-            [statuses[finding]] = anywhere(ws, [finding])
-        except FindingsError:
-            continue  # It is on uncommitted code of another work tree, and unknown everywhere else.
+    # A finding on uncommitted code of another work tree is unknown here, and so is left out.
+    statuses = ws.snapshot.findings.anywhere(set(ids.values()))
     return {source: statuses[finding] for source, finding in ids.items() if finding in statuses}

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from findings.model import globs
 from findings.model.errors import FindingsError
 from findings.model.events import Wording
-from findings.model.proof import ManualProof, Proof, RuleProof, TestProof
+from findings.model.proof import DEFAULT_PROOF, ManualProof, Proof, RuleProof, TestProof
 from findings.model.time import parse_period
 from findings.model.vocabulary import UNKNOWN_AGENT
 from findings.text.decoding import well_formed
-from findings.text.secrets import mask
-from findings.workspace.workspace import Workspace, storable
+from findings.text.storable import storable
+from findings.workspace.workspace import Workspace
 
-DEFAULT_PROOF = ManualProof("Does the condition still hold?")
 MAX_TEXT = 100_000
 
 
@@ -37,32 +36,10 @@ def choose_proof(
 
 
 def checked_proof(ws: Workspace, proof: Proof | None, path: str | None) -> Proof:
-    match proof:
-        case None:
-            return DEFAULT_PROOF
-        case ManualProof():
-            return ManualProof(storable(proof.question) or DEFAULT_PROOF.question)
-        case RuleProof():
-            if path is None:
-                raise FindingsError(
-                    "A rule proves something about a place in the code.", "Give the place too."
-                )
-            _refuse_secret(proof.pattern, "pattern", "Put a metavariable such as $VALUE in its place.")
-            rule = ws.snapshot.rules.resolve(proof, path)
-            return RuleProof(rule=rule.id) if proof.rule else proof
-        case TestProof():
-            from findings.process.command import split
-
-            split(proof.command)
-            _refuse_secret(proof.command, "test command", "Pass it in an environment variable instead.")
-            return TestProof(proof.command.strip(), proof.expect and storable(proof.expect))
-    return proof
-
-
-def _refuse_secret(text: str | None, what: str, hint: str) -> None:
-    """Masking would change what it does."""
-    if text and (mask(text) != text or well_formed(text) != text):
-        raise FindingsError(f"The {what} holds what looks like a secret or bytes that are no text.", hint)
+    if proof is None:
+        return DEFAULT_PROOF
+    checked: Proof = ws.snapshot.prover(proof).validate(proof, path)
+    return checked
 
 
 def checked_wording(condition: str, title: str | None, evidence: str) -> Wording:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from findings.metrics.life import Life
 from findings.model.bodies import Ref
-from findings.model.proof import Proof, rule_name
+from findings.model.proof import AnyProof
 from findings.model.vocabulary import Severity, Word
 
 NONE = "(none)"
@@ -25,14 +25,14 @@ class Grouping(Word):
 class Names(Struct, frozen=True):
     """Looks up a record's proof, which it holds only by reference, and the current id of a renamed rule."""
 
-    proof: Callable[[Ref], Proof]
+    proof: Callable[[Ref], AnyProof]
     aliases: Mapping[str, str]
 
     def current(self, name: str) -> str:
         return self.aliases.get(name, name)
 
     def rule(self, proof: Ref) -> str | None:
-        name = rule_name(self.proof(proof))
+        name = self.proof(proof).rule_id
         return self.current(name) if name else None
 
     def class_of(self, proof: Ref, category: str | None) -> str:

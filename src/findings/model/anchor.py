@@ -56,6 +56,8 @@ class Sighting(Struct, frozen=True, kw_only=True):
     """When lost: places that were too weak or too alike to choose."""
     readable: bool = True
     """False when the place where the code was, or is, has syntax errors or is past a limit."""
+    gave_up: bool = False
+    """The search reached its work limit, so the code may well exist. `how` says so."""
 
 
 class Excerpt(Struct, frozen=True):

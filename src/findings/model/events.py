@@ -102,6 +102,8 @@ class Observed(Event, frozen=True, kw_only=True, tag="observed"):
     overturns: bool = False
     """A person said that the closure before it came too early."""
     silenced: bool = False
+    nearby: bool = False
+    """Code near the finding has changed since it was last judged, but nothing that it depends on."""
     was: State | None = None
     state: State | None = None
     """With `was`: what the run concluded, dismissals aside. For history and metrics, never for state."""

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from findings.model.anchor import Excerpt, Location
-from findings.model.proof import Proof
+from findings.model.proof import AnyProof
 from findings.model.vocabulary import Reason, Severity, State, Verdict
 
 
@@ -40,7 +40,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     verdict: Verdict
     why: str
     location: Location | None
-    proof: Proof
+    proof: AnyProof
     dismissal: Dismissal | None = None
     created_at: str = ""
     reporters: tuple[str, ...] = ()

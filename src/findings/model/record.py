@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from findings.model.anchor import Anchor
 from findings.model.bodies import Ref
@@ -191,10 +190,3 @@ def _apply(record: FindingRecord, event: Event) -> None:
             record.affirmations += (event,) if event.version else ()
     if record.redacted:
         record.wording = ""  # The body may live on, for other findings with the same words.
-
-
-def edited(record: FindingRecord, event: Edited) -> FindingRecord:
-    """The record as it will be once the event is appended."""
-    after = replace(record)
-    _apply(after, event)
-    return after

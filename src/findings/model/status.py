@@ -31,7 +31,7 @@ class FindingStatus(Struct, frozen=True, kw_only=True, gc=False):
     by_content: bool = False
     """What counts also depends on the files in this checkout or in its recent commits."""
     abridged: bool = False
-    """It lacks the observations that have no bearing on its state. `View.in_full` has them."""
+    """It lacks the observations that have no bearing on its state. `Projection.in_full` has them."""
 
     @property
     def history(self) -> Sequence[Observed]:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from findings.model.anchor import Anchor, Sighting
 from findings.model.bodies import Ref
 from findings.model.cause import Cause
+from findings.model.events import Reviewed
 from findings.model.vocabulary import Verdict
 
 P = TypeVar("P")
@@ -15,6 +16,7 @@ P = TypeVar("P")
 class Claim(Struct, Generic[P], frozen=True, kw_only=True):
     finding: str
     proof: P
+    condition: str = ""
     verdict: Verdict | None = None
     """The last verdict that was `holds` or `gone`. None when the proof is being attached."""
     sighting: Sighting | None = None
@@ -39,6 +41,10 @@ class Outcome(Struct, frozen=True, kw_only=True):
     local: bool = False
     """An `unknown` that is this machine's doing: not trusted, cannot start, timed out."""
     silenced: bool = False
+    nearby: bool = False
+    """Code near the finding has changed, but nothing that it depends on."""
+    review: Reviewed | None = None
+    """The review that gave the verdict."""
     memo: Ref | None = None
     """None keeps the last one."""
     output: str | None = None

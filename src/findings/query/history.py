@@ -6,7 +6,6 @@ from findings.model import events as kinds
 from findings.model.anchor import Location
 from findings.model.events import Event, Move, Observed
 from findings.model.finding import HistoryEntry
-from findings.model.proof import describe
 from findings.model.state import state_of
 from findings.model.status import FindingStatus
 from findings.query.present import Presenter
@@ -104,7 +103,7 @@ def _describe(snapshot: Snapshot, status: FindingStatus, event: Event) -> str:
             return f"Proposed {f'a dismissal as {event.reason}' if event.reason else f'`{event.verdict}`'}"
         case kinds.Edited():
             fields = [_EDITS.get(field, field) for field in _EDITABLE if getattr(event, field) is not None]
-            proof = f" (now {describe(snapshot.proof(event.proof))})" if event.proof else ""
+            proof = f" (now {snapshot.proof(event.proof).describe()})" if event.proof else ""
             return f"Edited its {', '.join(fields)}{proof}"
         case kinds.Merged():
             return f"Merged {event.subject} into {event.into}"

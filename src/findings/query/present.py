@@ -1,4 +1,4 @@
-"""Turns standings into findings as callers see them."""
+"""Turns statuses into findings as callers see them."""
 
 from collections.abc import Collection
 from functools import cache
@@ -6,11 +6,12 @@ from functools import cache
 from findings.model.bodies import Ref
 from findings.model.events import Dismissed, Observed, Wording
 from findings.model.finding import Dismissal, Finding, Proposal, urgency
+from findings.model.proof import REDACTED
 from findings.model.state import in_force, last_decided, was_resolved
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Reason, State, Verdict
 from findings.text.printable import one_line
-from findings.workspace.snapshot import REDACTED, Snapshot
+from findings.workspace.snapshot import Snapshot
 
 TITLE_LENGTH = 80
 
@@ -110,6 +111,8 @@ class Presenter:
         if latest.review:
             reviewers = (each.actor for each in status.record.reviews if each.id == latest.review)
             why = why.replace("A review found", f"{next(reviewers, 'A review')} found", 1)
+        if not self._snapshot.proof(status.record.proof).is_supported:
+            why = f"{why} Only a later release can check its proof."
         if status.elsewhere:
             return f"It is not in this checkout, but on {latest.branch or 'another commit'}. {why}"
         if state is State.RESOLVED and latest.verdict is Verdict.UNKNOWN:

@@ -7,11 +7,9 @@ from msgspec.structs import fields, force_setattr
 
 from findings.model import globs
 from findings.model.errors import FindingsError
-from findings.model.proof import rule_name
 from findings.model.status import FindingStatus
 from findings.model.time import parse_moment, stamp
 from findings.model.vocabulary import Severity, State
-from findings.workspace.projection import overview
 from findings.workspace.workspace import Workspace
 
 
@@ -63,39 +61,35 @@ def select(
     if selection.ids:
         statuses = by_ids(ws, selection.ids)
     else:
-        statuses = overview(ws.snapshot) if abridged else list(ws.snapshot.statuses().values())
+        statuses = (
+            ws.snapshot.findings.overview() if abridged else list(ws.snapshot.findings.statuses().values())
+        )
     for test in tests:
         statuses = list(filter(test, statuses))
     return statuses
 
 
 def by_ids(ws: Workspace, typed: Sequence[str]) -> list[FindingStatus]:
-    """Each must belong to this checkout."""
+    """The findings with these ids or prefixes. Each must belong to this checkout."""
     ids = ws.resolve_ids(typed)
-    statuses = ws.snapshot.statuses(set(ids))
+    return _in_order(ws, ids, ws.snapshot.findings.statuses(ids))
+
+
+def anywhere(ws: Workspace, typed: Sequence[str]) -> list[FindingStatus]:
+    """For decisions, which hold on every branch. A finding of another branch is given as last seen there."""
+    ids = ws.resolve_ids(typed)
+    return _in_order(ws, ids, ws.snapshot.findings.anywhere(ids))
+
+
+def _in_order(ws: Workspace, ids: Sequence[str], statuses: dict[str, FindingStatus]) -> list[FindingStatus]:
     for finding in ids:
         if finding not in statuses:
             raise _absent(ws, finding)
     return [statuses[finding] for finding in ids]
 
 
-def anywhere(ws: Workspace, typed: Sequence[str]) -> list[FindingStatus]:
-    """For decisions, which hold on every branch: a finding of another is given as last seen there."""
-    ids = ws.resolve_ids(typed)
-    records = ws.store.log.records(set(ids))
-    statuses = ws.snapshot.see(records.values())
-    for finding in ids:
-        if finding not in statuses:
-            record = records.get(finding)
-            if record is None or not record.observations:
-                raise _absent(ws, finding)
-            last = record.observations[-1:]
-            statuses[finding] = FindingStatus(record=record, counted=last, lineage=last, elsewhere=True)
-    return [statuses[finding] for finding in ids]
-
-
 def _absent(ws: Workspace, finding: str) -> FindingsError:
-    record = ws.store.log.records({finding}).get(finding)
+    record = ws.snapshot.findings.records({finding}).get(finding)
     if record is None:
         return FindingsError(f"{finding} was retracted by `findings undo`.", "Record it again if it is real.")
     branch = record.observations[-1].branch if record.observations else None
@@ -132,11 +126,12 @@ def _tests(ws: Workspace, selection: Selection) -> Iterator[Callable[[FindingSta
     if selection.rules:
         aliases = ws.config.rules.aliases
         rules = {aliases.get(rule, rule) for rule in selection.rules}
-        yield (
-            lambda status: (
-                aliases.get(name := rule_name(ws.snapshot.proof(status.record.proof)) or "", name) in rules
-            )
-        )
+
+        def has_rule(status: FindingStatus) -> bool:
+            rule = ws.snapshot.proof(status.record.proof).rule_id or ""
+            return aliases.get(rule, rule) in rules
+
+        yield has_rule
     if selection.agents:
         yield lambda status: status.record.agent in selection.agents
     if selection.tags:

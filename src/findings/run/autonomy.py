@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache, cached_property
 
-from findings.metrics.frontier import Closure, judge, trials_by_class
+from findings.metrics.frontier import Closure, class_record, closures_by_class
 from findings.metrics.grouping import Names
 from findings.metrics.life import life_of
 from findings.model.cause import Cause
@@ -21,7 +21,7 @@ class Autonomy:
         self._snapshot = snapshot
         self._config = snapshot.config.autonomy
         self._names = Names(snapshot.proof, snapshot.config.rules.aliases)
-        self._objection_to = cache(self._judge)
+        self._objection_to = cache(self._objection)
 
     def objection(self, status: FindingStatus) -> str | None:
         """Why this finding's closure has to wait for a review, as a sentence; None if it needn't."""
@@ -30,9 +30,9 @@ class Autonomy:
             return f"The config requires a review before a finding of {record.severity} severity closes."
         return self._objection_to(self._names.class_of(record.proof, record.category))
 
-    def _judge(self, name: str) -> str | None:
-        trials = self._all_trials.get(name, []) if name in self._ever_overturned else []
-        record = judge(name, trials, self._names, self._config)
+    def _objection(self, name: str) -> str | None:
+        closures = self._all_closures.get(name, []) if name in self._ever_overturned else []
+        record = class_record(name, closures, self._names, self._config)
         return None if record.may_close else record.why
 
     @cached_property
@@ -52,12 +52,12 @@ class Autonomy:
         ids = {merged.get(each, each) for each in disputed}
         # Most were only pending. Looking for a closure in the bytes is much quicker than reading them all.
         closed = log.mentioning(ids, Verdict.GONE, Cause.WITHHELD) | ids.intersection(merged.values())
-        trials = self._trials(log.records(closed).values())
-        return {name for name, own in trials.items() if not all(each.stood for each in own)}
+        closures = self._closures(self._snapshot.findings.records(closed).values())
+        return {name for name, own in closures.items() if not all(each.stood for each in own)}
 
     @cached_property
-    def _all_trials(self) -> dict[str, list[Closure]]:
-        return self._trials(self._snapshot.store.log.records().values())
+    def _all_closures(self) -> dict[str, list[Closure]]:
+        return self._closures(self._snapshot.findings.records().values())
 
-    def _trials(self, records: Iterable[FindingRecord]) -> dict[str, list[Closure]]:
-        return trials_by_class((life_of(each, self._snapshot.today) for each in records), self._names)
+    def _closures(self, records: Iterable[FindingRecord]) -> dict[str, list[Closure]]:
+        return closures_by_class((life_of(each, self._snapshot.today) for each in records), self._names)

@@ -1,6 +1,6 @@
 """The base of a branch: what it has of the findings, so that the branch is blamed only for what it did."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 
 from msgspec import Struct
@@ -10,21 +10,17 @@ from findings.config.config import Config
 from findings.config.loading import load_config
 from findings.model import globs
 from findings.model.errors import FindingsError
-from findings.model.events import Event, Observed
-from findings.model.ids import digest
+from findings.model.events import Observed
 from findings.model.record import FindingRecord
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import State
-from findings.repo.checkout import Checkout
+from findings.proofs.prover import MayRun
 from findings.repo.fork_point import find_fork
 from findings.repo.trees import CommitTree
 from findings.run.gate import Gate
-from findings.run.observe import Update, keep
-from findings.run.pipeline import has_test
-from findings.workspace.snapshot import Snapshot
+from findings.run.pipeline import evaluate
+from findings.workspace.changes import Changes, Update
 from findings.workspace.workspace import Workspace
-
-Evaluate = Callable[[Snapshot, Iterable[FindingStatus]], list[Update]]
 
 
 class BaseComparison(Struct, frozen=True, kw_only=True):
@@ -38,6 +34,13 @@ class BaseComparison(Struct, frozen=True, kw_only=True):
     """The state on the base, or None, of each finding that is in another state here."""
     new: tuple[str, ...]
     """The findings that are open on code that the base doesn't have."""
+
+
+class BaseCheck(Struct, frozen=True):
+    updates: list[Update]
+    """For the branch."""
+    on_base: dict[str, FindingStatus | None]
+    """The status on the base of each finding that the branch may affect. None if the base lacks it."""
 
 
 def failing(
@@ -54,29 +57,26 @@ def failing(
 
 
 class Base:
-    """Make it before anything reads the workspace's config or view: it puts the base's config there."""
+    """The commit at which a branch left its base. The base's config applies on both sides."""
 
-    def __init__(self, ws: Workspace, ref: str, checkout: Checkout | None = None) -> None:
-        self._ws = ws
+    def __init__(self, ws: Workspace, ref: str) -> None:
         self.ref = ref
-        checkout = checkout or Checkout(ws.repo, ws.objects)
-        fork = find_fork(ws.repo, ref, checkout.head)
+        fork = find_fork(ws.repo, ref, ws.checkout.head)
         self.commit = fork.commit
-        ws.config = _config_at(ws, fork.tip, ref)
-        ws.snapshot = ws.view_of(checkout)
-        self.snapshot = ws.view_of(Checkout(ws.repo, ws.objects, fork.commit, fork.branch))
-        then, now = self.snapshot.tree.blobs, ws.snapshot.tree.blobs
+        self.branch = ws.at(ws.checkout, config=_config_at(ws, fork.tip, ref))
+        """The workspace for the branch's side."""
+        self.snapshot = self.branch.at(ws.checkout_of(fork.commit, fork.branch)).snapshot
+        then, now = self.snapshot.tree.blobs, ws.checkout.tree.blobs
         self.touched = frozenset(path for path in then.keys() | now.keys() if then.get(path) != now.get(path))
-        self._there: dict[str, FindingStatus | None] = {}
 
     def may_affect(self, status: FindingStatus) -> bool:
         """Whether the branch can have any bearing on the finding."""
-        snapshot, record, touched = self._ws.snapshot, status.record, self.touched
+        snapshot, record, touched = self.branch.snapshot, status.record, self.touched
         if status.address or self.saw_birth_of(status):
             return True
         anchors = (anchor for each in status.history for anchor in (each.seen, each.held) if anchor)
         return bool(touched) and (
-            has_test(snapshot, status)
+            self._runs_command(status)
             or any(anchor.path in touched or anchor.path not in snapshot.tree.blobs for anchor in anchors)
             or any(self._is_on_branch(each) for each in status.counted[-1:])
             or (bool(record.watch) and any(map(globs.matcher(record.watch), touched)))
@@ -88,7 +88,7 @@ class Base:
         return not status.counted or self._is_on_branch(status.record.observations[0])
 
     def _is_on_branch(self, observed: Observed) -> bool:
-        checkout = self._ws.snapshot.checkout
+        checkout = self.branch.snapshot.checkout
         if observed.commit in self._commits:
             return True
         if checkout.pull_request is not None and observed.pull_request == checkout.pull_request:
@@ -97,46 +97,45 @@ class Base:
 
     @cached_property
     def _commits(self) -> frozenset[str]:
-        return self._beyond_base([str(self._ws.snapshot.checkout.head)])
+        return self._beyond_base([str(self.branch.snapshot.checkout.head)])
 
     @cached_property
     def _rewritten(self) -> frozenset[str]:
         """What the branch held before an amend or a rebase."""
-        branch = self._ws.snapshot.checkout.branch
-        tips = branch and self._ws.repo.ask("rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--")
+        branch = self.branch.snapshot.checkout.branch
+        tips = branch and self.branch.repo.ask("rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--")
         return self._beyond_base(tips.split()) if tips else frozenset()
 
     def _beyond_base(self, tips: list[str]) -> frozenset[str]:
         revisions = "\n".join([*tips, f"^{self.commit}"]).encode()
-        return frozenset(self._ws.repo.run("rev-list", "--stdin", stdin=revisions).decode().split())
+        return frozenset(self.branch.repo.run("rev-list", "--stdin", stdin=revisions).decode().split())
 
-    def check(self, steps: list[Update], evaluate: Evaluate, *, dry_run: bool) -> list[Update]:
+    def check(self, updates: list[Update], changes: Changes, may_run: MayRun | None) -> BaseCheck:
         """Runs the proofs on the base's code, whether or not anybody did before.
 
-        Returns the branch's steps, decided anew where the base turns out to have news for them.
+        What that shows about the base is added to `changes`, and the branch is then decided anew.
         """
-        ws, here = self._ws, {step.after.record.id: step.after for step in steps}
+        here = {update.id: update.after for update in updates}
         wanted = {finding for finding, status in here.items() if self._matters(status)}
-        there = evaluate(self.snapshot, self.snapshot.statuses(wanted).values()) if wanted else []
-        self._there = dict.fromkeys(wanted) | {step.after.record.id: step.after for step in there}
-        news = [step for step in there if self._is_news(step, here[step.after.record.id])]
-        if not news:
-            return steps
-        if not dry_run:
-            keep(ws, self.snapshot, news)
-        informed = ws.snapshot.statuses(
-            {step.after.record.id for step in news}, self._assumed(news) if dry_run else ()
-        )
-        again = {step.after.record.id: step for step in evaluate(ws.snapshot, informed.values())}
-        return [
-            replace(again[key], before=step.before) if (key := step.after.record.id) in again else step
-            for step in steps
-        ]
+        statuses = self.snapshot.findings.statuses(wanted).values() if wanted else ()
+        there = evaluate(self.snapshot, statuses, may_run)
+        on_base = dict.fromkeys(wanted) | {update.id: update.after for update in there}
+        if news := [update for update in there if self._is_news(update, here[update.id])]:
+            changes.add([event for update in news for event in update.events])
+            informed = changes.preview().statuses({update.id for update in news})
+            again = {each.id: each for each in evaluate(self.branch.snapshot, informed.values(), may_run)}
+            updates = [
+                replace(again[each.id], before=each.before) if each.id in again else each for each in updates
+            ]
+        return BaseCheck(updates, on_base)
+
+    def _runs_command(self, status: FindingStatus) -> bool:
+        return self.snapshot.proof(status.record.proof).runs is not None
 
     def _matters(self, status: FindingStatus) -> bool:
         # A test that is known to pass on the base, and passes here, is not run a second time.
-        if has_test(self._ws.snapshot, status) and status.latest.state is State.RESOLVED:
-            there = self.snapshot.see([status.record]).get(status.record.id)
+        if self._runs_command(status) and status.latest.state is State.RESOLVED:
+            there = self.snapshot.findings.see([status.record]).get(status.record.id)
             if there and there.settled and there.latest.state is State.RESOLVED:
                 return False
         return self.may_affect(status)
@@ -149,38 +148,28 @@ class Base:
         was, state = there.before.latest.state, there.after.latest.state
         if state is State.RESOLVED:
             return here.latest.state is not State.RESOLVED
-        return state is State.REAPPEARED and was is not state and has_test(self._ws.snapshot, here)
+        return state is State.REAPPEARED and was is not state and self._runs_command(here)
 
-    def _assumed(self, steps: Sequence[Update]) -> list[Event]:
-        """The steps' observations as if they had been appended, for a run that writes nothing."""
-        clock = self._ws.store.log.clock() + 1
-        observations = (event for step in steps for event in step.events if isinstance(event, Observed))
-        return [replace(each, id=digest(each.subject, clock), clock=clock) for each in observations]
-
-    def compare(self, statuses: Iterable[FindingStatus]) -> BaseComparison:
-        """After `check`."""
-        today = self.snapshot.today
+    def compare(self, statuses: Iterable[FindingStatus], check: BaseCheck) -> BaseComparison:
+        today, on_base = self.snapshot.today, check.on_base
         differing: dict[str, State | None] = {}
         opened = []
         for status in statuses:
-            if (finding := status.record.id) in self._there:
-                there, state = self._there[finding], status.state(today)
+            if (finding := status.record.id) in on_base:
+                there, state = on_base[finding], status.state(today)
                 if there is None or there.state(today) is not state:
                     differing[finding] = there.state(today) if there else None
                 if state is State.OPEN and status.latest.anchor:
                     opened.append(status)
-        old = self._on_old_code([each for each in opened if self._there[each.record.id] is None])
+        old = self._on_old_code([each for each in opened if on_base[each.record.id] is None])
+        new = (each.record.id for each in opened if _is_absent(on_base[each.record.id]))
         return BaseComparison(
             ref=self.ref,
             commit=self.commit,
             touched=tuple(sorted(self.touched)),
             differing={finding: state for finding, state in differing.items() if finding not in old},
-            new=tuple(each.record.id for each in opened if each.record.id not in old and self._lacks(each)),
+            new=tuple(finding for finding in new if finding not in old),
         )
-
-    def _lacks(self, status: FindingStatus) -> bool:
-        there = self._there[status.record.id]
-        return there is None or there.latest.anchor is None or there.latest.state is State.RESOLVED
 
     def _on_old_code(self, statuses: list[FindingStatus]) -> set[str]:
         """Those recorded on code that the branch only moved or renamed, or in a file not yet committed."""
@@ -191,6 +180,10 @@ class Base:
             for (finding, anchor), sighting in zip(anchors.items(), sightings, strict=True)
             if sighting.anchor and sighting.anchor.flagged == anchor.flagged
         }
+
+
+def _is_absent(there: FindingStatus | None) -> bool:
+    return there is None or there.latest.anchor is None or there.latest.state is State.RESOLVED
 
 
 def _config_at(ws: Workspace, commit: str, ref: str) -> Config:

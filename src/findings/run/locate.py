@@ -2,77 +2,25 @@
 
 from collections.abc import Sequence
 
-import msgspec
-from msgspec import Struct
+from msgspec.structs import replace
 
 from findings.model.anchor import Anchor, Sighting
-from findings.model.bodies import Ref
 from findings.model.events import Observed
 from findings.model.ids import digest
-from findings.model.proof import Proof, TestProof
 from findings.model.state import last_decided
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Verdict
+from findings.proofs.located import LocatedFinding
 from findings.workspace.snapshot import Snapshot
 
 _VERSIONS_SOUGHT = 3
-
-
-class LocatedFinding(Struct, frozen=True, kw_only=True, gc=False):
-    """A finding with its code located, ready for its proof."""
-
-    status: FindingStatus
-    proof: Proof
-    sighting: Sighting | None
-    """None for a finding without an anchor."""
-    held: Anchor | None
-    held_commit: str | None = None
-    watched: str = ""
-    basis: str = ""
-    pin: str | None = None
-    memo: Ref | None = None
-    back: bool = False
-    """The flagged code had left with the fix, and is here again."""
-
-    @property
-    def id(self) -> str:
-        return self.status.record.id
-
-    @property
-    def anchor(self) -> Anchor | None:
-        return self.sighting.anchor if self.sighting else None
-
-    @property
-    def seen(self) -> Anchor | None:
-        return (self.sighting.anchor or self.sighting.remains) if self.sighting else None
-
-    @property
-    def version(self) -> str:
-        return version_of(self.seen, self.held, self.watched, self.status.record.proof, self.basis)
-
-    @property
-    def code_changed(self) -> bool:
-        """Since it last held."""
-        return self.held is not None and (self.seen is None or self.seen.fingerprint != self.held.fingerprint)
-
-    def file(self, snapshot: Snapshot) -> tuple[str, str] | None:
-        """As `Observed.file`."""
-        anchor = self.seen or self.held
-        blob = snapshot.tree.blobs.get(anchor.path) if anchor else None
-        return (anchor.path, blob) if anchor and blob else None
-
-
-def version_of(seen: Anchor | None, held: Anchor | None, watched: str, proof: Ref, basis: str) -> str:
-    """What a verdict by review is about: the code, the watched files and the proof."""
-    code = seen.fingerprint if seen else held and f"lost {held.fingerprint}"
-    return digest(code, watched, proof, basis)
 
 
 def pin_of(anchor: Anchor | None) -> str | None:
     return digest(anchor.path, anchor.blob, anchor.start_line, anchor.span) if anchor else None
 
 
-def fresh_case(
+def placed_at(
     snapshot: Snapshot, status: FindingStatus, anchor: Anchor | None, how: str = ""
 ) -> LocatedFinding:
     """For a finding that somebody has just placed there, by recording it or by `edit --at`."""
@@ -90,8 +38,8 @@ def fresh_case(
 
 
 def locate(snapshot: Snapshot, statuses: Sequence[FindingStatus]) -> list[LocatedFinding]:
-    """One case for each, in order."""
-    pinned = {each.record.id: case for each in statuses if (case := _at_pin(snapshot, each))}
+    """Finds the code of each finding. The results are in the same order."""
+    pinned = {each.record.id: finding for each in statuses if (finding := _at_pin(snapshot, each))}
     others = [each for each in statuses if each.record.id not in pinned]
     returned = {each.record.id: found for each in others if (found := _returned(snapshot, each))}
     sought = [each for each in others if each.record.id not in returned]
@@ -102,7 +50,7 @@ def locate(snapshot: Snapshot, statuses: Sequence[FindingStatus]) -> list[Locate
     sightings |= {finding: sighting for finding, sighting in retried.items() if sighting.anchor} | returned
     return [
         pinned.get(each.record.id)
-        or _case(snapshot, each, sightings.get(each.record.id), each.record.id in returned)
+        or _located(snapshot, each, sightings.get(each.record.id), each.record.id in returned)
         for each in statuses
     ]
 
@@ -111,10 +59,11 @@ def _is_lost(sighting: Sighting | None) -> bool:
     return sighting is not None and sighting.anchor is None
 
 
-def _case(snapshot: Snapshot, status: FindingStatus, sighting: Sighting | None, back: bool) -> LocatedFinding:
+def _located(
+    snapshot: Snapshot, status: FindingStatus, sighting: Sighting | None, back: bool
+) -> LocatedFinding:
     record, last, proof = status.record, status.past[-1], snapshot.proof(status.record.proof)
-    # A rule's memo belongs to the code that the run starts from. What a test did is true on any code.
-    remembered = status.latest if isinstance(proof, TestProof) else last
+    remembered = status.latest if snapshot.prover(proof).remembers_uncommitted else last
     return LocatedFinding(
         status=status,
         proof=proof,
@@ -137,9 +86,7 @@ def _at_pin(snapshot: Snapshot, status: FindingStatus) -> LocatedFinding | None:
     anchor = snapshot.locator.find_version(pin) or snapshot.locator.find_flagged(pin)
     if anchor is None:
         return None
-    return msgspec.structs.replace(
-        fresh_case(snapshot, status, anchor, "`edit --at` placed it there"), held=pin
-    )
+    return replace(placed_at(snapshot, status, anchor, "`edit --at` placed it there"), held=pin)
 
 
 def _closure(status: FindingStatus) -> Observed | None:

@@ -1,13 +1,10 @@
 """Puts on record what was seen on uncommitted code, once that code is committed. No test runs."""
 
-from findings.model.cause import Cause
-from findings.model.vocabulary import Verdict
-from findings.proofs.claim import Outcome
-from findings.run.locate import LocatedFinding, locate
-from findings.run.observe import Observer, keep
-from findings.run.pipeline import evaluate, has_test
+from findings.run.locate import locate
+from findings.run.observe import Observer
+from findings.run.pipeline import evaluate
+from findings.run.prove import prove
 from findings.store.sync import exchange
-from findings.workspace.snapshot import Snapshot
 from findings.workspace.workspace import Workspace
 
 
@@ -17,20 +14,15 @@ def settle(ws: Workspace) -> None:
     if not waiting:
         return
     snapshot = ws.snapshot
-    statuses = [each for each in snapshot.statuses(waiting).values() if each.provisional]
-    steps = evaluate(ws, snapshot, [each for each in statuses if not has_test(snapshot, each)])
-    newborn = [each for each in statuses if has_test(snapshot, each) and not each.counted]
-    decider = Observer(ws, snapshot)
-    steps += [decider.decide(case, without_running(snapshot, case)) for case in locate(snapshot, newborn)]
-    keep(ws, snapshot, [step for step in steps if step.after.provisional is None])
-
-
-def without_running(snapshot: Snapshot, case: LocatedFinding) -> Outcome:
-    """A failure is carried on while its code is the same. A pass never is."""
-    last = case.status.latest
-    if last.verdict is Verdict.HOLDS and not case.code_changed and last.watched == case.watched:
-        why = snapshot.bodies.get(last.why, str) or "The test failed on this code."
-        output = snapshot.bodies.get(last.output, str)
-        return Outcome(verdict=Verdict.HOLDS, cause=Cause(last.cause), why=why, output=output, carried=True)
-    why = "The test has not run since this code was committed; run `findings revalidate`."
-    return Outcome(verdict=Verdict.UNKNOWN, cause=Cause.NOT_RUN, why=why, carried=True)
+    statuses = [each for each in snapshot.findings.statuses(waiting).values() if each.provisional]
+    # A finding without any observation in the log needs one, even if that says that its test has not run.
+    newborn = [
+        each for each in statuses if not each.counted and snapshot.proof(each.record.proof).is_supported
+    ]
+    located = locate(snapshot, newborn)
+    outcomes, observer = prove(snapshot, located), Observer(snapshot)
+    updates = [observer.observe(each, outcomes[each.id]) for each in located]
+    updates += evaluate(snapshot, [each for each in statuses if each.counted])
+    changes = ws.changes()
+    changes.observe(update for update in updates if update.after.provisional is None)
+    changes.commit()

@@ -1,6 +1,6 @@
 """The append-only log of events."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import msgspec
 from msgspec import Struct
@@ -38,48 +38,37 @@ class Stamp(Struct, frozen=True):
     batch: str
 
 
+def seal(draft: codec.E, stamp: Stamp, clock: int) -> codec.E:
+    """Fills in the envelope, except for the id. A draft that names its own actor keeps it."""
+    actor = draft.actor or stamp.actor
+    return msgspec.structs.replace(
+        draft, id="", v=FORMAT, clock=clock, at=stamp.at, actor=actor, batch=stamp.batch
+    )
+
+
+def identified(sealed: codec.E) -> codec.E:
+    """The event with the id that it has in the log."""
+    return msgspec.structs.replace(sealed, id=content_id(codec.encode(sealed)))
+
+
 class Log:
     def __init__(self, database: Database, bodies: StoredBodies) -> None:
         self._database = database
         self._bodies = bodies
 
-    def append(self, drafts: Sequence[Event], stamp: Stamp) -> list[Event]:
-        """Seals the events and stores them with their bodies, all or none. They share one clock tick.
-
-        A draft that names its own actor keeps it.
-        """
-        sealed: list[Event] = []
-        self.pour(drafts, stamp, sealed.append)
-        return sealed
-
-    def pour(
-        self, drafts: Sequence[Event], stamp: Stamp, take: Callable[[Event], None] | None = None
-    ) -> None:
-        """As `append`, without holding a sealed copy of every event."""
-        if not drafts:
-            return
+    def append(self, events: Iterable[Event]) -> None:
+        """Stores sealed events with their bodies, all or none. Commands call it through `Changes`."""
         with self._database.writing() as connection:
-            clock, redactions = self.clock() + 1, Redactions.read(self._database)
+            redactions = Redactions.read(self._database)
             refs: set[Ref] = set()
 
-            def row(draft: Event) -> tuple[object, ...]:
-                event = self.seal(draft, stamp, clock)
+            def row(event: Event) -> tuple[object, ...]:
                 raw = codec.encode(event)
-                msgspec.structs.force_setattr(event, "id", content_id(raw))
                 refs.update(redactions.kept_refs(event.subject, raw, self._bodies.raw))
-                if take:
-                    take(event)
-                return event.id, event.v, event.kind, event.subject, event.clock, event.batch, raw
+                return content_id(raw), event.v, event.kind, event.subject, event.clock, event.batch, raw
 
-            connection.executemany(INSERT_EVENT, map(row, drafts))
+            connection.executemany(INSERT_EVENT, map(row, events))
             self._bodies.write_reachable(connection, refs, redactions.scrubber)
-
-    @staticmethod
-    def seal(draft: codec.E, stamp: Stamp, clock: int) -> codec.E:
-        actor = draft.actor or stamp.actor
-        return msgspec.structs.replace(
-            draft, id="", v=FORMAT, clock=clock, at=stamp.at, actor=actor, batch=stamp.batch
-        )
 
     def clock(self) -> int:
         """The highest logical time that this clone has seen."""
@@ -131,25 +120,31 @@ class Log:
         except (msgspec.DecodeError, TypeError) as error:
             raise DamagedStoreError(self._database.path, f"an event cannot be read: {error}") from None
 
-    def merges(self) -> Merges:
-        structural = self.of_kinds("merged", "retracted")
+    def merges(self, assumed: Sequence[Event] = ()) -> Merges:
+        structural = [*self.of_kinds("merged", "retracted"), *assumed]
         retracted = retracted_batches(structural)
         if retracted:
             targets = {event.into for event in structural if isinstance(event, codec.Merged)}
             structural = surviving_merges(structural + self.about(targets), retracted)
         return resolve_merges(structural, retracted)
 
-    def records(self, ids: Collection[str] | None = None) -> dict[str, FindingRecord]:
-        """The records of all findings, or of those with these surviving ids."""
+    def records(
+        self, ids: Collection[str] | None = None, assumed: Sequence[Event] = ()
+    ) -> dict[str, FindingRecord]:
+        """The records of all findings, or of those with these surviving ids.
+
+        The `assumed` events count as if they were stored.
+        """
         if ids is None:
-            return fold(self.all())
-        structural = self.of_kinds("merged", "retracted")
-        merged = {source for source, target in self.merges().into.items() if target in ids}
+            return fold(_distinct(self.all(), assumed) if assumed else self.all())
+        wanted = set(ids)
+        structural = _distinct(self.of_kinds("merged", "retracted"), assumed)
+        merged = {source for source, target in self.merges(assumed).into.items() if target in wanted}
         targets = {
             event.into for event in structural if isinstance(event, codec.Merged) and event.subject in merged
         }
-        events = {event.id: event for event in structural + self.about({*ids, *merged, *targets})}
-        return {key: record for key, record in fold(list(events.values())).items() if key in ids}
+        records = fold(_distinct(structural, self.about(wanted | merged | targets)))
+        return {key: record for key, record in records.items() if key in wanted}
 
     def ids_starting(self, prefix: str) -> list[str]:
         """Of every finding ever recorded: merged and retracted ones too."""
@@ -165,20 +160,19 @@ class Log:
         found = self._decode(self._database.query(sql, (work_tree,)))
         return {event.subject: event for event in found if isinstance(event, Observed)}
 
-    def replace_provisional(
-        self, work_tree: str, drafts: Sequence[Observed], dropped: Iterable[str], stamp: Stamp
-    ) -> list[Observed]:
-        """They take no tick of the clock: each is as late as the last event before it."""
+    def replace_provisional(self, work_tree: str, sealed: Mapping[str, Observed | None]) -> None:
+        """Sets each finding's provisional observation. None removes it."""
         with self._database.writing() as connection:
-            clock = self.clock()
-            sealed = [self.seal(draft, stamp, clock) for draft in drafts]
-            rows = [(work_tree, event.subject, codec.encode(event)) for event in sealed]
+            rows = [(work_tree, finding, codec.encode(each)) for finding, each in sealed.items() if each]
             connection.executemany(
                 "DELETE FROM provisional WHERE work_tree = ? AND finding = ?",
-                ((work_tree, finding) for finding in dropped),
+                ((work_tree, finding) for finding in sealed),
             )
-            connection.executemany("INSERT OR REPLACE INTO provisional VALUES (?, ?, CAST(? AS TEXT))", rows)
+            connection.executemany("INSERT INTO provisional VALUES (?, ?, CAST(? AS TEXT))", rows)
             redactions, read = Redactions.read(self._database), self._bodies.raw
             refs = {ref for _, finding, raw in rows for ref in redactions.kept_refs(finding, raw, read)}
             self._bodies.write_reachable(connection, refs, redactions.scrubber)
-        return sealed
+
+
+def _distinct(*groups: Iterable[Event]) -> list[Event]:
+    return list({event.id: event for group in groups for event in group}.values())

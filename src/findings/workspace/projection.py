@@ -1,158 +1,78 @@
-"""Every finding's standing, at a cost that doesn't grow with the length of the log.
+"""Reads the state of findings, as one checkout sees it."""
 
-What a checkout sees of a finding follows from its events, and from how the places where they were made
-relate to HEAD. While neither changes, the cache says which few events make up its state, and only those
-are read. Such a standing is `abridged`: enough to show it, and to tell that it needs no work.
-"""
-
-from collections.abc import Collection, Iterable
-
-import msgspec
-from msgspec import Struct
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from findings.model.events import Event, Observed
-from findings.model.record import FindingRecord, fold_events
-from findings.model.state import turning_points
+from findings.model.record import FindingRecord
 from findings.model.status import FindingStatus
-from findings.model.visibility import Origin, Relation, Viewpoint, origins_of
-from findings.workspace.snapshot import Snapshot
+from findings.model.visibility import Viewpoint, origins_of
+from findings.store.store import Store
+from findings.workspace.overview import read_overview
 
-_KEY = "overview 1 {}"
-"""A change to what a checkout sees, or to what is kept here, takes the next number."""
-
-SHORT_HISTORY = 5_000
-"""With fewer observations than this beyond two a finding, reading them all is as quick."""
-
-
-class _Entry(Struct, frozen=True, array_like=True, gc=False):
-    origins: list[int]
-    """Of all its observations and reviews, as indexes of the overview's."""
-    events: list[int]
-    """The positions in the log of those that are read, by the logical clock."""
-    counted: list[int]
-    """Indexes of the observations among them."""
-    reviews: list[int]
-    settled: bool
+Statuses = dict[str, FindingStatus]
+"""By the finding's id."""
+Assumed = Callable[[Collection[str] | None], Sequence[Event]]
+"""Gives the events that are not stored yet and bear on the findings with these ids, or on any."""
 
 
-class _Overview(Struct):
-    end: int = 0
-    """The last position in the log that it knows of."""
-    origins: list[Origin] = []
-    relations: list[Relation] = []
-    entries: dict[str, _Entry | None] = {}
-    """None for a finding that has to be read in full."""
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Each call reads the store anew. Where `ids` is None, it is about all findings."""
 
+    store: Store
+    work_tree: str
+    viewpoint: Callable[[Iterable[str | None]], Viewpoint]
+    shallow: bool
+    assumed: Assumed | None = None
+    assumed_provisional: Mapping[str, Observed | None] = field(default_factory=dict)
 
-def overview(snapshot: Snapshot) -> list[FindingStatus]:
-    """The findings that belong to this checkout, by id."""
-    log = snapshot.store.log
-    # Rule 3 makes what a shallow clone sees depend on more than origins.
-    if snapshot.checkout.repo.shallow or log.end() - 3 * log.count("recorded") < SHORT_HISTORY:
-        statuses = snapshot.statuses()
-    else:
-        statuses = _Reader(snapshot).read()
-    return [statuses[finding] for finding in sorted(statuses)]
+    def assuming(self, events: Assumed, provisional: Mapping[str, Observed | None]) -> "Projection":
+        """The state as it would be with these writes. None drops a provisional observation."""
+        return replace(self, assumed=events, assumed_provisional=provisional)
 
+    def records(self, ids: Collection[str] | None = None) -> dict[str, FindingRecord]:
+        """All that is known of the findings, on any branch."""
+        return self.store.log.records(ids, self.assumed(ids) if self.assumed else ())
 
-class _Reader:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self._log = snapshot.store.log
-        self._key = _KEY.format(snapshot.work_tree)
-        self._cached = snapshot.store.cache.get_many([self._key]).get(self._key, b"")
-        self._end = self._log.end()  # What is appended from here on is new to the next run.
-        self._provisional = snapshot.provisional()
+    def statuses(self, ids: Collection[str] | None = None) -> Statuses:
+        """The findings that belong to this checkout, with their whole history."""
+        return self.see(self.records(ids).values())
 
-    def read(self) -> dict[str, FindingStatus]:
-        known, records = self._outdated()
-        origins = dict.fromkeys(known.origins) | dict.fromkeys(origins_of(records.values()))
-        commits = [origin[0] for origin in origins] + [each.commit for each in self._provisional.values()]
-        viewpoint = self._snapshot.viewpoint(commits)
-        relations = list(map(viewpoint.relation, origins))
-        moved = {at for at, relation in enumerate(known.relations) if relation != relations[at]}
-        entries = {key: entry for key, entry in known.entries.items() if entry and key not in records}
-        if stale := {key for key, entry in entries.items() if not moved.isdisjoint(entry.origins)}:
-            records |= self._log.records(stale)
-            entries = {key: entry for key, entry in entries.items() if key not in stale}
-        if not origins.keys() >= set(origins_of(records[key] for key in stale)):
-            return self._snapshot.statuses()  # Another process has appended to these since we began.
+    def overview(self) -> list[FindingStatus]:
+        """The findings that belong to this checkout, by id. It is quicker, as some may be `abridged`."""
+        statuses = None
+        # What a shallow clone sees depends on more than the overview keeps.
+        if not (self.shallow or self.assumed):
+            statuses = read_overview(self.store, self.work_tree, self.viewpoint, self.provisional())
+        if statuses is None:
+            statuses = self.statuses()
+        return [statuses[finding] for finding in sorted(statuses)]
 
-        seen, lasting = self._see(viewpoint, records.values())
-        new = dict.fromkeys(records) | self._entries(lasting, {each: at for at, each in enumerate(origins)})
-        self._save(_Overview(self._end, list(origins), relations, dict(sorted((new | entries).items()))))
-        return self._restored(entries) | seen
+    def in_full(self, statuses: Sequence[FindingStatus]) -> list[FindingStatus]:
+        """The same findings, with the whole history of those that were abridged."""
+        abridged = {each.record.id for each in statuses if each.abridged}
+        whole = self.statuses(abridged).values() if abridged else ()
+        return [*(each for each in statuses if not each.abridged), *whole]
 
-    def _outdated(self) -> tuple[_Overview, dict[str, FindingRecord]]:
-        """The cached overview, and the records of the findings that it cannot speak for."""
-        try:
-            known = msgspec.msgpack.decode(self._cached, type=_Overview)
-        except msgspec.DecodeError:
-            return _Overview(), self._log.records()
-        arrived = self._log.after(known.end)
-        if any(kind in ("merged", "retracted") for kind, _ in arrived):
-            return _Overview(), self._log.records()
-        merged = self._log.merges().into
-        ids = {merged.get(subject, subject) for _, subject in arrived} | self._provisional.keys()
-        return known, self._log.records(ids | {key for key, entry in known.entries.items() if not entry})
-
-    def _see(
-        self, viewpoint: Viewpoint, records: Iterable[FindingRecord]
-    ) -> tuple[dict[str, FindingStatus], list[FindingStatus]]:
-        """Their standings, and those among them that follow from events and origins alone."""
-        seen, lasting = {}, []
-        for record in records:
-            provisional = self._provisional.get(record.id)
-            if status := viewpoint.see(record, provisional):
-                seen[record.id] = status
-                is_plain = not (provisional or record.addresses or status.by_content)
-                if is_plain and len(status.lineage) == len(status.counted):
-                    lasting.append(status)
-        return seen, lasting
-
-    def _entries(self, statuses: Collection[FindingStatus], origins: dict[Origin, int]) -> dict[str, _Entry]:
-        kept = [_abridge(status) for status in statuses]
-        positions = self._log.positions(event.id for events, _ in kept for event in events)
-        return {
-            status.record.id: _Entry(
-                origins=[origins[each] for each in origins_of([status.record])],
-                events=[positions[event.id] for event in events],
-                counted=counted,
-                reviews=[status.record.reviews.index(each) for each in status.reviews],
-                settled=status.settled,
-            )
-            for status, (events, counted) in zip(statuses, kept, strict=True)
-        }
-
-    def _restored(self, entries: dict[str, _Entry]) -> dict[str, FindingStatus]:
-        events = self._log.at(position for entry in entries.values() for position in entry.events)
-        pooled, statuses = self._log.merges().pooled, {}
-        for finding, entry in entries.items():
-            record = fold_events(finding, [events[position] for position in entry.events], pooled)
-            assert record
-            counted = [record.observations[at] for at in entry.counted]
-            statuses[finding] = FindingStatus(
-                record=record,
-                counted=counted,
-                lineage=counted,
-                settled=entry.settled,
-                reviews=[record.reviews[at] for at in entry.reviews] if record.reviews else (),
-                abridged=True,
-            )
+    def anywhere(self, ids: Collection[str]) -> Statuses:
+        """As `statuses`, but a finding of another branch is given too, as it was last seen there."""
+        records = self.records(ids)
+        statuses = self.see(records.values())
+        for finding, record in records.items():
+            if finding not in statuses and (last := record.observations[-1:]):
+                statuses[finding] = FindingStatus(record=record, counted=last, lineage=last, elsewhere=True)
         return statuses
 
-    def _save(self, overview: _Overview) -> None:
-        if (encoded := msgspec.msgpack.encode(overview)) != self._cached:
-            self._snapshot.store.cache.put_many({self._key: encoded})
+    def see(self, records: Collection[FindingRecord]) -> Statuses:
+        """As `statuses`, for records that the caller has read already."""
+        provisional = self.provisional()
+        commits = [origin[0] for origin in origins_of(records)]
+        viewpoint = self.viewpoint([*commits, *(each.commit for each in provisional.values())])
+        seen = (viewpoint.see(record, provisional.get(record.id)) for record in records)
+        return {status.record.id: status for status in seen if status}
 
-
-def _abridge(status: FindingStatus) -> tuple[list[Event], list[int]]:
-    """The events to read, and the indexes of the observations among them that count."""
-    record, latest = status.record, status.latest
-    counted = [each.id for each in turning_points(status.counted)]
-    # Another verdict on the very same file is evidence that `currency` weighs.
-    rivals = (each for each in record.observations if each.verdict is not latest.verdict and each.proved)
-    kept = {*counted, *(each.id for each in rivals if each.file == latest.file)}
-    observations = [each.id for each in record.observations if each.id in kept]
-    events = [each for each in record.events if type(each) is not Observed or each.id in kept]
-    return events, list(map(observations.index, counted))
+    def provisional(self) -> dict[str, Observed]:
+        """This work tree's observations of uncommitted code, by finding."""
+        stored = self.store.log.provisional(self.work_tree)
+        return {finding: each for finding, each in (stored | dict(self.assumed_provisional)).items() if each}

@@ -1,132 +1,113 @@
-"""The findings of one checkout, and the tools that read its code."""
+"""One version of the code, with its findings and the tools that read it."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime
-from functools import cache, cached_property
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cache, cached_property, partial
+from typing import Any
 
 from findings.anchors.locator import Locator
 from findings.config.config import Config
 from findings.model import globs
-from findings.model.anchor import Anchor
 from findings.model.bodies import Ref
-from findings.model.events import Event, Observed
+from findings.model.cache import Cache
 from findings.model.ids import digest
-from findings.model.proof import ManualProof, Proof, RuleProof
-from findings.model.record import FindingRecord, by_clock, fold_events
-from findings.model.status import FindingStatus
-from findings.model.visibility import Viewpoint
-from findings.repo.ancestry import GitAncestry
+from findings.model.proof import AnyProof, decode_proof
+from findings.model.tree import Tree
+from findings.proofs.prover import Progress, Prover
+from findings.proofs.registry import PROVERS
 from findings.repo.checkout import Checkout
 from findings.rules.book import RuleBook
 from findings.rules.engine import Engine
+from findings.store.bodies import StoredBodies
 from findings.store.store import Store
+from findings.workspace.projection import Projection
+from findings.workspace.viewpoint import viewpoint_of
 
-REDACTED = "[redacted]"
 
-
+@dataclass(frozen=True, eq=False)
 class Snapshot:
-    def __init__(self, checkout: Checkout, store: Store, config: Config, now: datetime) -> None:
-        self.checkout = checkout
-        self.tree = checkout.tree
-        self.store = store
-        self.bodies = store.bodies
-        self.config = config
-        self.now = now
-        self.today = now.date()
-        repo = checkout.repo
+    checkout: Checkout
+    store: Store
+    config: Config
+    now: datetime
+    progress: Progress
+
+    @cached_property
+    def tree(self) -> Tree:
+        return self.checkout.tree
+
+    @cached_property
+    def bodies(self) -> StoredBodies:
+        return self.store.bodies
+
+    @property
+    def cache(self) -> Cache:
+        return self.store.cache
+
+    @cached_property
+    def today(self) -> date:
+        return self.now.date()
+
+    @cached_property
+    def work_tree(self) -> str:
+        """The name under which this checkout's provisional observations are stored."""
+        checkout, repo = self.checkout, self.checkout.repo
         place = os.path.relpath(repo.git_dir, repo.common_dir) if checkout.is_work_tree else checkout.head
-        self.work_tree = digest(store.clone, place)
-        self.locator = Locator(self.tree, self.bodies, checkout.history)
-        self.proof = cache(self._proof)
-        self.basis = cache(self._basis)
-        self.watched = cache(self._watched)
+        return digest(self.store.clone, place)
+
+    @cached_property
+    def findings(self) -> Projection:
+        """The only way to read the state of findings."""
+        viewpoint = partial(
+            viewpoint_of, self.checkout, self.config, self.locator, self.store.clone, self.work_tree
+        )
+        return Projection(self.store, self.work_tree, viewpoint, shallow=self.checkout.repo.shallow)
+
+    @cached_property
+    def locator(self) -> Locator:
+        return Locator(self.tree, self.bodies, self.checkout.history)
 
     @cached_property
     def rules(self) -> RuleBook:
         rules = self.config.rules
-        return RuleBook(self.tree, rules.folders, rules.aliases, rules.disabled, self.store.cache)
+        return RuleBook(self.tree, rules.folders, rules.aliases, rules.disabled, self.cache)
 
     @cached_property
     def engine(self) -> Engine:
-        return Engine(self.tree, self.store.cache)
+        return Engine(self.tree, self.cache)
 
-    def statuses(
-        self, ids: Collection[str] | None = None, assumed: Sequence[Event] = ()
-    ) -> dict[str, FindingStatus]:
-        """The findings that belong to this checkout, read anew. `assumed` events count as if appended."""
-        records = self.store.log.records(ids)
-        for event in assumed:
-            if record := records.get(event.subject):
-                events = sorted([*record.events, event], key=by_clock)
-                pooled = frozenset(each.subject for each in record.observations)
-                records[record.id] = fold_events(record.id, events, pooled) or record
-        return self.see(records.values())
+    @cached_property
+    def proof(self) -> Callable[[Ref], AnyProof]:
+        """Reads a stored proof."""
+        return cache(lambda ref: decode_proof(self.bodies.raw(ref)))
 
-    def see(self, records: Collection[FindingRecord]) -> dict[str, FindingStatus]:
-        provisional = self.provisional()
-        commits = {each.commit: None for record in records for each in record.observations}
-        commits |= {each.commit: None for record in records for each in record.reviews}
-        commits |= {each.commit: None for each in provisional.values()}
-        viewpoint = self.viewpoint(commits)
-        seen = (viewpoint.see(record, provisional.get(record.id)) for record in records)
-        return {status.record.id: status for status in seen if status}
+    def prover(self, proof: AnyProof) -> Prover[Any]:
+        return self._provers[type(proof)]
 
-    def in_full(self, statuses: Sequence[FindingStatus]) -> list[FindingStatus]:
-        """With the abridged ones read anew."""
-        abridged = {each.record.id for each in statuses if each.abridged}
-        whole = self.statuses(abridged).values() if abridged else ()
-        return [*(each for each in statuses if not each.abridged), *whole]
+    @cached_property
+    def _provers(self) -> dict[type, Prover[Any]]:
+        return {kind: make(self) for kind, make in PROVERS.items()}
 
-    def provisional(self) -> dict[str, Observed]:
-        return self.store.log.provisional(self.work_tree)
+    @cached_property
+    def basis(self) -> Callable[[Ref], str]:
+        """Gives the `Prover.basis` of a stored proof."""
+        return cache(lambda ref: self.prover(self.proof(ref)).basis(self.proof(ref)))
 
-    def viewpoint(self, commits: Iterable[str | None]) -> Viewpoint:
-        """It can be asked about these commits only."""
-        checkout, named = self.checkout, filter(None, dict.fromkeys(commits))
-        return Viewpoint(
-            ancestry=GitAncestry(checkout.repo, checkout.head, checkout.branch, named),
-            code=_CodeHere(self),
-            head_time=checkout.head_time,
-            clone=self.store.clone,
-            work_tree=self.work_tree,
-            branch=checkout.branch,
-            pull_request=checkout.pull_request,
-            shallow_defaults=self._default_branches() if checkout.repo.shallow else frozenset(),
-            on_merge_commit=checkout.on_merge_commit,
-        )
+    @cached_property
+    def watched(self) -> Callable[[tuple[str, ...]], str]:
+        """Gives a digest of the files that the patterns name. Line ends don't count."""
+        return cache(self._digest_watched)
 
-    def _default_branches(self) -> frozenset[str]:
-        name = self.config.default_branch or self.checkout.default_branch
-        return frozenset([name] if name else ["main", "master"])
-
-    def _proof(self, ref: Ref) -> Proof:
-        return self.bodies.get(ref, Proof) or ManualProof(REDACTED)  # type: ignore[arg-type]
-
-    def _basis(self, ref: Ref) -> str:
-        """The digest of a rule proof's rule."""
-        proof = self.proof(ref)
-        return self.rules.digest(proof) if isinstance(proof, RuleProof) else ""
-
-    def _watched(self, patterns: tuple[str, ...]) -> str:
-        """A digest of the files that the patterns name, blind to line ends."""
+    def _digest_watched(self, patterns: tuple[str, ...]) -> str:
         if not patterns:
             return ""
         paths = sorted(filter(globs.matcher(patterns), self.tree.blobs))
         return digest(*(digest(path, self.locator.source(path) or self.tree.blobs[path]) for path in paths))
 
+    def trusts(self, command: str) -> bool:
+        """Whether a test command was trusted in this clone, or is allowed by the config."""
+        from findings.process.allow import allows
 
-class _CodeHere:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-
-    def has_version(self, anchor: Anchor) -> bool:
-        return (
-            self.has_file(anchor.path, anchor.blob) or self._snapshot.locator.find_version(anchor) is not None
-        )
-
-    def has_flagged(self, anchor: Anchor) -> bool:
-        return self._snapshot.locator.find_flagged(anchor) is not None
-
-    def has_file(self, path: str, blob: str) -> bool:
-        return self._snapshot.tree.blobs.get(path) == blob
+        return command in self.store.trusted_commands() or allows(self.config.proofs.allow, command)

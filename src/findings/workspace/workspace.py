@@ -2,7 +2,8 @@
 
 import os
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -12,54 +13,77 @@ from findings.config.config import Config
 from findings.config.loading import load_config
 from findings.model.bodies import Ref
 from findings.model.errors import FindingsError
-from findings.model.events import Event
 from findings.model.ids import canonical_prefix, only_match, short_id
 from findings.model.time import stamp
+from findings.proofs.prover import Progress
 from findings.repo.checkout import Checkout
 from findings.repo.git import Repo
 from findings.repo.objects import Objects
 from findings.store.log import Stamp
 from findings.store.store import Store
 from findings.text.decoding import well_formed
-from findings.text.secrets import mask
+from findings.text.storable import storable
+from findings.workspace.changes import Changes
 from findings.workspace.snapshot import Snapshot
 
 Warn = Callable[[str], None]
-Progress = Callable[[str, int, int], None]
-"""Told what is being done, how much of it is finished, and how much there is."""
 
 _CONTEXT_TAGS = ("project:", "track:", "branch:")
 
 
-class Workspace:
-    """It sees the work tree as it was when first asked, so it serves one command only."""
+def ignore(*_: object) -> None:
+    """Takes warnings and progress that nobody is shown."""
 
-    def __init__(
-        self,
-        folder: str | os.PathLike[str] = ".",
-        *,
-        db: str | os.PathLike[str] | None = None,
-        actor: str | None = None,
-        by_agent: bool = False,
-        warn: Warn | None = None,
-        progress: Progress | None = None,
-        now: datetime | None = None,
-    ) -> None:
-        self.folder = Path(folder).resolve()
-        self.repo = Repo(self.folder)
-        self.objects = Objects(self.repo)
-        named = db or os.environ.get("FINDINGS_DB")
-        self.db_path = (
-            self.folder / Path(named).expanduser()
-            if named
-            else self.repo.common_dir / "findings" / "findings.db"
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    """It sees the work tree as it was when first asked, so it serves one command only.
+
+    It never changes. `at` gives a workspace for another version of the code.
+    """
+
+    start: str | os.PathLike[str] = "."
+    """The folder that the command runs in."""
+    _: KW_ONLY
+    db: str | os.PathLike[str] | None = None
+    actor: str | None = None
+    by_agent: bool = False
+    warn: Warn = ignore
+    progress: Progress = ignore
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    batch: str = field(default_factory=lambda: short_id("B", secrets.token_hex(16)))
+    _parent: "Workspace | None" = None
+    _checkout: Checkout | None = None
+    _config: Config | None = None
+
+    def __post_init__(self) -> None:
+        _ = self.repo  # Outside a repository, this raises the error that says so.
+
+    def at(
+        self, checkout: Checkout, *, config: Config | None = None, actor: str | None = None
+    ) -> "Workspace":
+        """A workspace for that version of the code, which shares this one's store and batch."""
+        return replace(
+            self, _parent=self, _checkout=checkout, _config=config or self._config, actor=actor or self.actor
         )
-        self.by_agent = by_agent
-        self.warn: Warn = warn or (lambda message: None)
-        self.progress: Progress = progress or (lambda task, done, total: None)
-        self.now = now or datetime.now(UTC)
-        self.batch = short_id("B", secrets.token_hex(16))
-        self._actor = actor
+
+    def checkout_of(
+        self,
+        commit: str | None,
+        branch: str | None = None,
+        *,
+        pull_request: int | None = None,
+        on_merge_commit: bool = False,
+    ) -> Checkout:
+        """A commit as if `branch` were checked out there, or for None the work tree."""
+        checkout = Checkout(self.repo, self.objects, commit, branch)
+        checkout.pull_request = pull_request or checkout.pull_request
+        checkout.on_merge_commit |= on_merge_commit
+        return checkout
+
+    def changes(self, *, dry_run: bool = False) -> Changes:
+        """The only way to write to the log."""
+        return Changes(self.store, self.stamp, lambda: self.snapshot, dry_run=dry_run)
 
     def __enter__(self) -> Self:
         return self
@@ -70,13 +94,37 @@ class Workspace:
             self.store.close()
 
     @cached_property
+    def folder(self) -> Path:
+        return Path(self.start).resolve()
+
+    @cached_property
+    def repo(self) -> Repo:
+        return self._parent.repo if self._parent else Repo(self.folder)
+
+    @cached_property
+    def objects(self) -> Objects:
+        return self._parent.objects if self._parent else Objects(self.repo)
+
+    @cached_property
+    def db_path(self) -> Path:
+        if named := self.db or os.environ.get("FINDINGS_DB"):
+            return self.folder / Path(named).expanduser()
+        return self.repo.common_dir / "findings" / "findings.db"
+
+    @cached_property
     def store(self) -> Store:
-        return Store(self.db_path)
+        return self._parent.store if self._parent else Store(self.db_path)
+
+    @cached_property
+    def checkout(self) -> Checkout:
+        return self._checkout or self.checkout_of(None)
 
     @cached_property
     def config(self) -> Config:
-        """That of the work tree. Under `--base` it is assigned the base's before anything reads it."""
-        return load_config(self._read_file)
+        """The work tree's config, unless `at` was given another."""
+        if self._config is not None:
+            return self._config
+        return self._parent.config if self._parent else load_config(self._read_file)
 
     def _read_file(self, path: str) -> bytes | None:
         try:
@@ -88,22 +136,15 @@ class Workspace:
 
     @cached_property
     def snapshot(self) -> Snapshot:
-        """The findings as the work tree sees them."""
-        return self.view_of(Checkout(self.repo, self.objects))
-
-    def view_of(self, checkout: Checkout) -> Snapshot:
-        config = self.config  # A wrong one must stop the command before the store is created.
-        return Snapshot(checkout, self.store, config, self.now)
+        config = self.config  # An invalid config must stop the command before the store is created.
+        return Snapshot(self.checkout, self.store, config, self.now, self.progress)
 
     @cached_property
     def stamp(self) -> Stamp:
-        return Stamp(well_formed(self._actor or self.repo.user), stamp(self.now), self.batch)
-
-    def append(self, events: Sequence[Event]) -> list[Event]:
-        return self.store.log.append(events, self.stamp)
+        return Stamp(well_formed(self.actor or self.repo.user), stamp(self.now), self.batch)
 
     def keep_text(self, text: str | None) -> Ref | None:
-        """A body for somebody's free text, masked; None for a blank."""
+        """A body for somebody's free text, with secrets masked. Blank text gives None."""
         return self.store.bodies.put(storable(text)) if text and text.strip() else None
 
     def resolve_ids(self, typed: Iterable[str]) -> list[str]:
@@ -112,14 +153,14 @@ class Workspace:
         merged = log.merges().into
         found = []
         for text in typed:
-            matches = {
-                merged.get(each, each) for each in log.ids_starting(canonical_prefix(well_formed(text)))
-            }
+            starting = log.ids_starting(canonical_prefix(well_formed(text)))
+            matches = {merged.get(each, each) for each in starting}
+            # Among several matches, those that were retracted don't count.
             found.append(only_match(text, matches if len(matches) < 2 else log.records(matches)))
         return list(dict.fromkeys(found))
 
     def path(self, typed: str | os.PathLike[str]) -> str:
-        """A path as typed in the current folder, from the root. Links are followed, but not out of it."""
+        """Turns a path from the current folder into one from the root. Links may not lead out of it."""
         text = os.fspath(typed)
         if "\\" in text and not os.path.lexists(self.folder / text):
             text = text.replace("\\", "/")
@@ -135,7 +176,7 @@ class Workspace:
     def tags(self, given: Iterable[str], track: str | None = None) -> tuple[str, ...]:
         """The given tags, with `project:`, `track:` and `branch:` taken from the real context alone."""
         own = (storable(tag) for tag in given)
-        context = (self._project, track and storable(track), self.snapshot.checkout.branch)
+        context = (self._project, track and storable(track), self.checkout.branch)
         return (
             *dict.fromkeys(tag for tag in own if tag and not tag.lower().startswith(_CONTEXT_TAGS)),
             *(name + value for name, value in zip(_CONTEXT_TAGS, context, strict=True) if value),
@@ -144,8 +185,3 @@ class Workspace:
     @cached_property
     def _project(self) -> str:
         return well_formed(self.repo.project)
-
-
-def storable(text: str) -> str:
-    """Somebody's text as it may be stored."""
-    return mask(well_formed(text).replace("\r\n", "\n").strip())

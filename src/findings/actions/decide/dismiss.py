@@ -1,12 +1,10 @@
-"""Decisions about findings, which hold on every branch: dismissing, reopening and merging."""
+"""Decisions about findings, which hold on every branch: `dismiss` and `reopen`."""
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from findings.actions.decide.review import give_verdict
 from findings.model.errors import FindingsError
-from findings.model.events import Dismissed, Event, Merged, Reopened
+from findings.model.events import Dismissed, Event, Reopened
 from findings.model.finding import Finding
 from findings.model.state import in_force
 from findings.model.status import FindingStatus
@@ -15,8 +13,7 @@ from findings.model.vocabulary import ACTIVE, Reason, State, Verdict
 from findings.query.present import present
 from findings.query.select import Selection, Target, anywhere, as_selection, by_ids, select
 from findings.run.locate import locate
-from findings.run.observe import keep
-from findings.run.pipeline import evaluate, has_test
+from findings.run.pipeline import evaluate
 from findings.workspace.workspace import Workspace
 
 
@@ -36,7 +33,7 @@ def dismiss(
         ws.warn(f"{last_day} is over, so this dismissal has no effect.")
     statuses = _chosen(ws, as_selection(target))
     here = [each for each in statuses if not each.elsewhere]
-    cases = {case.id: case for case in locate(ws.snapshot, here)}
+    located = {finding.id: finding for finding in locate(ws.snapshot, here)}
     events = [
         Dismissed(
             subject=each.record.id,
@@ -44,25 +41,20 @@ def dismiss(
             reason=Reason.parse(reason),
             note=ws.keep_text(note),
             until=last_day.isoformat() if last_day else None,
-            anchor=case.anchor if (case := cases.get(each.record.id)) else each.latest.anchor,
-            watched=case.watched if case else each.latest.watched,
+            anchor=finding.anchor if (finding := located.get(each.record.id)) else each.latest.anchor,
+            watched=finding.watched if finding else each.latest.watched,
             by_agent=ws.by_agent,
         )
         for each in statuses
     ]
-    sealed = [ws.store.log.seal(event, ws.stamp, 0) for event in events]
-    after = [
-        replace(each, record=replace(each.record, dismissal=event, proposal=None))
-        for each, event in zip(statuses, sealed, strict=True)
-    ]
-    # Observed as well, or a dismissal of code that changed since the last run would be stale at once.
-    steps = evaluate(
-        ws, ws.snapshot, [each for each in after if not each.elsewhere and not has_test(ws.snapshot, each)]
-    )
-    if not dry_run:
-        keep(ws, ws.snapshot, steps, events)
-    observed = {step.after.record.id: step.after for step in steps}
-    return present(ws.snapshot, [observed.get(each.record.id, each) for each in after])
+    changes = ws.changes(dry_run=dry_run)
+    changes.add(events)
+    # They are observed too, or a dismissal of code that changed since the last run would be stale at once.
+    dismissed = changes.preview().anywhere([event.subject for event in events])
+    updates = evaluate(ws.snapshot, dismissed.values())
+    changes.observe(updates)
+    changes.commit()
+    return present(ws.snapshot, [update.after for update in updates])
 
 
 def _chosen(ws: Workspace, selection: Selection) -> list[FindingStatus]:
@@ -90,26 +82,8 @@ def reopen(
             raise FindingsError(f"A comment in the source silences {record.id}.", "Remove that comment.")
         else:
             ws.warn(f"{record.id} is {state}, so there is nothing to reopen.")
-    if closed:
-        give_verdict(ws, by_ids(ws, closed), Verdict.HOLDS, note=note, source=source, others=reversals)
-    else:
-        ws.append(reversals)
+    changes = ws.changes()
+    changes.add(reversals)
+    give_verdict(ws, changes, by_ids(ws, closed), Verdict.HOLDS, note=note, source=source)
+    changes.commit()
     return present(ws.snapshot, anywhere(ws, [each.record.id for each in statuses]))
-
-
-def merge(ws: Workspace, finding: str, *, into: str) -> Finding:
-    """Folds a duplicate into another finding. Its id then stands for that one."""
-    [duplicate], [survivor] = anywhere(ws, [finding]), anywhere(ws, [into])
-    if duplicate.record.id == survivor.record.id:
-        raise FindingsError(f"{finding} and {into} are the same finding, {survivor.record.id}.", "Name two.")
-    if not duplicate.elsewhere:
-        by_ids(ws, [survivor.record.id])
-    states = (duplicate.state(ws.snapshot.today), survivor.state(ws.snapshot.today))
-    if states[0] in ACTIVE and states[1] is State.RESOLVED:
-        raise FindingsError(
-            f"{duplicate.record.id} is {states[0]}, so merging it into a resolved finding would close it "
-            "without evidence.",
-            f"Merge the other way round, or reopen {survivor.record.id} first.",
-        )
-    ws.append([Merged(subject=duplicate.record.id, into=survivor.record.id)])
-    return present(ws.snapshot, anywhere(ws, [survivor.record.id]))[0]

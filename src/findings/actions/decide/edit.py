@@ -20,18 +20,20 @@ from findings.model.draft import Place
 from findings.model.errors import FindingsError
 from findings.model.events import Edited, Wording
 from findings.model.finding import Finding
-from findings.model.proof import RuleProof, TestProof
-from findings.model.record import edited
+from findings.model.proof import REDACTED
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Severity, Verdict
+from findings.proofs.located import LocatedFinding
+from findings.proofs.prover import MayRun
 from findings.query.present import present
 from findings.query.select import anywhere, by_ids, last_path
 from findings.run.locate import locate
-from findings.run.observe import Observer, keep
-from findings.run.pipeline import evaluate, has_test
-from findings.run.prove import prove
-from findings.workspace.snapshot import REDACTED
-from findings.workspace.workspace import Workspace, storable
+from findings.run.observe import Observer
+from findings.run.pipeline import evaluate
+from findings.run.prove import prove, require_fit
+from findings.text.storable import storable
+from findings.workspace.changes import Changes
+from findings.workspace.workspace import Workspace
 
 
 def edit(
@@ -66,8 +68,8 @@ def edit(
         )
     anchor = _new_anchor(ws, status, at, quote)
     is_typed = test is not None and not ws.by_agent  # `--expect` alone must not trust a command unseen
-    if expect is not None and test is None and isinstance(old := ws.snapshot.proof(record.proof), TestProof):
-        test = old.command
+    if expect is not None and test is None:
+        test = ws.snapshot.proof(record.proof).runs
     proof = choose_proof(rule=rule, pattern=pattern, test=test, manual=manual, expect=expect)
     proof = proof and checked_proof(ws, proof, anchor.path if anchor else last_path(status))
     event = Edited(
@@ -86,11 +88,13 @@ def edit(
         raise FindingsError(
             "Nothing to change was given.", "`findings edit --help` lists what can be edited."
         )
+    changes = ws.changes()
     if anchor or proof or watch is not None:
-        typed = [proof.command] if isinstance(proof, TestProof) and is_typed else []
-        _edit_and_prove(ws, status if anchor else by_ids(ws, [record.id])[0], event, typed)
+        typed = [proof.runs] if proof and proof.runs and is_typed else []
+        _edit_and_prove(ws, changes, status if anchor else by_ids(ws, [record.id])[0], event, typed)
     else:
-        ws.append([event])
+        changes.add([event])
+    changes.commit()
     return present(ws.snapshot, anywhere(ws, [record.id]))[0]
 
 
@@ -126,21 +130,25 @@ def _new_tags(
     return ws.tags(old if tags is None else tags, old_track if track is None else track)
 
 
-def _edit_and_prove(ws: Workspace, status: FindingStatus, event: Edited, typed: list[str]) -> None:
-    snapshot = ws.snapshot
-    # An edit vouches for the condition only where it was known to hold, or where it names the place.
-    now = status if has_test(snapshot, status) or event.anchor else evaluate(ws, snapshot, [status])[0].after
-    vouches = event.anchor is not None or (
-        now.latest.verdict is Verdict.HOLDS and now.latest.seen == locate(snapshot, [status])[0].seen
-    )
-    [case] = locate(snapshot, [replace(status, record=edited(status.record, event))])
-    if vouches:
-        event = replace(event, at=ws.stamp.at, version=case.version)
-        case = replace(case, status=replace(status, record=edited(status.record, event)))
-    outcome = prove(ws, snapshot, [case], typed=typed)[case.id]
-    if isinstance(case.proof, RuleProof) and case.memo is None and outcome.verdict is Verdict.UNKNOWN:
-        raise FindingsError(outcome.why, "Check the place, or choose another proof.")
-    step = Observer(ws, snapshot).decide(case, outcome)
-    with ws.store.database.writing():
-        ws.store.trust(typed)
-        keep(ws, snapshot, [step], [event])
+def _edit_and_prove(
+    ws: Workspace, changes: Changes, status: FindingStatus, event: Edited, typed: list[str]
+) -> None:
+    # An edit vouches for the condition only where it names the place, or where that is known to hold.
+    if event.anchor or _holds_now(ws, status):
+        event = replace(event, version=_after_edit(ws, ws.changes(dry_run=True), event).version)
+    finding = _after_edit(ws, changes, event)
+    outcome = prove(ws.snapshot, [finding], MayRun(typed=typed))[finding.id]
+    require_fit(ws.snapshot, finding, outcome)
+    changes.trust(typed)
+    changes.observe([Observer(ws.snapshot).observe(finding, outcome)])
+
+
+def _holds_now(ws: Workspace, status: FindingStatus) -> bool:
+    latest = evaluate(ws.snapshot, [status])[0].after.latest
+    return latest.verdict is Verdict.HOLDS and latest.seen == locate(ws.snapshot, [status])[0].seen
+
+
+def _after_edit(ws: Workspace, changes: Changes, event: Edited) -> LocatedFinding:
+    """Adds the event to the changes, and locates the finding as it then is."""
+    changes.add([event])
+    return locate(ws.snapshot, [changes.preview().anywhere([event.subject])[event.subject]])[0]

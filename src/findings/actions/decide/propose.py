@@ -6,7 +6,6 @@ from findings.actions.remember.note import checked_text
 from findings.model.errors import FindingsError
 from findings.model.events import Proposed
 from findings.model.finding import Finding
-from findings.model.proof import ManualProof
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Reason, State, Verdict
 from findings.query.present import present
@@ -40,7 +39,9 @@ def propose(
             return dismiss(ws, finding, reason=reason, note=note)[0]
         if verdict:
             return review(ws, finding, verdict=verdict, note=note)[0]
-    ws.append([Proposed(subject=finding, reason=reason, verdict=verdict, note=ws.keep_text(note))])
+    changes = ws.changes()
+    changes.add([Proposed(subject=finding, reason=reason, verdict=verdict, note=ws.keep_text(note))])
+    changes.commit()
     return present(ws.snapshot, by_ids(ws, [finding]))[0]
 
 
@@ -52,4 +53,4 @@ def _may_decide(ws: Workspace, status: FindingStatus, *, dismissing: bool) -> bo
     if dismissing:
         return allowed.may_dismiss
     # An agent's verdict outranks no rule, test or scanner, so there it is of use only as a proposal.
-    return allowed.may_review and isinstance(ws.snapshot.proof(record.proof), ManualProof)
+    return allowed.may_review and ws.snapshot.proof(record.proof).asks is not None

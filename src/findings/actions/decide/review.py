@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from findings.model.errors import FindingsError
-from findings.model.events import Addressed, Event, Reviewed
+from findings.model.events import Addressed, Reviewed
 from findings.model.finding import Finding
-from findings.model.ids import digest
 from findings.model.state import undismissed_state
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import ACTIVE, State, Verdict
+from findings.proofs.located import LocatedFinding
 from findings.query.present import present
 from findings.query.select import Target, as_selection, by_ids, select
-from findings.run.locate import LocatedFinding, locate
-from findings.run.observe import Observer, Update, keep
-from findings.run.prove import prove, review_in_force
+from findings.run.locate import locate
+from findings.run.observe import Observer
+from findings.run.prove import prove
+from findings.workspace.changes import Changes, Update
 from findings.workspace.workspace import Workspace
 
 
@@ -35,78 +36,73 @@ def review(
     if Verdict.parse(verdict) is Verdict.UNKNOWN:
         raise FindingsError("A review cannot end in `unknown`.", "Give the verdict `holds` or `gone`.")
     statuses = select(ws, target, [State.PENDING])
-    steps = give_verdict(
-        ws, statuses, Verdict.parse(verdict), note=note, dry_run=dry_run, audit=audit, source=source
+    changes = ws.changes(dry_run=dry_run)
+    updates = give_verdict(
+        ws, changes, statuses, Verdict.parse(verdict), note=note, audit=audit, source=source
     )
-    return present(ws.snapshot, [step.after for step in steps])
+    changes.commit()
+    return present(ws.snapshot, [update.after for update in updates])
 
 
 def give_verdict(
     ws: Workspace,
+    changes: Changes,
     statuses: Sequence[FindingStatus],
     verdict: Verdict,
     *,
     note: str | None,
-    dry_run: bool = False,
     audit: bool = False,
     source: str | None = None,
-    others: Sequence[Event] = (),
 ) -> list[Update]:
-    """Appends the reviews, with `others`, and the observations that follow from them."""
+    """Adds the reviews to `changes`, with the observations that follow from them."""
     checkout = ws.snapshot.checkout
-    cases = locate(ws.snapshot, statuses)
+    located = locate(ws.snapshot, statuses)
     reviews = [
         Reviewed(
-            subject=case.id,
+            subject=finding.id,
             source=source,
             verdict=verdict,
-            version=case.version,
+            version=finding.version,
             commit=checkout.head,
-            bound=verdict is Verdict.GONE and _fix_is_elsewhere(case),
+            bound=verdict is Verdict.GONE and _fix_is_elsewhere(finding),
             branch=checkout.branch,
             clone=ws.store.clone,
             pull_request=checkout.pull_request,
-            was=undismissed_state(case.status.history, addressed=case.status.addressed),
+            was=undismissed_state(finding.status.history, addressed=finding.status.addressed),
             note=ws.keep_text(note),
             by_agent=ws.by_agent,
             audit=audit,
         )
-        for case in cases
+        for finding in located
     ]
-    if dry_run:
-        clock = ws.store.log.clock() + 1
-        sealed = [ws.store.log.seal(each, ws.stamp, clock) for each in reviews]
-        return _follow(ws, cases, [replace(each, id=digest(each.subject, clock)) for each in sealed])
-    with ws.store.database.writing():
-        appended = ws.append([*others, *reviews])
-        steps = _follow(ws, cases, [each for each in appended if isinstance(each, Reviewed)])
-        keep(ws, ws.snapshot, steps)
-    return steps
+    changes.add(reviews)
+    reviewed = changes.preview().statuses([each.id for each in located])
+    updates = _follow(ws, [replace(each, status=reviewed[each.id]) for each in located])
+    changes.observe(updates)
+    return updates
 
 
-def _fix_is_elsewhere(case: LocatedFinding) -> bool:
+def _fix_is_elsewhere(finding: LocatedFinding) -> bool:
     """The anchored code is unchanged, lost or none, so its version cannot stand for the fix."""
     held_watch = next(
-        (each.watched for each in reversed(case.status.past) if each.verdict is Verdict.HOLDS), None
+        (each.watched for each in reversed(finding.status.past) if each.verdict is Verdict.HOLDS), None
     )
-    watch_changed = held_watch is not None and held_watch != case.watched
-    return not watch_changed and (case.seen is None or not case.code_changed)
+    watch_changed = held_watch is not None and held_watch != finding.watched
+    return not watch_changed and (finding.seen is None or not finding.code_changed)
 
 
-def _follow(ws: Workspace, cases: list[LocatedFinding], reviews: list[Reviewed]) -> list[Update]:
-    """It runs no rule and no test, since a review that is in force outranks them."""
-    decider, steps = Observer(ws, ws.snapshot), []
-    for case, given in zip(cases, reviews, strict=True):
-        status = case.status
-        record = replace(status.record, reviews=(*status.record.reviews, given), proposal=None)
-        status = replace(status, record=record, reviews=(*status.reviews, given))
-        case = replace(case, status=status)
-        if review_in_force(case) is given:
-            steps.append(decider.decide(case, prove(ws, ws.snapshot, [case])[case.id]))
+def _follow(ws: Workspace, located: list[LocatedFinding]) -> list[Update]:
+    """It runs no rule and no test, since a review outranks them."""
+    snapshot = ws.snapshot
+    counting, updates = [], []
+    for finding in located:
+        if ws.by_agent and snapshot.prover(finding.proof).outranks_agents:
+            ws.warn(f"An agent's verdict doesn't outrank the proof of {finding.id}.")
+            updates.append(Update(finding.status, finding.status))
         else:
-            ws.warn(f"An agent's verdict doesn't outrank the proof of {case.id}.")
-            steps.append(Update(status, status))
-    return steps
+            counting.append(finding)
+    outcomes, observer = prove(snapshot, counting), Observer(snapshot)
+    return updates + [observer.observe(finding, outcomes[finding.id]) for finding in counting]
 
 
 def address(
@@ -133,5 +129,7 @@ def address(
             )
         else:
             ws.warn(f"{status.record.id} is {state} already.")
-    ws.append(events)
+    changes = ws.changes()
+    changes.add(events)
+    changes.commit()
     return present(ws.snapshot, by_ids(ws, typed))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from findings.model.errors import FindingsError
 from findings.model.finding import Finding
-from findings.model.proof import TestProof
 from findings.query.present import present
 from findings.query.select import anywhere, as_selection
 from findings.workspace.workspace import Workspace
@@ -14,7 +13,7 @@ def with_commands(ws: Workspace, ids: str | Sequence[str]) -> list[Finding]:
     """The findings whose commands `trust` would approve, to show them first."""
     findings = present(ws.snapshot, anywhere(ws, as_selection(ids).ids))
     for finding in findings:
-        if not isinstance(finding.proof, TestProof):
+        if finding.proof.runs is None:
             raise FindingsError(
                 f"{finding.id} has a {finding.proof.kind} proof, and so no command to trust.", "Leave it out."
             )
@@ -23,4 +22,4 @@ def with_commands(ws: Workspace, ids: str | Sequence[str]) -> list[Finding]:
 
 def trust(ws: Workspace, findings: Sequence[Finding]) -> None:
     """Trusts the very commands that these findings show. One that is edited later needs trusting again."""
-    ws.store.trust(each.proof.command for each in findings if isinstance(each.proof, TestProof))
+    ws.store.trust(each.proof.runs for each in findings if each.proof.runs)

@@ -6,7 +6,7 @@ from findings.model.errors import FindingsError
 from findings.model.events import Observed, Retracted
 from findings.model.finding import Finding
 from findings.model.ids import canonical_prefix, only_match
-from findings.model.record import FindingRecord, fold, retracted_batches
+from findings.model.record import FindingRecord, retracted_batches
 from findings.query.present import present
 from findings.store import batches
 from findings.store.batches import Batch
@@ -36,27 +36,26 @@ def recent_batches(ws: Workspace) -> list[Batch]:
 def undo(ws: Workspace, batch: str, *, dry_run: bool = False) -> Undone:
     """The events stay in the log, and count nowhere. A finding that somebody else reported too lives on."""
     log, snapshot = ws.store.log, ws.snapshot
-    provisional = log.provisional(snapshot.work_tree)
+    provisional = snapshot.findings.provisional()
     batch = _resolve(ws, batch, list(provisional.values()))
     kinds = batches.describe(ws.store.database, batch).events
     if kinds.keys() & {"retracted", "redacted"}:
         what = "an `undo`" if "retracted" in kinds else "a redaction"
         raise FindingsError(f"{batch} is {what}, which cannot be undone.", "Record again what is missing.")
-    everything = log.all()
-    is_due = bool(kinds) and batch not in retracted_batches(everything)
+    is_due = bool(kinds) and batch not in retracted_batches(log.of_kinds("retracted"))
     if kinds and not is_due:
         ws.warn(f"{batch} was undone before.")
-    retraction = Retracted(subject=batch)
-    before, after = fold(everything), fold([*everything, retraction])
+    changes = ws.changes(dry_run=dry_run)
+    changes.add([Retracted(subject=batch)] if is_due else [])
+    before, after = snapshot.findings.records(), changes.preview().records()
     own = [each.subject for each in provisional.values() if each.batch == batch]
-    if not dry_run:
-        with ws.store.database.writing():
-            ws.append([retraction] if is_due else [])
-            dropped = [each for each in own if not _depends_on_it(after.get(each))]
-            log.replace_provisional(snapshot.work_tree, [], dropped, ws.stamp)
+    for finding in own:
+        if not _depends_on_it(after.get(finding)):
+            changes.set_provisional(finding, None)
+    changes.commit()
     merged = log.merges().into
     touched = {merged.get(each, each) for each in (*batches.subjects(ws.store.database, batch), *own)}
-    statuses = snapshot.see([after[each] for each in touched & after.keys()])
+    statuses = changes.preview().see([after[each] for each in touched & after.keys()])
     return Undone(
         undone=batch,
         events=kinds,

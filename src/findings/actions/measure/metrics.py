@@ -38,7 +38,7 @@ def metrics(ws: Workspace, *, by: Grouping | str | None = None, since: str | Non
     """
     grouping = None if by is None else Grouping.parse(by)
     start = None if since is None else parse_moment(since, ws.now)
-    return Cohort(ws, ws.snapshot.store.log.records().values(), start).metrics(grouping)
+    return Cohort(ws, ws.snapshot.findings.records().values(), start).metrics(grouping)
 
 
 class Cohort:

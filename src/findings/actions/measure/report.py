@@ -26,9 +26,9 @@ def report(ws: Workspace, *, since: str | None = None) -> Page:
 
     start = None if since is None else parse_moment(since, ws.now)
     snapshot, now = ws.snapshot, ws.now.astimezone(UTC)
-    records = snapshot.store.log.records().values()
+    records = snapshot.findings.records().values()
     cohort = Cohort(ws, records, start)
-    statuses = list(snapshot.see(list(filter(cohort.has, records))).values())
+    statuses = list(snapshot.findings.see(list(filter(cohort.has, records))).values())
     measured, branch = cohort.metrics(), snapshot.checkout.branch
     content = Content(
         project=well_formed(ws.repo.project),

@@ -6,11 +6,11 @@ from findings.metrics.grouping import Names
 from findings.metrics.page.content import Moment, Row
 from findings.model.anchor import Anchor, Excerpt
 from findings.model.finding import Finding, HistoryEntry, urgency
-from findings.model.proof import describe
+from findings.model.proof import REDACTED
 from findings.model.status import FindingStatus
 from findings.query.history import history_of
 from findings.query.present import Presenter
-from findings.workspace.snapshot import REDACTED, Snapshot
+from findings.workspace.snapshot import Snapshot
 
 _CONTEXT_LINES = 3
 _MOST_LINES = 30
@@ -38,7 +38,7 @@ def _row(snapshot: Snapshot, finding: Finding, status: FindingStatus, history: S
         state=finding.state,
         severity=finding.severity,
         why=finding.why,
-        proof=describe(finding.proof),
+        proof=finding.proof.describe(),
         kind=finding.proof.kind,
         agents=tuple(dict.fromkeys((finding.agent, *finding.reporters[1:]))),
         recorded=finding.created_at[:10],

@@ -1,13 +1,10 @@
 """A pull request's code, read from git's objects. It is never checked out, so none of it can run."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from findings.model.errors import FindingsError
 from findings.model.events import Event
 from findings.repo import ci
-from findings.repo.checkout import Checkout
 from findings.repo.git import Repo
 from findings.workspace.workspace import Workspace
 
@@ -34,34 +31,30 @@ def obtain(repo: Repo, commit: str | None, ref: str | None = None) -> bool:
     return repo.commit(commit) is not None
 
 
-def job_checkout(ws: Workspace, revision: str | None) -> Checkout:
-    """A commit as the CI job would see it if it had checked it out; for None, the work tree."""
+def as_in_job(ws: Workspace, revision: str | None, pull_request: int | None = None) -> Workspace:
+    """The workspace for a commit as the CI job would see it. For None, it is for the work tree."""
     if revision is None:
-        return Checkout(ws.repo, ws.objects)
+        return ws.at(ws.checkout_of(None, pull_request=pull_request))
     obtain(ws.repo, revision)
     commit = ws.repo.commit(revision)
     if commit is None:
         raise FindingsError(
             f"The commit {revision} is neither in this clone nor to be had from origin.", "Check --commit."
         )
-    checkout = Checkout(ws.repo, ws.objects, commit, ci.branch(commit))
-    checkout.pull_request, checkout.on_merge_commit = ci.pull_request(), ci.builds_merge_commit()
-    return checkout
+    checkout = ws.checkout_of(
+        commit,
+        ci.branch(commit),
+        pull_request=pull_request or ci.pull_request(),
+        on_merge_commit=ci.builds_merge_commit(),
+    )
+    return ws.at(checkout)
 
 
-@contextmanager
 def looking_at(
     ws: Workspace, commit: str | None, number: int | None, *, actor: str | None = None
-) -> Iterator[Workspace]:
-    """The same store, config and batch, on a commit of that pull request; for None, on the work tree."""
-    with Workspace(
-        ws.repo.root, db=ws.db_path, actor=actor or ws.stamp.actor, warn=ws.warn, now=ws.now
-    ) as other:
-        other.config, other.batch = ws.config, ws.batch
-        checkout = Checkout(other.repo, other.objects, commit)
-        checkout.pull_request = number
-        other.snapshot = other.view_of(checkout)
-        yield other
+) -> Workspace:
+    """The workspace for a commit of that pull request. For None, it is for the work tree."""
+    return ws.at(ws.checkout_of(commit, pull_request=number), actor=actor)
 
 
 def by_source(ws: Workspace, *kinds: str) -> dict[str, Event]:

@@ -15,17 +15,15 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from findings.actions.pull_request.checkout import job_checkout
+from findings.actions.pull_request.checkout import as_in_job
 from findings.model import events as codec
 from findings.model.bodies import ref_of, refs_in
 from findings.model.errors import FindingsError
 from findings.model.events import FORMAT, Event, Failed, Merged, Observed, Recorded
 from findings.model.ids import content_id
-from findings.model.proof import ScannerProof, TestProof
 from findings.model.record import by_clock, retracted_batches
 from findings.model.vocabulary import Verdict
-from findings.run.observe import keep
-from findings.run.pipeline import duplicates, evaluate, has_test
+from findings.run.pipeline import duplicates, evaluate
 from findings.store.sync.exchange import reached
 from findings.store.sync.validate import FlawError, admit, check_line
 from findings.text.decoding import decode
@@ -67,9 +65,7 @@ def write_handover(ws: Workspace, file: str | os.PathLike[str]) -> int:
     events = [
         each for each in own if isinstance(each, Evidence) and getattr(each, "review", None) not in withheld
     ]
-    lines = [
-        list(map(codec.encode, each)) for each in (events, log.provisional(ws.snapshot.work_tree).values())
-    ]
+    lines = [list(map(codec.encode, each)) for each in (events, ws.snapshot.findings.provisional().values())]
     bodies = reached(ws.store, {ref for part in lines for raw in part for ref in refs_in(raw)})
     parcel = _Parcel(
         version=FORMAT,
@@ -87,7 +83,7 @@ def write_handover(ws: Workspace, file: str | os.PathLike[str]) -> int:
 def take_handover(ws: Workspace, file: str | os.PathLike[str], *, commit: str | None = None) -> int:
     """Checks a hand-over for that commit or HEAD, and returns the number of events that it led to."""
     parcel = _read(ws.folder / file)
-    ws.snapshot = ws.view_of(job_checkout(ws, commit))
+    ws = as_in_job(ws, commit)
     if parcel.commit != _head(ws):
         raise FindingsError(
             f"{file} is about the commit {parcel.commit[:12]}, not about {_head(ws)[:12]}.",
@@ -108,13 +104,14 @@ def take_handover(ws: Workspace, file: str | os.PathLike[str], *, commit: str | 
 
 
 def _observe(ws: Workspace) -> int:
-    snapshot = ws.snapshot
-    steps = evaluate(
-        ws, snapshot, [each for each in snapshot.statuses().values() if not has_test(snapshot, each)]
-    )
+    snapshot, changes = ws.snapshot, ws.changes()
+    updates = evaluate(snapshot, snapshot.findings.statuses().values())
+    changes.observe(updates)
     # A merge is a decision, so it doesn't rest on what a pull request's job has said.
-    merges = duplicates(snapshot, steps) if snapshot.checkout.pull_request is None else ()
-    return keep(ws, snapshot, steps, merges)
+    if snapshot.checkout.pull_request is None:
+        changes.add(duplicates(snapshot, updates))
+    changes.commit()
+    return changes.event_count
 
 
 def _head(ws: Workspace) -> str:
@@ -155,12 +152,12 @@ class _Receiver:
         self._ids |= {each.source.removeprefix("handover:"): each.id for each in known if each.source}
         self._subjects = {each.subject for each in known if isinstance(each, Recorded)}
         merged = log.merges().into
-        records = log.records({merged.get(each, each) for each in subjects})
+        records = ws.snapshot.findings.records({merged.get(each, each) for each in subjects})
         self._records = {each: records.get(merged.get(each, each)) for each in subjects}
         """As they were before the hand-over."""
 
     def take(self, events: Sequence[Evidence], provisional: Sequence[Observed]) -> int:
-        ws = self._ws
+        changes = self._ws.changes()
         self._subjects |= {each.subject for each in events if isinstance(each, Recorded)}
         new = [each for each in events if each.id not in self._ids]
         for event in (*new, *provisional):
@@ -168,10 +165,11 @@ class _Receiver:
         new = list(filter(self._is_needed, new))
         for _, tick in groupby(new, attrgetter("clock")):
             sent = list(tick)
-            appended = ws.append(list(map(self._refiled, sent)))
+            appended = changes.add(list(map(self._refiled, sent)))
             self._ids |= {theirs.id: ours.id for theirs, ours in zip(sent, appended, strict=True)}
-        kept = [self._observed_here(each) for each in provisional if self._is_needed(each)]
-        ws.store.log.replace_provisional(ws.snapshot.work_tree, kept, (), ws.stamp)
+        for each in filter(self._is_needed, provisional):
+            changes.set_provisional(each.subject, self._observed_here(each))
+        changes.commit()
         return len(new)
 
     def _check(self, event: Evidence) -> None:
@@ -193,7 +191,8 @@ class _Receiver:
         record = self._records[event.subject]
         if record is None or not record.observations:
             return event.verdict is not Verdict.GONE
-        return isinstance(self._ws.snapshot.proof(record.proof), TestProof | ScannerProof)
+        proof = self._ws.snapshot.proof(record.proof)
+        return bool(proof.runs or proof.reported_by)
 
     def _refiled(self, event: Evidence) -> Event:
         here = self._observed_here(event) if isinstance(event, Observed) else event

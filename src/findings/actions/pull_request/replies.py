@@ -107,19 +107,17 @@ def _handle(ws: Workspace, forge: Forge, pull: PullRequest, comment: Comment) ->
         return [answer(lines[0], f"A comment can hold {_MAX_COMMANDS} commands; split this one.")]
     done = by_source(ws, *_DECISIONS)
     answers = []
-    with looking_at(ws, pull.head, pull.number, actor=comment.author) as there:
-        for position, line in enumerate(lines, 1):
-            source = reply_source(pull.number, comment.id, position)
-            try:
-                finding = _apply(there, parse(line), comment, source, done.get(source))
-            except FindingsError as error:
-                if _is_about_the_store(error):
-                    raise
-                answers.append(answer(line, str(error)))
-            else:
-                answers.append(
-                    answer(line, f"{finding.id} is now {finding.state}. {finding.why}", finding.id)
-                )
+    there = looking_at(ws, pull.head, pull.number, actor=comment.author)
+    for position, line in enumerate(lines, 1):
+        source = reply_source(pull.number, comment.id, position)
+        try:
+            finding = _apply(there, parse(line), comment, source, done.get(source))
+        except FindingsError as error:
+            if _is_about_the_store(error):
+                raise
+            answers.append(answer(line, str(error)))
+        else:
+            answers.append(answer(line, f"{finding.id} is now {finding.state}. {finding.why}", finding.id))
     return answers
 
 
@@ -176,12 +174,12 @@ def _markdown(comment: Comment, answers: Sequence[Answer]) -> str:
 
 
 def _refresh_summary(ws: Workspace, forge: Forge, pull: PullRequest) -> None:
-    with looking_at(ws, pull.head, pull.number) as there:
-        try:
-            summary = summarize(
-                there, base=f"origin/{pull.base_branch}", pull_request=pull.number, commit=pull.head
-            )
-        except FindingsError as error:
-            ws.warn(f"The summary was not updated. {error}")
-        else:
-            post_to(forge, there, summary, pull.number)
+    there = looking_at(ws, pull.head, pull.number)
+    try:
+        summary = summarize(
+            there, base=f"origin/{pull.base_branch}", pull_request=pull.number, commit=pull.head
+        )
+    except FindingsError as error:
+        ws.warn(f"The summary was not updated. {error}")
+    else:
+        post_to(forge, there, summary, pull.number)

@@ -18,12 +18,10 @@ from findings.model.draft import Draft, Place
 from findings.model.errors import FindingsError
 from findings.model.events import Addressed
 from findings.model.finding import Reported
-from findings.model.status import FindingStatus
 from findings.model.vocabulary import ACTIVE
 from findings.query.present import Presenter
 from findings.query.select import anywhere
-from findings.run.observe import keep
-from findings.run.pipeline import evaluate, has_test
+from findings.run.pipeline import evaluate
 from findings.workspace.workspace import Workspace
 
 _HIDDEN = re.compile(r"<!--.*?-->", re.DOTALL)
@@ -106,13 +104,13 @@ def _record(
         groups[comment.original_commit_id if comment.original_commit_id in present else head].append(comment)
     results: dict[int, Reported | FindingsError] = {}
     for commit, group in groups.items():
-        with looking_at(ws, commit, number) as there:
-            drafts = [_draft(there, comment, number) for comment in group]
-            for comment, draft, result in zip(group, drafts, record(there, drafts), strict=True):
-                # Such as a blank line. The comment is worth more than its exact place.
-                if isinstance(result, FindingsError) and draft.place:
-                    [result] = record(there, [replace(draft, place=Place(comment.path))])
-                results[comment.id] = result
+        there = looking_at(ws, commit, number)
+        drafts = [_draft(there, comment, number) for comment in group]
+        for comment, draft, result in zip(group, drafts, record(there, drafts), strict=True):
+            # Such as a blank line. The comment is worth more than its exact place.
+            if isinstance(result, FindingsError) and draft.place:
+                [result] = record(there, [replace(draft, place=Place(comment.path))])
+            results[comment.id] = result
     return results
 
 
@@ -157,22 +155,20 @@ def _surviving(ws: Workspace, ids: dict[int, str]) -> dict[int, str]:
     """After merges, and without what `undo` retracted."""
     merged = ws.store.log.merges().into
     ids = {key: merged.get(finding, finding) for key, finding in ids.items()}
-    records = ws.store.log.records(set(ids.values()))
+    records = ws.snapshot.findings.records(set(ids.values()))
     return {key: finding for key, finding in ids.items() if finding in records}
 
 
 def _carry(ws: Workspace, ids: Collection[str], commit: str | None, number: int | None) -> None:
     """Follows the findings to a later version, which a force-push or a squash may have cut off."""
-    with looking_at(ws, commit, number) as there:
-        snapshot, records = there.snapshot, there.store.log.records(set(ids))
-        statuses = snapshot.see(records.values())
-        for finding, each in records.items():
-            if finding not in statuses and (last := each.observations[-1:]):
-                statuses[finding] = FindingStatus(
-                    record=each, counted=last, lineage=last, reviews=each.reviews
-                )
-        untested = [each for each in statuses.values() if not has_test(snapshot, each)]
-        keep(there, snapshot, evaluate(there, snapshot, untested))
+    there = looking_at(ws, commit, number)
+    statuses = [
+        replace(each, elsewhere=False, reviews=each.record.reviews) if each.elsewhere else each
+        for each in there.snapshot.findings.anywhere(ids).values()
+    ]
+    changes = there.changes()
+    changes.observe(evaluate(there.snapshot, statuses))
+    changes.commit()
 
 
 def _address(ws: Workspace, number: int, ids: dict[int, str], resolvers: dict[int, str | None]) -> None:
@@ -190,7 +186,9 @@ def _address(ws: Workspace, number: int, ids: dict[int, str], resolvers: dict[in
         if (source := f"github:resolved-thread/{key}") not in done
         and anywhere(ws, [finding])[0].state(ws.snapshot.today) in ACTIVE
     ]
-    ws.append(events)
+    changes = ws.changes()
+    changes.add(events)
+    changes.commit()
 
 
 def _reported(

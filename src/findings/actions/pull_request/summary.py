@@ -1,29 +1,22 @@
 """`summary`: what a branch did to the findings. It runs no test, and so is safe beside a write token."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from findings.actions.pull_request.checkout import is_reply_to, job_checkout
+from findings.actions.pull_request.checkout import as_in_job, is_reply_to
 from findings.formats.write.summary import Summary
 from findings.model.cause import Cause
 from findings.model.finding import Finding, is_quiet
-from findings.model.proof import TestProof
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import ACTIVE, Severity, State, Verdict
-from findings.process.allow import allows
 from findings.query.present import present
 from findings.query.select import last_path
 from findings.repo import ci
-from findings.repo.checkout import Checkout
 from findings.run.base_branch import Base, BaseComparison, failing
 from findings.run.gate import Gate
-from findings.run.locate import locate
-from findings.run.observe import Update
-from findings.run.pipeline import evaluate, has_test
-from findings.run.prove import review_in_force
+from findings.run.pipeline import evaluate
 from findings.workspace.snapshot import Snapshot
 from findings.workspace.workspace import Workspace
 
@@ -51,18 +44,15 @@ def summarize(
     Test proofs count as their last run left them. In a pull request's job the base defaults to its
     target branch. With `commit`, that is read instead of the work tree.
     """
-    checkout = job_checkout(ws, commit)
-    checkout.pull_request = pull_request or checkout.pull_request
-    against = Base(ws, base, checkout) if base is not None else _target_branch(ws, checkout)
-    if against is None:
-        ws.snapshot = ws.view_of(checkout)
+    ws = as_in_job(ws, commit, pull_request)
+    against = Base(ws, base) if base is not None else _target_branch(ws)
+    ws = against.branch if against else ws
     gate = Gate.of(ws.config.gate, fail_on, min_severity, against is not None)
 
-    steps = _evaluate_without_tests(ws, ws.snapshot, ws.snapshot.statuses().values())
-    if against:
-        steps = against.check(steps, partial(_evaluate_without_tests, ws), dry_run=True)
-    statuses = {step.after.record.id: step.after for step in steps}
-    comparison = against.compare(statuses.values()) if against else None
+    updates = evaluate(ws.snapshot, ws.snapshot.findings.statuses().values())
+    check = against.check(updates, ws.changes(dry_run=True), None) if against else None
+    statuses = {update.id: update.after for update in (check.updates if check else updates)}
+    comparison = against.compare(statuses.values(), check) if against and check else None
     findings = present(ws.snapshot, statuses.values())
     failed = failing(gate, ((statuses[each.id].record, each.state) for each in findings), comparison)
     blocking = [each.id for each in findings if each.id in failed]
@@ -80,27 +70,13 @@ def summarize(
     )
 
 
-def _target_branch(ws: Workspace, checkout: Checkout) -> Base | None:
+def _target_branch(ws: Workspace) -> Base | None:
     name = ci.base_branch()
     if name and ws.repo.commit(f"refs/remotes/origin/{name}"):
-        return Base(ws, f"origin/{name}", checkout)
+        return Base(ws, f"origin/{name}")
     if name:
         ws.warn(f"This clone doesn't have the base {name}, so the summary covers every finding.")
     return None
-
-
-def _evaluate_without_tests(
-    ws: Workspace, snapshot: Snapshot, statuses: Iterable[FindingStatus]
-) -> list[Update]:
-    """A finding with a test stays as it is, unless a review of this very code outranks the test."""
-    tested: list[FindingStatus] = []
-    others: list[FindingStatus] = []
-    for status in statuses:
-        (tested if has_test(snapshot, status) else others).append(status)
-    cases = locate(snapshot, [each for each in tested if each.reviews])
-    reviewed = {case.id: case.status for case in cases if review_in_force(case)}
-    unchanged = [Update(each, each) for each in tested if each.record.id not in reviewed]
-    return unchanged + evaluate(ws, snapshot, [*others, *reviewed.values()])
 
 
 class _Sorter:
@@ -132,19 +108,21 @@ class _Sorter:
 
 
 def _unchecked(ws: Workspace, findings: list[Finding], statuses: dict[str, FindingStatus]) -> list[Finding]:
-    trusted = ws.store.trusted_commands()
-
     def reason(finding: Finding) -> str | None:
         latest, proof = statuses[finding.id].latest, finding.proof
-        if finding.unguarded or (latest.verdict is Verdict.UNKNOWN and latest.cause in _NOT_RUN):
+        if (
+            not proof.is_supported
+            or finding.unguarded
+            or (latest.verdict is Verdict.UNKNOWN and latest.cause in _NOT_RUN)
+        ):
             return finding.why
-        if not isinstance(proof, TestProof) or latest.review:
+        if proof.runs is None or latest.review:
             return None
         if finding.outdated:
             return "Its code has changed since its test last ran; run `findings revalidate`."
-        if proof.command in trusted or allows(ws.config.proofs.allow, proof.command):
+        if ws.snapshot.trusts(proof.runs):
             return None
-        return f"Its test is not trusted here; `proofs.allow` in the config can permit `{proof.command}`."
+        return f"Its test is not trusted here; `proofs.allow` in the config can permit `{proof.runs}`."
 
     wanted = (each for each in findings if each.state is not State.DISMISSED and not is_quiet(each))
     return [replace(each, why=why) for each in wanted if (why := reason(each))]

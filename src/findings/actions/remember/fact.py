@@ -14,7 +14,8 @@ from findings.model.ids import short_id
 from findings.model.memory import Kind, Note, project_of
 from findings.text.decoding import well_formed
 from findings.text.secrets import mask
-from findings.workspace.workspace import Workspace, storable
+from findings.text.storable import storable
+from findings.workspace.workspace import Workspace
 
 _LONGEST_KEY = 200
 

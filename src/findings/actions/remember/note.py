@@ -16,7 +16,8 @@ from findings.model.events import Noted
 from findings.model.ids import short_id
 from findings.model.memory import NOISE, Kind, Note, Tier
 from findings.store.search_index import LocalNote, LocalNotes
-from findings.workspace.workspace import Workspace, storable
+from findings.text.storable import storable
+from findings.workspace.workspace import Workspace
 
 _PATH = re.compile(r"(?<![\w./-])[\w./-]+")
 _MOST_FILES = 20
@@ -96,8 +97,9 @@ def share(ws: Workspace, subject: str, record: Note) -> bool:
     with ws.store.database.writing():
         if [event.record for event, _ in live_notes(ws.store, [subject])[-1:]] == [ref]:
             return False
-        ws.append([Noted(subject=subject, record=ref)])
-    return True
+        changes = ws.changes()
+        changes.add([Noted(subject=subject, record=ref)])
+        return changes.commit()
 
 
 def _files(ws: Workspace, typed: Sequence[str], text: str) -> tuple[tuple[str, str], ...]:

@@ -21,7 +21,8 @@ from findings.query.select import last_path, path_filter
 from findings.store.search_index import Index
 from findings.store.search_log import LoggedSearch, Searches
 from findings.text.decoding import well_formed
-from findings.workspace.workspace import Workspace, storable
+from findings.text.storable import storable
+from findings.workspace.workspace import Workspace
 
 DEFAULT_LIMIT = 10
 ENOUGH = 3
@@ -163,7 +164,7 @@ def _visible(
     fits = path_filter(ws, paths) if paths else None
     while chunk := list(islice(ranked, size)):
         ids = {entry.id for _, entry in chunk if entry.kind is Kind.FINDING}
-        statuses = ws.snapshot.statuses(ids) if ids else {}
+        statuses = ws.snapshot.findings.statuses(ids) if ids else {}
         for score, entry in chunk:
             hit = _Hit(round(score, 4), entry, statuses.get(entry.id))
             if (hit.status or entry.id not in ids) and _fits(ws, hit, kinds, fits):

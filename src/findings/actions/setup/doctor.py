@@ -13,11 +13,9 @@ from msgspec import Struct
 from findings.actions.share.sync import LAST_SYNC, clear_leftovers
 from findings.config.loading import PATHS
 from findings.model.errors import FindingsError
-from findings.model.proof import Proof, RuleProof, TestProof
+from findings.model.proof import AnyProof
 from findings.model.time import parse_stamp
-from findings.process.allow import allows
 from findings.repo import mirror
-from findings.repo.checkout import Checkout
 from findings.repo.remote import Remote, remote_names
 from findings.rules.book import RuleBook
 from findings.run.gate import Gate
@@ -125,24 +123,22 @@ def _config(ws: Workspace) -> Iterator[Check]:
         yield Check("config", "warning", f"{found[1]} is ignored beside it.", "Join the two.")
 
 
-def _proofs(ws: Workspace) -> dict[str, Proof]:
+def _proofs(ws: Workspace) -> dict[str, AnyProof]:
     """Of the findings in this checkout."""
-    statuses = ws.snapshot.statuses() if ws.db_path.exists() else {}
+    statuses = ws.snapshot.findings.statuses() if ws.db_path.exists() else {}
     return {finding: ws.snapshot.proof(each.record.proof) for finding, each in sorted(statuses.items())}
 
 
 def _rules(ws: Workspace) -> Iterator[Check]:
     config = ws.config.rules
-    book = RuleBook(Checkout(ws.repo, ws.objects).tree, config.folders, config.aliases, config.disabled)
+    book = RuleBook(ws.checkout.tree, config.folders, config.aliases, config.disabled)
     if problems := book.problems():
         hint = "Their findings stay pending until they are mended."
         yield Check("rules", "problem", "Some rules cannot be used.", hint, _listed(problems))
     else:
         yield Check("rules", "ok", f"{counted(len(book.rules()), 'rule')}, all valid.")
     usable = {rule.id for rule in book.rules()}
-    used = Counter(
-        proof.rule for proof in _proofs(ws).values() if isinstance(proof, RuleProof) and proof.rule
-    )
+    used = Counter(proof.rule_id for proof in _proofs(ws).values() if proof.rule_id and not proof.reported_by)
     lost = [
         f"{rule}: {counted(n, 'finding')}" for rule, n in used.items() if book.current_id(rule) not in usable
     ]
@@ -154,12 +150,10 @@ def _rules(ws: Workspace) -> Iterator[Check]:
 
 
 def _trust(ws: Workspace) -> Iterator[Check]:
-    commands = {key: proof.command for key, proof in _proofs(ws).items() if isinstance(proof, TestProof)}
-    trusted = ws.store.trusted_commands() if commands else set()
     waiting = [
-        f"{finding}: {one_line(command)}"
-        for finding, command in commands.items()
-        if command not in trusted and not allows(ws.config.proofs.allow, command)
+        f"{finding}: {one_line(proof.runs)}"
+        for finding, proof in _proofs(ws).items()
+        if proof.runs and not ws.snapshot.trusts(proof.runs)
     ]
     if waiting:
         message = f"The tests of {counted(len(waiting), 'finding')} are not trusted here, and don't run."

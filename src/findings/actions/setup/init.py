@@ -12,7 +12,6 @@ from findings.config.loading import PATHS
 from findings.forges.forge import ForgeType
 from findings.forges.registry import FORGES
 from findings.model.errors import FindingsError
-from findings.repo.checkout import Checkout
 from findings.text.decoding import decode
 from findings.workspace.workspace import Workspace
 
@@ -86,7 +85,7 @@ def _ci_files(ws: Workspace, kind: ForgeType, source: str | None, force: bool) -
 
 
 def _default_branch(ws: Workspace) -> str:
-    checkout = Checkout(ws.repo, ws.objects)
+    checkout = ws.checkout
     usual = (name for name in ("main", "master") if ws.repo.commit(f"refs/heads/{name}"))
     return ws.config.default_branch or checkout.default_branch or next(usual, checkout.branch or "main")
 

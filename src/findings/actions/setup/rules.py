@@ -13,7 +13,6 @@ from findings.model.proof import RuleProof
 from findings.model.record import FindingRecord
 from findings.model.vocabulary import Reason, Severity, Verdict
 from findings.proofs.rule.known_matches import RuleMemo, former_query
-from findings.repo.checkout import Checkout
 from findings.rules.book import RuleBook
 from findings.rules.definition import Rule
 from findings.rules.matching import SYNTAX_ERRORS, Searchable
@@ -115,7 +114,7 @@ def check_rules(ws: Workspace, ids: Sequence[str] = (), *, strict: bool = False)
 def _book(ws: Workspace) -> RuleBook:
     """Not the view's, which would create a store."""
     rules = ws.config.rules
-    return RuleBook(Checkout(ws.repo, ws.objects).tree, rules.folders, rules.aliases, rules.disabled)
+    return RuleBook(ws.checkout.tree, rules.folders, rules.aliases, rules.disabled)
 
 
 def _example_failures(rule: Rule) -> Iterator[ExampleFailure]:
@@ -145,10 +144,10 @@ def _example_fault(rule: Rule, code: str, wanted: bool) -> str | None:
 def _records_by_rule(ws: Workspace, book: RuleBook) -> dict[str, list[FindingRecord]]:
     """Those of every branch: a judgement is about the code, wherever that is."""
     by_rule = defaultdict(list)
-    for record in ws.store.log.records().values():
+    for record in ws.snapshot.findings.records().values():
         proof = ws.snapshot.proof(record.proof)
-        if isinstance(proof, RuleProof) and proof.rule:
-            by_rule[book.current_id(proof.rule)].append(record)
+        if proof.rule_id and not proof.reported_by:
+            by_rule[book.current_id(proof.rule_id)].append(record)
     return by_rule
 
 

@@ -11,7 +11,6 @@ from findings.model.bodies import Ref
 from findings.model.errors import FindingsError
 from findings.model.events import Dismissed, Edited, Event, Observed, Redacted
 from findings.model.ids import canonical_prefix, only_match
-from findings.model.proof import ManualProof
 from findings.model.vocabulary import Verdict
 from findings.repo import mirror
 from findings.store import erasure
@@ -95,8 +94,10 @@ def _erase(ws: Workspace, subjects: Sequence[str], events: Sequence[Event]) -> N
         last = max(own, key=lambda event: event.order)
         if not isinstance(last, Redacted):
             drafts.append(Redacted(subject=subject, marks=tuple(sorted(_marks(ws, own)))))
+    changes = ws.changes()
     with store.database.writing() as connection:
-        ws.append(drafts)
+        changes.add(drafts)
+        changes.commit()
         LocalNotes(store.database).erase(subjects)
         redactions = Redactions.read(store.database)
         erasure.scrub_stored(connection, redactions.scrubber)
@@ -146,7 +147,7 @@ def _texts(ws: Workspace, events: Collection[Event]) -> Iterator[Ref]:
     for event in events:
         for field in ("wording", "note", "record", "output", "proof"):
             ref = getattr(event, field, None)
-            if ref and (field != "proof" or not isinstance(ws.snapshot.proof(ref), ManualProof)):
+            if ref and (field != "proof" or ws.snapshot.proof(ref).asks is None):
                 yield ref
 
 

@@ -9,7 +9,6 @@ from findings.intake.validate import choose_proof, watch_patterns
 from findings.model.draft import Draft
 from findings.model.errors import FindingsError
 from findings.model.finding import Reported
-from findings.model.proof import TestProof
 from findings.model.vocabulary import Severity
 from findings.workspace.workspace import Workspace
 
@@ -58,8 +57,8 @@ def add(
         raise finding
     if not finding.created:
         count_repeat(ws, finding, agent)
-        if isinstance(proof, TestProof) and proof == finding.proof and not ws.by_agent:
-            ws.store.trust([proof.command])
+        if proof and proof.runs and proof == finding.proof and not ws.by_agent:
+            ws.store.trust([proof.runs])
         ws.warn(
             f"{finding.id} already says this, and keeps its severity, proof and dismissal. "
             f"Change them with `findings edit {finding.id}`, or record another with --new."

@@ -4,22 +4,22 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 
 from msgspec import Struct
 
 from findings.model.anchor import Location
 from findings.model.errors import FindingsError
 from findings.model.finding import Finding
-from findings.model.proof import TestProof
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Severity, State
+from findings.proofs.prover import MayRun
 from findings.query.present import present
 from findings.query.select import Target, select
 from findings.run.base_branch import Base, BaseComparison, failing
 from findings.run.gate import Gate
-from findings.run.observe import Update, keep
-from findings.run.pipeline import duplicates, evaluate, has_test
+from findings.run.pipeline import duplicates, evaluate
+from findings.text.printable import counted
+from findings.workspace.changes import Changes, Update
 from findings.workspace.snapshot import Snapshot
 from findings.workspace.workspace import Workspace
 
@@ -68,26 +68,26 @@ def revalidate(
     if changed and base is None:
         raise FindingsError("--changed needs a base to compare with.", "Add --base, such as origin/main.")
     against = Base(ws, base) if base is not None else None
-    snapshot = ws.snapshot
+    ws = against.branch if against else ws
+    snapshot, may_run = ws.snapshot, None if skip_tests else MayRun(jobs=jobs)
     gate = Gate.of(ws.config.gate, fail_on, min_severity, against is not None)
     with snapshot.checkout.listing_files():
         statuses = _in_shard(snapshot, select(ws, target, abridged=against is None), shard)
     if against and changed:
         statuses = list(filter(against.may_affect, statuses))
-    skipped = [each for each in statuses if has_test(snapshot, each)] if skip_tests else []
-    if skipped:
-        statuses = [each for each in statuses if not has_test(snapshot, each)]
+    proofs = {each.record.id: snapshot.proof(each.record.proof) for each in statuses}
+    if unsupported := sum(not proof.is_supported for proof in proofs.values()):
+        ws.warn(f"Left {counted(unsupported, 'finding')} unchecked: a later release is needed for the proof.")
 
-    steps = evaluate(ws, snapshot, statuses, jobs=jobs)
-    if against:
-        steps = against.check(steps, partial(evaluate, ws, jobs=jobs), dry_run=dry_run)
-    appended = False
-    if not dry_run:
-        steps, appended = _append(ws, steps)
+    writes = ws.changes(dry_run=dry_run)
+    updates = evaluate(snapshot, statuses, may_run)
+    check = against.check(updates, writes, may_run) if against else None
+    updates = _stage(snapshot, writes, check.updates if check else updates)
+    writes.commit()
 
-    comparison = against.compare(step.after for step in steps) if against else None
-    changes = [change for step in steps if (change := _change(snapshot, step))]
-    statuses = [step.after for step in steps] + skipped
+    statuses = [update.after for update in updates]
+    comparison = against.compare(statuses, check) if against and check else None
+    changes = [change for update in updates if (change := _change(snapshot, update))]
     states = [(each.record, each.state(snapshot.today)) for each in statuses]
     failed = failing(gate, states, comparison)
     notable = failed | {change.id for change in changes}
@@ -97,9 +97,9 @@ def revalidate(
         states=dict(Counter(state for _, state in states)),
         changes=changes,
         failing=[each.id for each in findings if each.id in failed],
-        skipped=[each.record.id for each in skipped],
+        skipped=[finding for finding, proof in proofs.items() if skip_tests and proof.runs],
         base=comparison,
-        batch=ws.batch if appended else None,
+        batch=ws.batch if writes.event_count and not dry_run else None,
     )
 
 
@@ -109,35 +109,35 @@ def _in_shard(snapshot: Snapshot, statuses: list[FindingStatus], shard: str | No
         return statuses
     match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", shard.strip())
     if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise FindingsError(f"{shard!r} is no shard.", "Write it as I/N, from 1/N to N/N.")
+        raise FindingsError(f"--shard must be written as I/N, got {shard!r}.", "Use 1/N to N/N, such as 2/4.")
 
     def number(status: FindingStatus) -> int:
-        proof = snapshot.proof(status.record.proof)
-        key = proof.command if isinstance(proof, TestProof) else status.record.id
+        key = snapshot.proof(status.record.proof).runs or status.record.id
         return zlib.crc32(key.encode()) % int(match[2]) + 1
 
     return [status for status in statuses if number(status) == int(match[1])]
 
 
-def _append(ws: Workspace, steps: list[Update]) -> tuple[list[Update], bool]:
-    merges = duplicates(ws.snapshot, steps)
-    appended = bool(keep(ws, ws.snapshot, steps, merges))
+def _stage(snapshot: Snapshot, writes: Changes, updates: list[Update]) -> list[Update]:
+    """Adds the updates, and merges duplicates. Returns the updates of the findings that remain."""
+    merges = duplicates(snapshot, updates)
+    writes.observe(updates)
     if not merges:
-        return steps, appended
+        return updates
+    writes.add(merges)
     merged = {merge.subject for merge in merges}
-    pooled = ws.snapshot.statuses({merge.into for merge in merges} - merged)
-    kept = (step for step in steps if step.after.record.id not in merged)
-    return [Update(step.before, pooled.get(step.after.record.id, step.after)) for step in kept], appended
+    pooled = writes.preview().statuses({merge.into for merge in merges} - merged)
+    return [Update(each.before, pooled.get(each.id, each.after)) for each in updates if each.id not in merged]
 
 
-def _change(snapshot: Snapshot, step: Update) -> Change | None:
-    if step.after is step.before:
+def _change(snapshot: Snapshot, update: Update) -> Change | None:
+    if update.after is update.before:
         return None
-    was, state = step.before.state(snapshot.today), step.after.state(snapshot.today)
-    then, now = step.before.latest.anchor, step.after.latest.anchor
+    was, state = update.before.state(snapshot.today), update.after.state(snapshot.today)
+    then, now = update.before.latest.anchor, update.after.latest.anchor
     moved = then.location if then and now and (then.path, then.symbol) != (now.path, now.symbol) else None
     return (
-        Change(id=step.after.record.id, was=was, state=state, moved_from=moved)
+        Change(id=update.after.record.id, was=was, state=state, moved_from=moved)
         if moved or was != state
         else None
     )

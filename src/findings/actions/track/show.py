@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 from findings.model.anchor import Anchor, Excerpt
 from findings.model.events import Move
 from findings.model.finding import Detailed, Finding, urgency
-from findings.model.proof import ManualProof, RuleProof, ScannerProof, TestProof
+from findings.model.proof import REDACTED
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import State
 from findings.query.history import history_of
@@ -13,7 +13,7 @@ from findings.query.present import Presenter
 from findings.query.select import Target, anywhere, as_selection, select
 from findings.run.locate import locate
 from findings.text.secrets import mask
-from findings.workspace.snapshot import REDACTED, Snapshot
+from findings.workspace.snapshot import Snapshot
 from findings.workspace.workspace import Workspace
 
 _CONTEXT_LINES = 4
@@ -43,7 +43,7 @@ def detail(snapshot: Snapshot, status: FindingStatus) -> Detailed:
     return Detailed(
         **asdict(finding),
         history=history_of(snapshot, status, presenter),
-        next_step=_next_step(finding, lost=latest.anchor is None and held is not None),
+        next_step=_next_step(snapshot, finding, lost=latest.anchor is None and held is not None),
         code=None if erased else _excerpt(snapshot, now),
         held_code=_excerpt(snapshot, held)
         if held and not erased and (now is None or now.fingerprint != held.fingerprint)
@@ -74,7 +74,7 @@ def _excerpt(snapshot: Snapshot, anchor: Anchor | None) -> Excerpt | None:
     return Excerpt(whole.path, "\n".join(lines), first, whole.start_line, whole.end_line)
 
 
-def _next_step(finding: Finding, *, lost: bool) -> str:
+def _next_step(snapshot: Snapshot, finding: Finding, *, lost: bool) -> str:
     review = f"`findings review {finding.id} --verdict holds|gone`"
     if finding.dismissal:
         if finding.dismissal.by == "source comment":
@@ -85,19 +85,12 @@ def _next_step(finding: Finding, *, lost: bool) -> str:
         return (
             f"It reappears if the condition returns; `findings reopen {finding.id}` undoes a wrong closure."
         )
-    if finding.state is State.PENDING:
+    if finding.state is State.PENDING and finding.proof.is_supported:
         if lost:
             return (
                 f"Point to its code with `findings edit {finding.id} --at PLACE`, or settle it with {review}."
             )
-        if isinstance(finding.proof, ManualProof):
+        if finding.proof.asks:
             return f"A person settles it with {review}."
         return f"A run in which its proof can tell settles it; so does {review}."
-    match finding.proof:
-        case RuleProof():
-            return "It is resolved when the rule no longer matches here, and the match has not just moved."
-        case TestProof(command=command):
-            return f"It is resolved when `{command}` really runs and passes."
-        case ScannerProof(tool=tool):
-            return f"It is resolved when the file has changed and a report of {tool} that covers it lacks it."
-    return f"It is resolved by `findings review {finding.id} --verdict gone`, once it is fixed."
+    return snapshot.prover(finding.proof).next_step(finding.proof, finding.id)

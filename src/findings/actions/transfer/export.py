@@ -34,7 +34,7 @@ def export(ws: Workspace) -> Exported:
         bodies={ref: raw.decode() for ref, raw in sorted(bundle.bodies.items())},
         provisional=[raw.decode() for raw in provisional],
     )
-    return Exported(findings=present(ws.snapshot, ws.snapshot.statuses().values()), log=log)
+    return Exported(findings=present(ws.snapshot, ws.snapshot.findings.statuses().values()), log=log)
 
 
 def export_to(ws: Workspace, file: str | os.PathLike[str]) -> None:
@@ -51,8 +51,6 @@ def restore(ws: Workspace, log: Export) -> Imported:
         if log.clone and not store.log.clock():
             # An empty store becomes the exported one: some events count only in the clone that made them.
             store.set_setting("clone", log.clone)
-            store.clone = log.clone
-            vars(ws).pop("view", None)
         events, bodies = (
             {key: raw.encode() for key, raw in each.items()} for each in (log.events, log.bodies)
         )
@@ -71,7 +69,7 @@ def restore(ws: Workspace, log: Export) -> Imported:
         ws.warn(
             f"A newer release wrote {counted(ingested.newer, 'event')}, which this one keeps but cannot read."
         )
-    findings = present(ws.snapshot, ws.snapshot.statuses().values())
+    findings = present(ws.snapshot, ws.snapshot.findings.statuses().values())
     return Imported(
         findings=[Reported(**asdict(each), created=each.id not in known) for each in findings],
         events=ingested.events,

@@ -42,7 +42,7 @@ def scan(
 
     def searched(status: FindingStatus) -> bool:
         proof, path = ws.snapshot.proof(status.record.proof), last_path(status)
-        is_chosen = isinstance(proof, RuleProof) and ws.snapshot.rules.current_id(proof.rule or "") in chosen
+        is_chosen = not proof.reported_by and ws.snapshot.rules.current_id(proof.rule_id or "") in chosen
         return is_chosen and path is not None and intake.wants(path)
 
     return intake.record(searched, dry_run=dry_run)
@@ -77,7 +77,13 @@ def _search(ws: Workspace, rules: dict[str, Rule], intake: Intake) -> None:
         rule = rules[match.rule]
         proof = RuleProof(rule=rule.id)
         intake.add_draft(
-            Draft(condition=rule.condition, place=match.place, proof=proof, evidence=rule.note, agent=AGENT)
+            Draft(
+                condition=match.hit.condition or rule.condition,
+                place=match.place,
+                proof=proof,
+                evidence=rule.note,
+                agent=AGENT,
+            )
         )
     if unreadable := search.unreadable:
         named = "; ".join(f"{path} ({why})" for path, why in list(unreadable.items())[:_NAMED])

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from findings.actions.decide import dismiss
+from findings.actions.decide import merge as merge_action
 from findings.cli import options
 from findings.cli.invocation import Invocation, command
 from findings.cli.lines import finding_lines
@@ -19,5 +19,5 @@ def merge(
     ],
 ) -> None:
     """Fold a duplicate into another finding. Its id goes on working."""
-    survivor = dismiss.merge(cli.ws, finding, into=into)
+    survivor = merge_action.merge(cli.ws, finding, into=into)
     cli.emit_findings([survivor], lambda: finding_lines(survivor), batch=cli.ws.batch)

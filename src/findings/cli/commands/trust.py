@@ -8,7 +8,6 @@ from findings.cli import options
 from findings.cli.invocation import Invocation, command
 from findings.cli.terminal import styled, write
 from findings.model.errors import FindingsError
-from findings.model.proof import TestProof
 from findings.text.printable import counted
 
 app = typer.Typer()
@@ -26,8 +25,7 @@ def trust(
     """
     findings = trust_action.with_commands(cli.ws, ids)
     for finding in findings:
-        assert isinstance(finding.proof, TestProof)
-        shown = finding.proof.command.replace("\n", "\\n")
+        shown = (finding.proof.runs or "").replace("\n", "\\n")
         write(f"{finding.id}  {styled(shown)}", sys.stdout if cli.format == "text" else sys.stderr)
     if sys.stdin.isatty() and not yes and not typer.confirm("Let them run with your rights?", err=True):
         raise FindingsError("Nothing was trusted.")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from findings.model.finding import Finding, urgency
-from findings.model.proof import rule_name
 from findings.model.vocabulary import ACTIVE, Severity
 from findings.text.printable import ascii_json, one_line
 
@@ -28,7 +27,7 @@ def _issue(finding: Finding) -> dict[str, object]:
     path, first, last = (place.path, place.start_line, place.end_line) if place else (".", 1, 1)
     return {
         "description": one_line(f"{finding.title} ({finding.id}, {finding.state}) {finding.why}", 1000),
-        "check_name": rule_name(finding.proof) or finding.category or finding.proof.kind,
+        "check_name": finding.proof.rule_id or finding.category or finding.proof.kind,
         "fingerprint": finding.id,
         "severity": _SEVERITIES[finding.severity],
         "location": {"path": path, "lines": {"begin": first, "end": last}},

@@ -7,7 +7,6 @@ from urllib.parse import quote
 
 from findings.model.anchor import Location
 from findings.model.finding import Finding
-from findings.model.proof import ScannerProof, rule_name
 from findings.model.vocabulary import Severity, State
 from findings.text.printable import ascii_json
 
@@ -43,9 +42,7 @@ def render(findings: Sequence[Finding]) -> str:
 
 def _rule_id(finding: Finding) -> str:
     """A finding without a named rule is a rule of its own: viewers show the rule's text as the title."""
-    if isinstance(finding.proof, ScannerProof):
-        return f"{finding.proof.tool}/{finding.proof.rule}".rstrip("/")
-    return rule_name(finding.proof) or finding.id
+    return finding.proof.qualified_rule_id or finding.id
 
 
 def _result(finding: Finding, rule_index: int) -> _Json:

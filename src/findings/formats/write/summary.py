@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from findings.formats.write.markdown import Link, literal, relative_link, row, table_head, tally
 from findings.model.finding import Finding
-from findings.model.proof import describe
 from findings.model.vocabulary import State
 from findings.text.printable import one_line
 
@@ -130,7 +129,7 @@ def _worst_first(parts: list[SummarySection], failing: set[str]) -> list[tuple[i
 def _why(section: SummarySection, finding: Finding, summary: Summary, failing: set[str]) -> str:
     why = finding.why
     if section.findings is summary.resolved:
-        why = f"{one_line(why, 200)} Proof: {describe(finding.proof)}"
+        why = f"{one_line(why, 200)} Proof: {finding.proof.describe()}"
     elif proposal := finding.proposal:
         why = f"{proposal.by} proposes `{proposal.reason or proposal.verdict}`. {proposal.note or why}"
     elif not section.folded and finding.id in failing and section.findings is not summary.reappeared:

@@ -3,27 +3,23 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
-from unicodedata import normalize
 
 from msgspec import Struct
 
 from findings.model.anchor import Anchor
-from findings.model.proof import ManualProof, Proof, RuleProof, ScannerProof, TestProof, rule_name
-from findings.proofs.scanner import tool_key
+from findings.model.proof import AnyProof, Identity, plain_condition
 
 MAX_SIMILAR = 20
 _LINES_A_BUCKET = 4
 _MAX_NEIGHBOURS = 200
 """Looked at for one report. A minified file has thousands of findings on one line."""
 
-Identity = tuple[str | None, ...]
-
 
 class Subject(Struct, frozen=True, gc=False):
     """What a known or a reported finding says, about which code."""
 
     anchor: Anchor | None
-    proof: Proof
+    proof: AnyProof
     condition: str
     identity: Identity
 
@@ -35,22 +31,6 @@ class KnownFinding(Struct, frozen=True, eq=False, gc=False):
     subject: Subject
     vague: bool = False
     """Its flagged code was rewritten, and the anchor is the whole symbol that held it."""
-
-
-def identity(proof: Proof, condition: str, current_id: Callable[[str], str]) -> Identity:
-    """Its rule or test, or else its condition. Ids are derived from this."""
-    match proof:
-        case RuleProof(rule=rule, pattern=pattern):
-            return "rule", rule and current_id(rule), pattern
-        case ScannerProof(tool=tool, rule=rule):
-            return "scanner", tool_key(tool), current_id(rule) or _plain(condition)
-        case TestProof(command=command):
-            return "test", command
-    return "condition", _plain(condition)
-
-
-def _plain(condition: str) -> str:
-    return " ".join(normalize("NFC", condition).casefold().split()).rstrip(".")
 
 
 def same_code(one: Anchor | None, other: Anchor | None) -> bool:
@@ -82,10 +62,10 @@ def exact_key(subject: Subject) -> Hashable:
 
 def _says_the_same(known: Subject, report: Subject) -> bool:
     # Scanners and packs give several rules one message, so only the rule tells their results apart.
-    by_rule = isinstance(report.proof, ScannerProof) or (rule_name(known.proof) and rule_name(report.proof))
+    by_rule = report.proof.reported_by or (known.proof.rule_id and report.proof.rule_id)
     if known.identity == report.identity and (report.anchor or not by_rule):
         return True
-    same_words = _plain(known.condition) == _plain(report.condition)
+    same_words = plain_condition(known.condition) == plain_condition(report.condition)
     return same_words and (known.identity == report.identity or not by_rule)
 
 
@@ -151,7 +131,7 @@ class Known:
     def reworded(self, report: Subject) -> KnownFinding | None:
         """The finding on the same code that a reviewer's report puts in other words."""
         anchor = report.anchor
-        if anchor is None or not isinstance(report.proof, ManualProof):
+        if anchor is None or report.proof.asks is None:
             return None
         near = [each for each in self._on_code(anchor) if _is_as_narrow(each.subject.anchor, anchor)]
         if not near:

@@ -11,15 +11,14 @@ from findings.formats.read.results import ToolResult, ToolRun
 from findings.intake.record import record_reports
 from findings.intake.scanner.paths import ReportPaths
 from findings.intake.scanner.regions import ReportedFile
-from findings.intake.unreported import Coverage, settings_of
 from findings.model import globs
 from findings.model.draft import Draft, Place
 from findings.model.errors import FindingsError
 from findings.model.events import Wording
 from findings.model.finding import Reported
-from findings.model.proof import ScannerProof, rule_name
+from findings.model.proof import tool_key
 from findings.model.status import FindingStatus
-from findings.proofs.scanner import tool_key
+from findings.proofs.scanner.unreported import Coverage, settings_of
 from findings.text.printable import counted, one_line
 from findings.workspace.workspace import Workspace
 
@@ -131,7 +130,11 @@ class Intake:
 
     def _without_own(self, results: Sequence[ToolResult]) -> Iterable[ToolResult]:
         """A finding of this store that comes back as we printed it needs no place: it may have none now."""
-        records = self._ws.store.log.records(ids) if (ids := {each.id for each in results if each.id}) else {}
+        records = (
+            self._ws.snapshot.findings.records(ids)
+            if (ids := {each.id for each in results if each.id})
+            else {}
+        )
         for result in results:
             record = records.get(result.id or "")
             wording = record and self._ws.store.bodies.get(record.wording, Wording)
@@ -177,7 +180,7 @@ class Intake:
 
     def _complete(self, draft: Draft, tool: str | None, level: str) -> Draft:
         mapped = (
-            self._ws.config.scan.severity(tool, rule_name(draft.proof) or "", level)
+            self._ws.config.scan.severity(tool, draft.proof.rule_id or "", level)
             if tool and draft.proof
             else None
         )
@@ -220,7 +223,7 @@ class Intake:
 
 
 def _unplaced(draft: Draft, path: str | None, line: int | None, why: str) -> Unplaced:
-    rule = draft.proof.rule if isinstance(draft.proof, ScannerProof) else None
+    rule = draft.proof.rule_id if draft.proof and draft.proof.reported_by else None
     return Unplaced(path=path, line=line, rule=rule, condition=one_line(draft.condition, 200), why=why)
 
 

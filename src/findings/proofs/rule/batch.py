@@ -1,4 +1,4 @@
-"""The rule proof: a finding holds while its match lives, wherever that has moved."""
+"""Proves many rule findings with one search of the tree."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from findings.rules.definition import Rule
 from findings.rules.engine import Engine
 
 
-class RuleProver:
+class RuleBatch:
     def __init__(
         self,
         *,

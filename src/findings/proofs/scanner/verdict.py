@@ -9,10 +9,11 @@ from findings.model.anchor import Anchor, Sighting
 from findings.model.bodies import Ref
 from findings.model.cause import Cause
 from findings.model.events import Observed
-from findings.model.proof import ScannerProof
+from findings.model.proof import AnyProof, ScannerProof
 from findings.model.tree import History, Tree
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Outcome
+from findings.proofs.located import LocatedFinding
 from findings.syntax.source import Source
 from findings.syntax.suppressions import silenced
 from findings.text.decoding import decode
@@ -20,14 +21,6 @@ from findings.text.decoding import decode
 _CLOSING = (Cause.FIXED, Cause.DELETED, Cause.WITHHELD)
 _BY_REPORT = (Cause.REPORTED, Cause.SILENCED, Cause.ABSENT, *_CLOSING)
 """The causes that a report gives. Only an observation of the very bytes that it read is `reported`."""
-_EDITIONS = (" oss", " pro")
-
-
-@cache
-def tool_key(name: str) -> str:
-    """The same for every spelling and edition of a tool, such as `Semgrep OSS`."""
-    key = " ".join(name.lower().split())
-    return next((key.removesuffix(each) for each in _EDITIONS if key.endswith(each)), key)
 
 
 class Sources:
@@ -51,7 +44,7 @@ class Sources:
         text = self._text(anchor.path, anchor.blob) if anchor else None
         if anchor is None or text is None:
             return None
-        return silenced(text, anchor.start_line, anchor.end_line, proof.rule, tool_key(proof.tool))
+        return silenced(text, anchor.start_line, anchor.end_line, proof.rule, proof.reported_by)
 
     def silencing(self, proof: ScannerProof, then: Observed, now: Anchor | None) -> bool | None:
         """Whether a comment has come or gone since a report. One that the tool ignored then is none."""
@@ -100,12 +93,21 @@ class Trace(Struct, frozen=True, gc=False):
         )
 
 
+def trace_of(finding: LocatedFinding, tree: Tree) -> Trace:
+    status = finding.status
+    everywhere = [*status.record.observations, *filter(None, [status.provisional])]
+    return Trace(
+        finding.proof_as(ScannerProof), finding.sighting, finding.file(tree), status.past, everywhere
+    )
+
+
 def _name(proof: ScannerProof) -> str:
     return proof.rule or "it"
 
 
-def reported(proof: ScannerProof, *, silenced: bool = False, settings: Ref | None = None) -> Outcome:
+def reported(proof: AnyProof, *, silenced: bool = False, settings: Ref | None = None) -> Outcome:
     """`settings` stands for the way in which the tool was set up."""
+    assert isinstance(proof, ScannerProof)
     why = f"{proof.tool} reports {_name(proof)} here."
     return Outcome(verdict=Verdict.HOLDS, cause=Cause.REPORTED, why=why, silenced=silenced, memo=settings)
 
@@ -165,24 +167,16 @@ def _gone(trace: Trace, *, carried: bool = False) -> Outcome:
     return Outcome(verdict=Verdict.GONE, cause=cause, why=why, carried=carried)
 
 
-def carry_on(
-    proof: ScannerProof,
-    sighting: Sighting | None,
-    file: tuple[str, str] | None,
-    past: Sequence[Observed],
-    everywhere: Sequence[Observed],
-    sources: Sources | None = None,
-) -> Outcome:
+def carry_on(trace: Trace, sources: Sources) -> Outcome:
     """Without a new report. One on these very bytes counts, on any branch; else one on the same code."""
-    trace = Trace(proof, sighting, file, past, everywhere)
-    reports = trace.reports
-    for each in (*reports, *reversed(everywhere)):
-        if each.cause in _BY_REPORT and each.file == file:
+    proof, reports = trace.proof, trace.reports
+    for each in (*reports, *reversed(trace.everywhere)):
+        if each.cause in _BY_REPORT and each.file == trace.file:
             return _carried(trace, each, Cause(each.cause), each.silenced)
     # An uncommitted edit that a report saw may have been taken back since.
     for each in reports[: 1 if reports and reports[0].id else 2]:
         if trace.has_code_of(each):
-            comment = sources.silencing(proof, each, trace.seen) if sources else None
+            comment = sources.silencing(proof, each, trace.seen)
             return _carried(trace, each, Cause.UNCHANGED, each.silenced if comment is None else comment)
     why = f"Its code has changed, and no report of {proof.tool} covers the new version yet."
     return Outcome(verdict=Verdict.UNKNOWN, cause=Cause.UNREPORTED, why=why, carried=True)

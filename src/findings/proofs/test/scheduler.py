@@ -1,4 +1,4 @@
-"""The test prover: decides which commands may run, and runs them side by side."""
+"""Decides which test commands may run, and runs them side by side."""
 
 import threading
 from collections import defaultdict
@@ -29,7 +29,7 @@ Group = dict[int, tuple[Claim[TestProof], TestMemo]]
 Judged = dict[int, tuple[Outcome, TestMemo]]
 
 
-class TestProver:
+class TestScheduler:
     __test__ = False  # pytest would take the name for a test class
 
     def __init__(

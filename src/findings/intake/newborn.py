@@ -1,0 +1,74 @@
+"""Makes findings of the reports that were not recognised, and runs their proofs for the first time."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from findings.intake.drafts import CheckedDraft
+from findings.intake.identify import Identified
+from findings.model.anchor import Anchor
+from findings.model.errors import FindingsError
+from findings.model.events import Recorded
+from findings.model.record import fold_events
+from findings.model.status import FindingStatus
+from findings.proofs.claim import Outcome
+from findings.proofs.located import LocatedFinding
+from findings.proofs.prover import MayRun
+from findings.run.locate import placed_at
+from findings.run.observe import Observer
+from findings.run.prove import prove, require_fit
+from findings.workspace.changes import Update
+from findings.workspace.snapshot import Snapshot
+
+
+class Newborn(Struct, frozen=True):
+    located: list[LocatedFinding]
+    updates: dict[str, Update]
+    refusals: dict[str, FindingsError]
+    """The findings whose proof does not fit them. They have no update."""
+    trusted: list[str]
+    """The commands that the user gave with them."""
+
+
+def prove_newborn(
+    snapshot: Snapshot,
+    identified: Iterable[Identified],
+    reported: Callable[[CheckedDraft], Outcome],
+    *,
+    distinct: bool,
+    typed: bool,
+) -> Newborn:
+    """A scanner's result needs no proving: `reported` gives its outcome. `typed` commands are trusted."""
+    births = [each for each in identified if each.is_birth]
+    located = [_located(snapshot, each, distinct) for each in births]
+    trusted = [each.proof.runs for each in located if each.proof.runs and typed]
+    outcomes = prove(
+        snapshot, [each for each in located if not each.proof.reported_by], MayRun(typed=trusted)
+    )
+    observer, updates, refusals = Observer(snapshot), {}, {}
+    for birth, finding in zip(births, located, strict=True):
+        outcome = outcomes.get(finding.id) or reported(birth.report)
+        try:
+            require_fit(snapshot, finding, outcome)
+        except FindingsError as error:
+            refusals[finding.id] = error
+        else:
+            updates[finding.id] = observer.observe(finding, outcome)
+    return Newborn(located, updates, refusals, trusted)
+
+
+def _located(snapshot: Snapshot, identified: Identified, distinct: bool) -> LocatedFinding:
+    report = identified.report
+    birth = replace(report.statement.event, subject=identified.finding, distinct=distinct)
+    finding = _born(snapshot, birth, report.subject.anchor)
+    if finding.proof.flags_a_match:
+        return finding
+    # A reviewer's report counts as the first review of this version of the code.
+    return _born(snapshot, replace(birth, version=finding.version), report.subject.anchor)
+
+
+def _born(snapshot: Snapshot, birth: Recorded, anchor: Anchor | None) -> LocatedFinding:
+    record = fold_events(birth.subject, [birth])
+    assert record
+    return placed_at(snapshot, FindingStatus(record=record), anchor)

@@ -1,0 +1,1 @@
+"""The manual proof: a question that a review answers."""
