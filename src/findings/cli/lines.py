@@ -25,7 +25,7 @@ def state_label(state: State) -> str:
 def place_of(finding: Finding) -> str:
     place = finding.location
     if place is None:
-        return "no place"
+        return one_line(finding.proof.outside_target or "no place")
     return one_line(f"{place} {place.symbol}" if place.symbol else str(place))
 
 
@@ -46,6 +46,8 @@ def headline(finding: Finding, was: State | None = None) -> str:
 def marks(finding: Finding) -> Iterator[str]:
     if finding.outdated:
         yield "changed since the last run"
+    if finding.nearby_change:
+        yield "nearby change"
     if finding.unguarded:
         yield "unguarded"
     if finding.dismissal and finding.dismissal.stale:

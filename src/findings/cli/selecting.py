@@ -32,6 +32,9 @@ def selection_from(
     newer_than: Annotated[
         str | None, _option("--newer-than", "AGE", "Recorded since: 2w, or a date.")
     ] = None,
+    nearby_change: Annotated[
+        bool, Option("--nearby-change", help="Open, with a change near its code.", rich_help_panel=SELECT)
+    ] = False,
 ) -> Selection:
     """Its parameters become options of each command that takes a `selection`."""
     return Selection(
@@ -45,4 +48,5 @@ def selection_from(
         min_severity=word(Severity, min_severity),
         older_than=older_than,
         newer_than=newer_than,
+        nearby_change=nearby_change,
     )

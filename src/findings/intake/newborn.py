@@ -65,7 +65,8 @@ def _located(snapshot: Snapshot, identified: Identified, distinct: bool) -> Loca
     if finding.proof.flags_a_match:
         return finding
     # A reviewer's report counts as the first review of this version of the code.
-    return _born(snapshot, replace(birth, version=finding.version), report.subject.anchor)
+    grounds = snapshot.prover(finding.proof).grounds(finding)
+    return _born(snapshot, replace(birth, version=finding.version, grounds=grounds), report.subject.anchor)
 
 
 def _born(snapshot: Snapshot, birth: Recorded, anchor: Anchor | None) -> LocatedFinding:

@@ -29,9 +29,12 @@ def repeated_reports(
         update, event = update_of(each.finding), each.report.statement.event
         earlier = noted.get(each.finding, [])
         affirms = not earlier and update.after.latest.cause in _AWAITS_REVIEW
+        if affirms:
+            [located] = locate(snapshot, [update.before])
+            grounds = snapshot.prover(located.proof).grounds(located)
+            event = replace(event, version=located.version, grounds=grounds)
         if affirms or _is_new_reporter(event, (*update.after.record.reports, *earlier)):
-            version = locate(snapshot, [update.before])[0].version if affirms else None
-            noted[each.finding] = [*earlier, replace(event, subject=each.finding, version=version)]
+            noted[each.finding] = [*earlier, replace(event, subject=each.finding)]
     return [event for events in noted.values() for event in events]
 
 

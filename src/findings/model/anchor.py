@@ -60,6 +60,14 @@ class Sighting(Struct, frozen=True, kw_only=True):
     """The search reached its work limit, so the code may well exist. `how` says so."""
 
 
+class FurtherPlace(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One of a finding's places besides the first."""
+
+    anchor: Anchor
+    """Its code in this version or, if that is lost, in the last version that had it."""
+    lost: bool = False
+
+
 class Excerpt(Struct, frozen=True):
     """Source to show to a person."""
 

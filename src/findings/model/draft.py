@@ -42,5 +42,7 @@ class Draft(Struct, frozen=True, kw_only=True):
     baseline: bool = False
     source: str | None = None
     """Names the outside thing that this came from, such as a review comment, so it is taken once."""
+    same_as: str | None = None
+    """The id of the known finding that the reporter says this is."""
     silenced: bool = False
     """The scanner reported it as suppressed in the source."""

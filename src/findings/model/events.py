@@ -65,8 +65,16 @@ class Recorded(Event, frozen=True, kw_only=True, tag="recorded"):
     commit: str | None = None
     version: str | None = None
     """The version of the code that the reporter saw; see `Reviewed.version`."""
+    grounds: Ref | None = None
+    """What the finding depended on in that version."""
+    origin: str | None = None
+    """The finding whose code this one's was split or copied from."""
     distinct: bool = False
     """Recorded beside a like finding on purpose, so the two are never merged automatically."""
+    perhaps: str | None = None
+    """In a finding's first report: a known finding that may be the same problem."""
+    anchor: Anchor | None = None
+    """In a later report with other words: the code that it pointed at."""
 
 
 class Move(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -160,6 +168,8 @@ class Reviewed(Event, frozen=True, kw_only=True, tag="reviewed"):
     verdict: Verdict
     version: str
     """A digest of the code's fingerprint, the watched files and the proof."""
+    grounds: Ref | None = None
+    """What the finding depended on in that version."""
     commit: str | None = None
     bound: bool = False
     """The fix is elsewhere than in the anchored code, so the verdict counts only where its commit does."""
@@ -219,12 +229,39 @@ class Edited(Event, frozen=True, kw_only=True, tag="edited"):
     anchor: Anchor | None = None
     version: str | None = None
     """The version of the code at which the finding held when it was edited."""
+    grounds: Ref | None = None
+    """What the finding depended on in that version."""
+    scanner: str | None = None
+    """The scanner whose report changed the severity or the wording. A person's edit outranks it."""
 
 
 class Merged(Event, frozen=True, kw_only=True, tag="merged"):
     into: str
     same: bool = False
     """Two ids for one match of one rule: they share their observations and decisions too."""
+
+
+class Compared(Event, frozen=True, kw_only=True, tag="compared"):
+    """Somebody proposes that the finding is the same problem as `other`, or decides that it is not."""
+
+    other: str
+    different: bool = False
+    note: Ref | None = None
+
+
+class Split(Event, frozen=True, kw_only=True, tag="split"):
+    """Some of the finding's reports were about another problem, which is now the finding `into`."""
+
+    reports: tuple[str, ...]
+    """The ids of their `Recorded` events."""
+    into: str
+
+
+class EditProposed(Event, frozen=True, kw_only=True, tag="edit-proposed"):
+    """An agent's edit that waits for a person. Without `changes`, it ends the proposal before it."""
+
+    changes: Ref | None = None
+    note: Ref | None = None
 
 
 class Retracted(Event, frozen=True, kw_only=True, tag="retracted"):
@@ -255,6 +292,9 @@ AnyEvent = (
     | Proposed
     | Edited
     | Merged
+    | Compared
+    | Split
+    | EditProposed
     | Retracted
     | Redacted
     | Noted

@@ -27,6 +27,49 @@ class Proposal(Struct, frozen=True, kw_only=True):
     note: str = ""
 
 
+class Perhaps(Struct, frozen=True, kw_only=True):
+    """Another finding that may be the same problem. Both stay as they are until somebody decides."""
+
+    id: str
+    by: str | None = None
+    """Who proposed to merge them. None if only their words are alike."""
+    note: str = ""
+
+
+class ProposedEdit(Struct, frozen=True, kw_only=True):
+    """An agent's edit that waits for a person."""
+
+    by: str
+    at: str
+    changes: dict[str, str | list[str]]
+    """The options of `edit`, by name."""
+    note: str = ""
+
+
+class Precedent(Struct, frozen=True, kw_only=True):
+    """A dismissed finding that another one resembles."""
+
+    id: str
+    condition: str
+    location: Location | None
+    dismissal: Dismissal
+
+
+class ReportedWording(Struct, frozen=True, kw_only=True):
+    """One of the ways in which a finding was reported."""
+
+    number: int
+    """It counts from 1, and names the wording to `split`."""
+    condition: str
+    title: str = ""
+    evidence: str = ""
+    severity: Severity
+    reporters: tuple[str, ...]
+    at: str
+    location: Location | None = None
+    """Where a later wording pointed when it was reported."""
+
+
 class Finding(Struct, frozen=True, kw_only=True):
     id: str
     title: str
@@ -51,7 +94,13 @@ class Finding(Struct, frozen=True, kw_only=True):
     """Resolved, but its proof can no longer tell whether the condition returns."""
     outdated: bool = False
     """Its file has changed since the last run."""
+    nearby_change: bool = False
+    """It is open, and code near it has changed since it was last judged, but nothing that it depends on."""
+    origin: str | None = None
+    """The finding whose code this one's was split or copied from."""
     proposal: Proposal | None = None
+    proposed_edit: ProposedEdit | None = None
+    perhaps: Perhaps | None = None
 
 
 class Reported(Finding, frozen=True, kw_only=True):
@@ -61,6 +110,8 @@ class Reported(Finding, frozen=True, kw_only=True):
     """False when it was known already."""
     similar: tuple[str, ...] = ()
     """The ids of other findings on the same code."""
+    precedents: tuple[Precedent, ...] = ()
+    """Findings like this new one that were dismissed as mistaken."""
 
 
 class HistoryEntry(Struct, frozen=True, kw_only=True):
@@ -93,6 +144,7 @@ class Detailed(Finding, frozen=True, kw_only=True):
     """Where lost code may be."""
     output: str | None = None
     """What its test last printed."""
+    wordings: tuple[ReportedWording, ...] = ()
 
 
 def is_quiet(finding: Finding) -> bool:

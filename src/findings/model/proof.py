@@ -51,6 +51,11 @@ class BaseProof(Struct, frozen=True, omit_defaults=True):
         return self.rule_id
 
     @property
+    def outside_target(self) -> str | None:
+        """What the finding is about, if that is not a file of the repository."""
+        return None
+
+    @property
     def has_free_text(self) -> bool:
         """False if it only names a rule, in which case a redaction can keep it."""
         return True
@@ -127,6 +132,8 @@ class ScannerProof(_StoredProof, frozen=True, tag="scanner"):
 
     tool: str
     rule: str
+    target: str = ""
+    """What the result is about if that is not a file here, such as an image or a jar."""
 
     @property
     def reported_by(self) -> str:
@@ -141,14 +148,19 @@ class ScannerProof(_StoredProof, frozen=True, tag="scanner"):
         return f"{self.tool}/{self.rule}".rstrip("/")
 
     @property
+    def outside_target(self) -> str | None:
+        return self.target or None
+
+    @property
     def has_free_text(self) -> bool:
         return False
 
     def identity(self, condition: str, current_id: CurrentId) -> Identity:
-        return "scanner", self.reported_by, current_id(self.rule) or plain_condition(condition)
+        identity = "scanner", self.reported_by, current_id(self.rule) or plain_condition(condition)
+        return (*identity, self.target) if self.target else identity
 
     def describe(self) -> str:
-        return f"scanner {self.tool} {self.rule}"
+        return f"scanner {self.tool} {self.rule}" + (f" in {self.target}" if self.target else "")
 
 
 class UnknownProof(BaseProof, frozen=True):

@@ -10,8 +10,10 @@ from findings.model.anchor import Anchor
 from findings.model.bodies import Ref
 from findings.model.events import (
     Addressed,
+    Compared,
     Dismissed,
     Edited,
+    EditProposed,
     Event,
     Failed,
     Merged,
@@ -22,6 +24,7 @@ from findings.model.events import (
     Reopened,
     Retracted,
     Reviewed,
+    Split,
 )
 from findings.model.vocabulary import Severity
 
@@ -54,7 +57,13 @@ class FindingRecord(Struct, kw_only=True, gc=False):
     failures: frozenset[str] = frozenset()
     dismissal: Dismissed | None = None
     """The last one that was not reversed. It may have run out."""
+    dismissed_severity: Severity | None = None
+    """The severity that the finding had when it was dismissed."""
+    edited_by_people: frozenset[str] = frozenset()
+    """The fields that no longer follow a scanner's reports."""
     proposal: Proposed | None = None
+    edit_proposal: EditProposed | None = None
+    comparisons: tuple[Compared, ...] = ()
     pin: Anchor | None = None
     """The place given by the last `edit --at`."""
     redacted: bool = False
@@ -160,6 +169,10 @@ def fold_events(
         elif type(event) is Recorded:
             record.reports += (event,)
             record.affirmations += (event,) if own else ()
+        elif type(event) is Split:
+            record.reports = tuple(
+                each for each in record.reports if each is birth or each.id not in event.reports
+            )
         elif own:
             _apply(record, event)
     return record
@@ -169,10 +182,15 @@ def _apply(record: FindingRecord, event: Event) -> None:
     match event:
         case Dismissed():
             record.dismissal, record.proposal = event, None
+            record.dismissed_severity = record.severity
         case Reopened():
             record.dismissal = record.proposal = None
         case Proposed():
             record.proposal = event
+        case EditProposed():
+            record.edit_proposal = event if event.changes else None
+        case Compared():
+            record.comparisons += (event,)
         case Reviewed():
             record.reviews += (event,)
             record.proposal = None
@@ -183,10 +201,18 @@ def _apply(record: FindingRecord, event: Event) -> None:
         case Redacted() if event.subject == record.id:
             record.redacted = True
         case Edited():
-            for field in _EDITABLE:
-                if (value := getattr(event, field)) is not None:
-                    setattr(record, field, value)
+            _edit_fields(record, event)
             record.pin = event.anchor or record.pin
             record.affirmations += (event,) if event.version else ()
     if record.redacted:
         record.wording = ""  # The body may live on, for other findings with the same words.
+
+
+def _edit_fields(record: FindingRecord, event: Edited) -> None:
+    for field in _EDITABLE:
+        value = getattr(event, field)
+        if value is None or (event.scanner and field in record.edited_by_people):
+            continue
+        setattr(record, field, value)
+        if not event.scanner:
+            record.edited_by_people |= {field}

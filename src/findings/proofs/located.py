@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from findings.model.anchor import Anchor, Sighting
+from findings.model.anchor import Anchor, FurtherPlace, Sighting
 from findings.model.bodies import Bodies, Ref
 from findings.model.events import Observed, Wording
 from findings.model.ids import digest
@@ -26,6 +26,8 @@ class LocatedFinding(Struct, frozen=True, kw_only=True, gc=False):
     held: Anchor | None
     """The code as it was when the finding last held."""
     held_commit: str | None = None
+    also: tuple[FurtherPlace, ...] = ()
+    """Its further places."""
     watched: str = ""
     basis: str = ""
     pin: str | None = None

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from findings.anchors.locator import Locator
 from findings.config.config import Config
-from findings.model.bodies import Bodies
+from findings.model.bodies import Bodies, Ref
 from findings.model.cache import Cache
 from findings.model.cause import Cause
 from findings.model.events import Observed, Reviewed
@@ -111,6 +111,10 @@ class Prover(ABC, Generic[P]):
     def basis(self, proof: P) -> str:
         """A digest of the definitions that the proof refers to. A change makes it run again."""
         return ""
+
+    def grounds(self, finding: LocatedFinding) -> Ref | None:
+        """A body to store with a review or a report, by which later runs tell whether it still applies."""
+        return None
 
     def defaults(self, proof: P) -> tuple[Severity | None, str | None]:
         """The severity and the category for a finding whose reporter gives none."""

@@ -88,7 +88,8 @@ def _decision(snapshot: Snapshot, status: FindingStatus, event: Event, presenter
 def _describe(snapshot: Snapshot, status: FindingStatus, event: Event) -> str:
     match event:
         case kinds.Recorded() if event is status.record.birth:
-            return f"Recorded by {event.agent}"
+            origin = f", on code that was split or copied from {event.origin}" if event.origin else ""
+            return f"Recorded by {event.agent}{origin}"
         case kinds.Recorded():
             alias = f", as {event.subject}" if event.subject != status.record.id else ""
             return f"Reported again by {event.agent}{alias}"
@@ -101,6 +102,10 @@ def _describe(snapshot: Snapshot, status: FindingStatus, event: Event) -> str:
             return f"Dismissed as {event.reason}" + (f" until {event.until}" if event.until else "")
         case kinds.Proposed():
             return f"Proposed {f'a dismissal as {event.reason}' if event.reason else f'`{event.verdict}`'}"
+        case kinds.Edited() if event.scanner:
+            changed = [f"the severity to {event.severity}"] if event.severity else []
+            changed += ["its message"] if event.wording else []
+            return f"{event.scanner} changed {' and '.join(changed)}"
         case kinds.Edited():
             fields = [_EDITS.get(field, field) for field in _EDITABLE if getattr(event, field) is not None]
             proof = f" (now {snapshot.proof(event.proof).describe()})" if event.proof else ""

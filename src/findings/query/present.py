@@ -7,6 +7,7 @@ from findings.model.bodies import Ref
 from findings.model.events import Dismissed, Observed, Wording
 from findings.model.finding import Dismissal, Finding, Proposal, urgency
 from findings.model.proof import REDACTED
+from findings.model.record import FindingRecord
 from findings.model.state import in_force, last_decided, was_resolved
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Reason, State, Verdict
@@ -64,6 +65,8 @@ class Presenter:
             baseline=record.birth.baseline,
             unguarded=state is State.RESOLVED and latest.verdict is Verdict.UNKNOWN,
             outdated=not status.elsewhere and self._is_outdated(status),
+            nearby_change=has_nearby_change(status, state),
+            origin=record.birth.origin,
             proposal=None
             if proposal is None
             else Proposal(
@@ -95,7 +98,7 @@ class Presenter:
             by=decision.actor,
             at=decision.at,
             until=decision.until,
-            stale=_is_stale(decision, latest),
+            stale=_is_stale(decision, latest) or _has_become_graver(status.record),
         )
 
     def _why(self, status: FindingStatus, state: State, dismissal: Dismissal | None) -> str:
@@ -143,3 +146,11 @@ def _is_stale(dismissal: Dismissed, latest: Observed) -> bool:
     then, now = dismissal.anchor, latest.anchor
     changed = then is not None and (now is None or now.fingerprint != then.fingerprint)
     return changed or dismissal.watched != latest.watched
+
+
+def _has_become_graver(record: FindingRecord) -> bool:
+    return record.dismissed_severity is not None and record.severity.rank > record.dismissed_severity.rank
+
+
+def has_nearby_change(status: FindingStatus, state: State) -> bool:
+    return status.latest.nearby and state in (State.OPEN, State.REAPPEARED)

@@ -10,6 +10,7 @@ from findings.model.errors import FindingsError
 from findings.model.status import FindingStatus
 from findings.model.time import parse_moment, stamp
 from findings.model.vocabulary import Severity, State
+from findings.query.present import has_nearby_change
 from findings.workspace.workspace import Workspace
 
 
@@ -29,6 +30,8 @@ class Selection(Struct, frozen=True, kw_only=True):
     older_than: str | None = None
     """A period such as `30d`, or a date."""
     newer_than: str | None = None
+    nearby_change: bool = False
+    """Only open findings near which code has changed since they were last judged."""
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -142,6 +145,8 @@ def _tests(ws: Workspace, selection: Selection) -> Iterator[Callable[[FindingSta
         yield lambda status: status.record.severity in selection.severities
     if least := selection.min_severity:
         yield lambda status: status.record.severity.rank >= Severity.parse(least).rank
+    if selection.nearby_change:
+        yield lambda status: has_nearby_change(status, status.state(ws.snapshot.today))
     if selection.older_than:
         before = stamp(parse_moment(selection.older_than, ws.now))
         yield lambda status: status.record.birth.at <= before

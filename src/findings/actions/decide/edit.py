@@ -135,7 +135,10 @@ def _edit_and_prove(
 ) -> None:
     # An edit vouches for the condition only where it names the place, or where that is known to hold.
     if event.anchor or _holds_now(ws, status):
-        event = replace(event, version=_after_edit(ws, ws.changes(dry_run=True), event).version)
+        edited = _after_edit(ws, ws.changes(dry_run=True), event)
+        event = replace(
+            event, version=edited.version, grounds=ws.snapshot.prover(edited.proof).grounds(edited)
+        )
     finding = _after_edit(ws, changes, event)
     outcome = prove(ws.snapshot, [finding], MayRun(typed=typed))[finding.id]
     require_fit(ws.snapshot, finding, outcome)

@@ -63,6 +63,7 @@ def give_verdict(
             source=source,
             verdict=verdict,
             version=finding.version,
+            grounds=ws.snapshot.prover(finding.proof).grounds(finding),
             commit=checkout.head,
             bound=verdict is Verdict.GONE and _fix_is_elsewhere(finding),
             branch=checkout.branch,

@@ -13,7 +13,7 @@ from findings.text.storable import storable
 
 class ScannerProver(Prover[ScannerProof]):
     def validate(self, proof: ScannerProof, path: str | None) -> ScannerProof:
-        return ScannerProof(storable(proof.tool), storable(proof.rule))
+        return ScannerProof(storable(proof.tool), storable(proof.rule), storable(proof.target))
 
     def prove(self, findings: Sequence[LocatedFinding], may_run: MayRun | None) -> list[Outcome]:
         from findings.proofs.scanner.verdict import Sources, carry_on, trace_of
