@@ -46,6 +46,8 @@ def headline(finding: Finding, was: State | None = None) -> str:
 def marks(finding: Finding) -> Iterator[str]:
     if finding.outdated:
         yield "changed since the last run"
+    if finding.provisional:
+        yield "provisional"
     if finding.nearby_change:
         yield "nearby change"
     if finding.unguarded:

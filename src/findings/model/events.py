@@ -135,6 +135,8 @@ class Observed(Event, frozen=True, kw_only=True, tag="observed"):
     memo: Ref | None = None
     """What the proof wants to know at its next run."""
     output: Ref | None = None
+    past: Ref | None = None
+    """On a first observation and on a closure: the commits and file versions that came before it."""
 
     @property
     def seen(self) -> Anchor | None:

@@ -94,6 +94,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     """Resolved, but its proof can no longer tell whether the condition returns."""
     outdated: bool = False
     """Its file has changed since the last run."""
+    provisional: bool = False
+    """The verdict rests on uncommitted files or on this machine, so it is not shared yet."""
     nearby_change: bool = False
     """It is open, and code near it has changed since it was last judged, but nothing that it depends on."""
     origin: str | None = None

@@ -65,6 +65,7 @@ class Presenter:
             baseline=record.birth.baseline,
             unguarded=state is State.RESOLVED and latest.verdict is Verdict.UNKNOWN,
             outdated=not status.elsewhere and self._is_outdated(status),
+            provisional=status.provisional is not None,
             nearby_change=has_nearby_change(status, state),
             origin=record.birth.origin,
             proposal=None

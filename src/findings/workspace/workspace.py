@@ -113,7 +113,9 @@ class Workspace:
 
     @cached_property
     def store(self) -> Store:
-        return self._parent.store if self._parent else Store(self.db_path)
+        if self._parent:
+            return self._parent.store
+        return Store.open(self.db_path, self.repo.common_dir / "findings")
 
     @cached_property
     def checkout(self) -> Checkout:
