@@ -74,6 +74,7 @@ def _summary_rows(finding: Detailed) -> list[tuple[str, str]]:
         ("Condition", finding.condition),
         ("Evidence", finding.evidence),
         ("Question", proof.asks) if proof.asks else ("Proof", proof.describe()),
+        ("Also at", ", ".join(f"{each} {each.symbol or ''}".rstrip() for each in finding.also)),
         ("Watches", ", ".join(finding.watch)),
         ("Review every", finding.review_every or ""),
         ("Reported by", ", ".join(finding.reporters)),

@@ -71,8 +71,14 @@ Category = Annotated[str | None, Option(metavar="NAME", help="Such as security o
 Tags = Annotated[list[str] | None, Option("--tag", metavar="TAG", help="A label; may be repeated.")]
 Track = Annotated[str | None, Option(metavar="NAME", help="The line of work, for the `track:` tag.")]
 Agent = Annotated[str | None, Option("--agent", metavar="NAME", help="Who reports it.")]
+Also = Annotated[
+    list[str] | None, Option("--also", metavar="PLACE", help="A further place of its code; may be repeated.")
+]
 Watch = Annotated[
-    list[str] | None, Option("--watch", metavar="GLOB", help="Files whose change calls for a new review.")
+    list[str] | None,
+    Option(
+        "--watch", metavar="GLOB", help="Files whose change calls for a review. FILE::symbol is as --also."
+    ),
 ]
 ReviewEvery = Annotated[
     str | None, Option(metavar="PERIOD", help="Ask for a manual review again after, say, 30d.")

@@ -1,6 +1,6 @@
 """Checks drafts and anchors their code. What many drafts share is worked out once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from msgspec import Struct
@@ -8,7 +8,15 @@ from msgspec.structs import replace
 
 from findings.intake.duplicates.match import Subject
 from findings.intake.quotes import place_quote
-from findings.intake.validate import checked_agent, checked_period, checked_proof, checked_wording
+from findings.intake.validate import (
+    MAX_FURTHER_PLACES,
+    checked_agent,
+    checked_period,
+    checked_proof,
+    checked_wording,
+    require_few_places,
+)
+from findings.model.anchor import Anchor
 from findings.model.bodies import Ref
 from findings.model.draft import Draft, Place
 from findings.model.errors import FindingsError
@@ -38,30 +46,49 @@ class CheckedDraft(Struct, frozen=True, gc=False):
 
 
 def check(ws: Workspace, drafts: Sequence[Draft]) -> list[CheckedDraft | FindingsError]:
+    """For each draft, its checked form or the reason why it is refused."""
     checker = _Checker(ws)
-    checked: list[Statement | FindingsError] = []
-    places: dict[int, Place] = {}
-    for at, draft in enumerate(drafts):
+    checked: list[tuple[Draft, Statement] | FindingsError] = []
+    places: dict[Place, None] = {}
+    for given in drafts:
         try:
-            statement = checker.statement(draft)
-            if place := quoted_place(ws, draft.place, draft.quote):
-                places[at] = place
-            checked.append(statement)
+            draft = _with_exact_places(ws, given)
+            checked.append((draft, checker.statement(draft)))
         except FindingsError as error:
             checked.append(error)
-    ws.progress("Anchoring", 0, len(places))
-    distinct = list(dict.fromkeys(places.values()))
-    anchors = dict(zip(distinct, ws.snapshot.locator.anchors(distinct), strict=True))
-    reports: list[CheckedDraft | FindingsError] = []
-    for at, each in enumerate(checked):
-        anchor = anchors[places[at]] if at in places else None
-        if isinstance(each, FindingsError):
-            reports.append(each)
-        elif isinstance(anchor, FindingsError):
-            reports.append(anchor)
         else:
-            reports.append(CheckedDraft(each, Subject(anchor, each.proof, each.condition, each.identity)))
-    return reports
+            places |= dict.fromkeys(filter(None, (draft.place, *draft.also, *draft.related)))
+    ws.progress("Anchoring", 0, len(places))
+    anchors = dict(zip(places, ws.snapshot.locator.anchors(list(places)), strict=True))
+    return [each if isinstance(each, FindingsError) else _anchored(*each, anchors) for each in checked]
+
+
+def _with_exact_places(ws: Workspace, draft: Draft) -> Draft:
+    if draft.quote is not None:
+        draft = replace(draft, place=quoted_place(ws, draft.place, draft.quote))
+    if symbols := [each.split("::", 1) for each in draft.watch if "::" in each]:
+        also = (*draft.also, *(Place(path, symbol=symbol) for path, symbol in symbols))
+        draft = replace(draft, also=also, watch=tuple(each for each in draft.watch if "::" not in each))
+    require_few_places(draft.also)
+    if len(draft.related) > MAX_FURTHER_PLACES:
+        draft = replace(draft, related=draft.related[:MAX_FURTHER_PLACES])
+    return draft
+
+
+def _anchored(
+    draft: Draft, statement: Statement, anchors: Mapping[Place, Anchor | FindingsError]
+) -> CheckedDraft | FindingsError:
+    anchor = anchors[draft.place] if draft.place else None
+    if isinstance(anchor, FindingsError):
+        return anchor
+    if draft.also or draft.related:
+        for place in draft.also:
+            if isinstance(error := anchors[place], FindingsError):
+                return error
+        further = (anchors[place] for place in (*draft.also, *draft.related))
+        also = dict.fromkeys(each for each in further if isinstance(each, Anchor) and each != anchor)
+        statement = replace(statement, event=replace(statement.event, also=tuple(also)))
+    return CheckedDraft(statement, Subject(anchor, statement.proof, statement.condition, statement.identity))
 
 
 def quoted_place(ws: Workspace, place: Place | None, quote: str | None) -> Place | None:

@@ -1,8 +1,10 @@
 """Checks what a reporter gives, and puts it in the form that is stored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from findings.intake.parse_place import parse_place
 from findings.model import globs
+from findings.model.draft import Place
 from findings.model.errors import FindingsError
 from findings.model.events import Wording
 from findings.model.proof import DEFAULT_PROOF, ManualProof, Proof, RuleProof, TestProof
@@ -13,6 +15,7 @@ from findings.text.storable import storable
 from findings.workspace.workspace import Workspace
 
 MAX_TEXT = 100_000
+MAX_FURTHER_PLACES = 20
 
 
 def choose_proof(
@@ -63,8 +66,25 @@ def checked_period(period: str | None) -> str | None:
     return period and period.strip().lower()
 
 
+def require_few_places(places: Sequence[Place]) -> None:
+    if len(places) > MAX_FURTHER_PLACES:
+        raise FindingsError(
+            f"A finding can have {MAX_FURTHER_PLACES} further places, but {len(places):,} were given.",
+            "Split it into several findings, or use --watch for whole files.",
+        )
+
+
+def places_and_watch(
+    ws: Workspace, also: Iterable[str], watch: Sequence[str]
+) -> tuple[tuple[Place, ...], tuple[str, ...]]:
+    """Reads `--also` and `--watch` as typed. A watched `FILE::symbol` is a further place."""
+    typed = [*also, *(each for each in watch if "::" in each)]
+    places = tuple(parse_place(ws, each) for each in typed if each.strip())
+    return places, watch_patterns(ws, (each for each in watch if "::" not in each))
+
+
 def watch_patterns(ws: Workspace, typed: Iterable[str]) -> tuple[str, ...]:
-    """From the root. A pattern without a folder, such as `*.sql`, fits at any depth."""
+    """The patterns from the root. One without a folder, such as `*.sql`, fits at any depth."""
     patterns = []
     for each in filter(str.strip, typed):
         anywhere = "/" not in each and ("*" in each or "?" in each) and ws.folder == ws.repo.root

@@ -1,5 +1,7 @@
 """Where a finding's code is, in a form that can be found again."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
 
 from findings.model.bodies import Ref
@@ -66,6 +68,12 @@ class FurtherPlace(Struct, frozen=True, omit_defaults=True, gc=False):
     anchor: Anchor
     """Its code in this version or, if that is lost, in the last version that had it."""
     lost: bool = False
+    blob: str | None = None
+    """If it is lost: the file that is at its path in this version, if any."""
+
+    def is_in(self, blobs: Mapping[str, str]) -> bool:
+        """Whether its file is as it was when the place was last looked for."""
+        return blobs.get(self.anchor.path) == (self.blob if self.lost else self.anchor.blob)
 
 
 class Excerpt(Struct, frozen=True):

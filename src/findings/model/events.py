@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from findings.model.anchor import Anchor, Location
+from findings.model.anchor import Anchor, FurtherPlace, Location
 from findings.model.bodies import Ref
 from findings.model.vocabulary import Reason, Severity, State, Verdict
 
@@ -60,6 +60,8 @@ class Recorded(Event, frozen=True, kw_only=True, tag="recorded"):
     category: str | None = None
     tags: tuple[str, ...] = ()
     watch: tuple[str, ...] = ()
+    also: tuple[Anchor, ...] = ()
+    """Its further places."""
     review_every: str | None = None
     baseline: bool = False
     commit: str | None = None
@@ -132,6 +134,9 @@ class Observed(Event, frozen=True, kw_only=True, tag="observed"):
     """A digest of the watched files."""
     pin: str | None = None
     """The `edit --at` that the anchor stems from."""
+    also: tuple[FurtherPlace, ...] = ()
+    also_pin: str | None = None
+    """A digest of the further places as they were given, which `also` stems from."""
     memo: Ref | None = None
     """What the proof wants to know at its next run."""
     output: Ref | None = None
@@ -200,6 +205,8 @@ class Dismissed(Event, frozen=True, kw_only=True, tag="dismissed"):
     anchor: Anchor | None = None
     """The code that was judged."""
     watched: str = ""
+    grounds: Ref | None = None
+    """What the finding depended on then."""
     by_agent: bool = False
 
 
@@ -227,6 +234,7 @@ class Edited(Event, frozen=True, kw_only=True, tag="edited"):
     category: str | None = None
     tags: tuple[str, ...] | None = None
     watch: tuple[str, ...] | None = None
+    also: tuple[Anchor, ...] | None = None
     review_every: str | None = None
     anchor: Anchor | None = None
     version: str | None = None

@@ -83,6 +83,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     verdict: Verdict
     why: str
     location: Location | None
+    also: tuple[Location, ...] = ()
+    """Its further places. One whose code is lost is left out."""
     proof: AnyProof
     dismissal: Dismissal | None = None
     created_at: str = ""

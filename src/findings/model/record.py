@@ -30,7 +30,7 @@ from findings.model.vocabulary import Severity
 
 by_clock = attrgetter("clock", "id")
 
-_EDITABLE = ("wording", "proof", "severity", "agent", "category", "tags", "watch", "review_every")
+_EDITABLE = ("wording", "proof", "severity", "agent", "category", "tags", "watch", "also", "review_every")
 
 
 class FindingRecord(Struct, kw_only=True, gc=False):
@@ -45,6 +45,8 @@ class FindingRecord(Struct, kw_only=True, gc=False):
     category: str | None
     tags: tuple[str, ...]
     watch: tuple[str, ...]
+    also: tuple[Anchor, ...]
+    """The further places as they were given."""
     review_every: str | None
     events: Sequence[Event]
     """All of them, with those of the findings that were merged into this one."""
@@ -157,6 +159,7 @@ def fold_events(
         category=birth.category,
         tags=birth.tags,
         watch=birth.watch,
+        also=birth.also,
         review_every=birth.review_every,
         events=events,
         observations=observations,

@@ -50,7 +50,7 @@ class LocatedFinding(Struct, frozen=True, kw_only=True, gc=False):
 
     @property
     def version(self) -> str:
-        return _version(self.seen, self.held, self.watched, self.status.record.proof, self.basis)
+        return _version(self, self.status.record.proof)
 
     @property
     def code_changed(self) -> bool:
@@ -94,10 +94,12 @@ class LocatedFinding(Struct, frozen=True, kw_only=True, gc=False):
 
 def observed_version(status: FindingStatus, observed: Observed) -> str:
     """The `LocatedFinding.version` that the finding had when it was observed."""
-    return _version(observed.seen, observed.held, observed.watched, status.record.proof, observed.basis)
+    return _version(observed, status.record.proof)
 
 
-def _version(seen: Anchor | None, held: Anchor | None, watched: str, proof: Ref, basis: str) -> str:
-    """A digest of what a review is about: the code, the watched files and the proof."""
+def _version(finding: LocatedFinding | Observed, proof: Ref) -> str:
+    """A digest of what a review is about: the code at each place, the watched files and the proof."""
+    seen, held = finding.seen, finding.held
     code = seen.fingerprint if seen else held and f"lost {held.fingerprint}"
-    return digest(code, watched, proof, basis)
+    further = ((place.anchor.fingerprint, place.lost) for place in finding.also)
+    return digest(code, finding.watched, proof, finding.basis, *further)

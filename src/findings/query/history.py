@@ -11,8 +11,24 @@ from findings.model.status import FindingStatus
 from findings.query.present import Presenter
 from findings.workspace.snapshot import Snapshot
 
-_EDITS = {"anchor": "place", "review_every": "review period", "watch": "watched files"}
-_EDITABLE = ("wording", "proof", "anchor", "severity", "category", "agent", "tags", "watch", "review_every")
+_EDITS = {
+    "anchor": "place",
+    "review_every": "review period",
+    "watch": "watched files",
+    "also": "further places",
+}
+_EDITABLE = (
+    "wording",
+    "proof",
+    "anchor",
+    "severity",
+    "category",
+    "agent",
+    "tags",
+    "watch",
+    "also",
+    "review_every",
+)
 
 
 def history_of(snapshot: Snapshot, status: FindingStatus, presenter: Presenter) -> tuple[HistoryEntry, ...]:

@@ -56,6 +56,7 @@ class Presenter:
             verdict=latest.verdict,
             why=self._why(status, state, dismissal),
             location=latest.anchor.location if latest.anchor else None,
+            also=tuple(place.anchor.location for place in latest.also if not place.lost),
             proof=self._snapshot.proof(record.proof),
             dismissal=dismissal,
             created_at=record.birth.at,
@@ -82,6 +83,8 @@ class Presenter:
     def _is_outdated(self, status: FindingStatus) -> bool:
         latest, blobs = status.latest, self._snapshot.tree.blobs
         if latest.watched != self._snapshot.watched(status.record.watch):
+            return True
+        if not all(place.is_in(blobs) for place in latest.also):
             return True
         if seen := latest.seen:
             return blobs.get(seen.path) != seen.blob

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from findings.model.anchor import Anchor, Sighting
+from findings.model.anchor import Anchor, FurtherPlace, Sighting
 from findings.model.events import Observed
 from findings.model.ids import digest
 from findings.model.state import last_decided
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Verdict
 from findings.proofs.located import LocatedFinding
+from findings.run.further_places import follow_further
 from findings.workspace.snapshot import Snapshot
 
 _VERSIONS_SOUGHT = 3
@@ -31,6 +32,7 @@ def placed_at(
         sighting=Sighting(anchor=anchor, how=how) if anchor else None,
         held=anchor,
         held_commit=snapshot.checkout.head,
+        also=tuple(map(FurtherPlace, record.also)),
         watched=snapshot.watched(record.watch),
         basis=snapshot.basis(record.proof),
         pin=pin_of(record.pin),
@@ -48,11 +50,13 @@ def locate(snapshot: Snapshot, statuses: Sequence[FindingStatus]) -> list[Locate
     lost = [each for each in sought if each.counted and _is_lost(sightings.get(each.record.id))]
     retried = _follow(snapshot, {each.record.id: (each, each.latest) for each in lost if each.provisional})
     sightings |= {finding: sighting for finding, sighting in retried.items() if sighting.anchor} | returned
-    return [
-        pinned.get(each.record.id)
-        or _located(snapshot, each, sightings.get(each.record.id), each.record.id in returned)
-        for each in statuses
-    ]
+    further = follow_further(snapshot, statuses)
+    located = []
+    for status in statuses:
+        key = status.record.id
+        finding = pinned.get(key) or _located(snapshot, status, sightings.get(key), key in returned)
+        located.append(replace(finding, also=further[key]) if key in further else finding)
+    return located
 
 
 def _is_lost(sighting: Sighting | None) -> bool:

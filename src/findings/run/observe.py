@@ -13,6 +13,7 @@ from findings.model.vocabulary import State, Verdict
 from findings.proofs.claim import Outcome
 from findings.proofs.located import LocatedFinding
 from findings.run.autonomy import Autonomy
+from findings.run.further_places import also_pin
 from findings.run.provisional import is_provisional
 from findings.workspace.changes import Update
 from findings.workspace.snapshot import Snapshot
@@ -98,6 +99,8 @@ class Observer:
             basis=finding.basis,
             watched=finding.watched,
             pin=finding.pin,
+            also=finding.also,
+            also_pin=also_pin(status.record),
             memo=outcome.memo or finding.memo,
             output=snapshot.bodies.put(outcome.output) if outcome.output else None,
         )
@@ -177,8 +180,9 @@ def _statement(each: Observed) -> tuple[object, ...]:
     """What an observation says. Two that are equal in this differ only in when and where they were made."""
     cause = each.cause if each.verdict is Verdict.UNKNOWN else None
     said = each.verdict, cause, each.state, each.review, each.back, each.silenced, each.nearby
-    grounds = each.proof, each.basis, each.watched, each.pin
-    return said, grounds, _place(each.anchor), _place(each.remains), each.blob
+    grounds = each.proof, each.basis, each.watched, each.pin, each.also_pin
+    further = [(_place(place.anchor), place.lost, place.blob) for place in each.also]
+    return said, grounds, _place(each.anchor), _place(each.remains), each.blob, further
 
 
 def _place(anchor: Anchor | None) -> tuple[object, ...] | None:

@@ -3,6 +3,7 @@
 from findings.model.events import Observed
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Verdict
+from findings.run.further_places import also_pin
 from findings.run.locate import pin_of
 from findings.workspace.snapshot import Snapshot
 
@@ -20,6 +21,8 @@ def is_current(snapshot: Snapshot, status: FindingStatus) -> bool:
         and last.basis == snapshot.basis(record.proof)
         and last.watched == snapshot.watched(record.watch)
         and last.pin == pin_of(record.pin)
+        and last.also_pin == also_pin(record)
+        and all(place.is_in(snapshot.tree.blobs) for place in last.also)
         and snapshot.prover(snapshot.proof(record.proof)).is_current(status, last)
     )
 

@@ -12,7 +12,8 @@ from findings.intake.validate import (
     checked_proof,
     checked_wording,
     choose_proof,
-    watch_patterns,
+    places_and_watch,
+    require_few_places,
 )
 from findings.model.anchor import Anchor
 from findings.model.bodies import Ref
@@ -55,10 +56,11 @@ def edit(
     tags: Sequence[str] | None = None,
     track: str | None = None,
     watch: Sequence[str] | None = None,
+    also: Sequence[str] | None = None,
     review_every: str | None = None,
     agent: str | None = None,
 ) -> Finding:
-    """What is not given stays. `tags` and `watch` replace the old ones, and an empty value clears a field."""
+    """Changes the fields that are given. Lists replace the old ones, and an empty value clears a field."""
     [status] = anywhere(ws, [finding])
     record = status.record
     texts = (condition, title, evidence, pattern, test, expect, manual)
@@ -72,6 +74,8 @@ def edit(
         test = ws.snapshot.proof(record.proof).runs
     proof = choose_proof(rule=rule, pattern=pattern, test=test, manual=manual, expect=expect)
     proof = proof and checked_proof(ws, proof, anchor.path if anchor else last_path(status))
+    further, patterns = places_and_watch(ws, also or (), watch or ())
+    require_few_places(further)
     event = Edited(
         subject=record.id,
         wording=_new_wording(ws, record.wording, condition, title, evidence),
@@ -80,7 +84,8 @@ def edit(
         agent=None if agent is None else checked_agent(agent),
         category=None if category is None else storable(category),
         tags=_new_tags(ws, record.tags, tags, track),
-        watch=None if watch is None else watch_patterns(ws, watch),
+        watch=None if watch is None else patterns,
+        also=tuple(map(ws.snapshot.locator.anchor, further)) if further or also is not None else None,
         review_every=checked_period(review_every),
         anchor=anchor,
     )
@@ -89,7 +94,7 @@ def edit(
             "Nothing to change was given.", "`findings edit --help` lists what can be edited."
         )
     changes = ws.changes()
-    if anchor or proof or watch is not None:
+    if anchor or proof or watch is not None or event.also is not None:
         typed = [proof.runs] if proof and proof.runs and is_typed else []
         _edit_and_prove(ws, changes, status if anchor else by_ids(ws, [record.id])[0], event, typed)
     else:

@@ -29,13 +29,14 @@ def edit(
     category: options.Category = None,
     tags: options.Tags = None,
     track: options.Track = None,
+    also: options.Also = None,
     watch: options.Watch = None,
     review_every: options.ReviewEvery = None,
     agent: options.Agent = None,
 ) -> None:
     """Change a finding's words, proof or place. It keeps its id and history.
 
-    `--tag` and `--watch` replace the old values. An empty value clears a field.
+    `--tag`, `--also` and `--watch` replace the old values. An empty value clears a field.
     """
     edited = edit_action.edit(
         cli.ws,
@@ -54,6 +55,7 @@ def edit(
         category=category,
         tags=tags or None,
         track=track,
+        also=also or None,
         watch=watch or None,
         review_every=review_every,
         agent=agent,
