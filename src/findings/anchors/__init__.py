@@ -1,1 +1,1 @@
-"""Anchors, and finding their code again in another version."""
+"""Makes anchors, and finds their code again in another version of the repository."""

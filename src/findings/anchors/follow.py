@@ -1,4 +1,4 @@
-"""Turns what a search finds into a sighting with a renewed anchor."""
+"""Turns the result of a search into a sighting with a renewed anchor."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from findings.anchors.capture.build import Anchorer, Taken
+from findings.anchors.capture.build import AnchorDraft, Anchorer
 from findings.anchors.code.enclosing import unit_at
-from findings.anchors.code.files import File, Files
-from findings.anchors.code.lookalikes import TwinFinder
+from findings.anchors.code.files import File
+from findings.anchors.code.lookalikes import LookalikeFinder
 from findings.anchors.code.old_code import OldCode
-from findings.anchors.search.result import Lost, Spot
-from findings.anchors.search.tree_diff import Changes
+from findings.anchors.search.budget import OutOfBudgetError
+from findings.anchors.search.file_change import FileChange
+from findings.anchors.search.result import Found, Lost
 from findings.anchors.search.unchanged import same_version
 from findings.model.anchor import Anchor, Location, Sighting
 from findings.model.bodies import Bodies, Ref
@@ -21,31 +22,33 @@ from findings.model.ids import digest
 if TYPE_CHECKING:
     from findings.anchors.search.search import AnchorSearch
 
+_GAVE_UP = "the search reached its work limit, since too much similar code changed at once"
 
-class Followed(Struct, frozen=True):
-    """A sighting whose anchor, or whose remains, still wait for their context."""
+
+class SightingDraft(Struct, frozen=True):
+    """A sighting whose anchor still lacks its context."""
 
     sighting: Sighting
-    taken: Taken | None = None
+    draft: AnchorDraft | None = None
     is_lost: bool = False
+    """The flagged range is lost, and `draft` is the symbol that held it."""
 
     def completed(self, anchor: Anchor) -> Sighting:
-        return (
-            replace(self.sighting, remains=anchor) if self.is_lost else replace(self.sighting, anchor=anchor)
-        )
+        if self.is_lost:
+            return replace(self.sighting, remains=anchor)
+        return replace(self.sighting, anchor=anchor)
 
 
 class Follower:
-    """For the anchors of one version of one file."""
+    """Follows the anchors of one version of one file."""
 
     def __init__(
-        self, changes: Changes, files: Files, twins: TwinFinder, bodies: Bodies, inventory: Ref
+        self, change: FileChange, lookalikes: LookalikeFinder, bodies: Bodies, file_index: Ref
     ) -> None:
-        self._changes = changes
-        self._files = files
-        self._twins = twins
+        self._change = change
+        self._lookalikes = lookalikes
         self._bodies = bodies
-        self._inventory = inventory
+        self._file_index = file_index
         self._anchorers: dict[str, Anchorer] = {}
 
     @cached_property
@@ -53,95 +56,87 @@ class Follower:
         # Imported late: most runs find every symbol unchanged, and need no fuzzy matching.
         from findings.anchors.search.search import AnchorSearch
 
-        return AnchorSearch(self._changes, self._files, self._twins)
+        return AnchorSearch(self._change, self._lookalikes)
 
-    def follow(self, trail: OldCode) -> Followed:
-        file = self._changes.successor
-        if _is_whole_file(trail):
-            return self._follow_file(trail, file)
-        spot = same_version(trail, file) if file else None
-        if spot and spot.file.path != trail.anchor.path:
-            spot = replace(spot, how=f"{spot.how} in the moved file")
-        found = spot or self._search.run(trail)
+    def follow(self, old: OldCode) -> SightingDraft:
+        file = self._change.current
+        if _is_whole_file(old):
+            return self._follow_file(old, file)
+        unchanged = same_version(old, file) if file else None
+        if unchanged and unchanged.file.path != old.anchor.path:
+            unchanged = replace(unchanged, how=f"{unchanged.how} in the moved file")
+        try:
+            found = unchanged or self._search.anywhere(old)
+        except OutOfBudgetError:
+            return SightingDraft(Sighting(anchor=None, how=_GAVE_UP, confidence=0, gave_up=True))
         if isinstance(found, Lost):
             return self._lost(found, file)
         unit = unit_at(found.file, found.start, found.end)
-        taken = self._renewed(trail, found)
         sighting = Sighting(
             anchor=None,
             how=found.how,
             confidence=round(found.confidence, 2),
             readable=found.file.is_readable(unit.start, unit.end),
         )
-        return Followed(sighting, taken)
+        return SightingDraft(sighting, self._renewed(old, found))
 
-    def _follow_file(self, trail: OldCode, file: File | None) -> Followed:
+    def _follow_file(self, old: OldCode, file: File | None) -> SightingDraft:
         if file is None:
-            candidates = tuple(Location(path, 1, 1) for _, path in self._changes.candidates[:5])
-            return Followed(
-                Sighting(anchor=None, how="the file is gone", confidence=0, candidates=candidates)
-            )
-        anchor = trail.anchor
-        moved = (
-            "a moved file with the same content" if file.blob == anchor.blob else "a moved and edited file"
-        )
-        sighting = Sighting(
-            anchor=None,
-            how="the same file" if file.path == anchor.path else moved,
-            confidence=1.0 if file.path == anchor.path or file.blob == anchor.blob else 0.9,
-            readable=file.is_readable(0, len(file.text)),
-        )
-        return Followed(sighting, self._whole_file(trail, file))
+            candidates = tuple(Location(path, 1, 1) for _, path in self._change.candidates[:5])
+            lost = Sighting(anchor=None, how="the file is gone", confidence=0, candidates=candidates)
+            return SightingDraft(lost)
+        if file.path == old.anchor.path:
+            how, confidence = "the same file", 1.0
+        elif file.blob == old.anchor.blob:
+            how, confidence = "a moved file with the same content", 1.0
+        else:
+            how, confidence = "a moved and edited file", 0.9
+        readable = file.is_readable(0, len(file.text))
+        sighting = Sighting(anchor=None, how=how, confidence=confidence, readable=readable)
+        return SightingDraft(sighting, self._whole_file(old, file))
 
-    def _whole_file(self, trail: OldCode, file: File) -> Taken:
-        """In a file that is too large to search, the lines stay as they were given."""
-        anchor = trail.anchor
+    def _whole_file(self, old: OldCode, file: File) -> AnchorDraft:
+        """In a file that is too large to search, the finding keeps its line numbers."""
+        anchor = old.anchor
         keeps_lines = file.is_opaque and anchor.end_line <= file.line_count
         return self._anchorer(file).whole_file((anchor.start_line, anchor.end_line) if keeps_lines else None)
 
-    def _lost(self, lost: Lost, file: File | None) -> Followed:
-        why, remains = lost.why, lost.remains
+    def _lost(self, lost: Lost, file: File | None) -> SightingDraft:
+        why, remains, draft = lost.why, lost.remains, None
         if remains:
             readable = remains.file.is_readable(remains.start, remains.end)
+            draft = self._anchorer(remains.file).found(remains.start, remains.end, comments=False)
         else:
             readable = file is None or not (file.is_opaque or file.limit or file.structure.errors)
-        if not readable and file:
-            why += f"; {file.path} " + (
-                "is binary" if file.is_binary else file.limit or "has syntax errors or conflicts"
-            )
+        if file and not readable:
+            trouble = "is binary" if file.is_binary else file.limit or "has syntax errors or conflicts"
+            why += f"; {file.path} {trouble}"
         sighting = Sighting(anchor=None, how=why, confidence=0, candidates=lost.candidates, readable=readable)
-        taken = self._anchorer(remains.file).found(remains.start, remains.end, False) if remains else None
-        return Followed(sighting, taken, is_lost=True)
+        return SightingDraft(sighting, draft, is_lost=True)
 
-    def same_version(self, trail: OldCode) -> Taken | None:
-        taken = self._unmoved(trail)
-        return taken if taken and taken.anchor.fingerprint == trail.anchor.fingerprint else None
-
-    def same_flagged(self, trail: OldCode) -> Taken | None:
-        taken = self._unmoved(trail)
-        return taken if taken and taken.anchor.flagged == trail.anchor.flagged else None
-
-    def _unmoved(self, trail: OldCode) -> Taken | None:
-        """The range in its own symbol, in the same file or that file moved."""
-        file = self._changes.successor
-        if file is None or _is_whole_file(trail):
-            return self._whole_file(trail, file) if file else None
-        if trail.anchor.symbol and trail.code.kind and trail.anchor.symbol not in file.named:
+    def in_place(self, old: OldCode) -> AnchorDraft | None:
+        """Finds the range in its own symbol, in the same file or in the file that it became."""
+        file = self._change.current
+        if file is None:
             return None
-        spot = same_version(trail, file) or self._search.in_place(trail, file)
-        return self._renewed(trail, spot) if spot else None
+        if _is_whole_file(old):
+            return self._whole_file(old, file)
+        if old.anchor.symbol and old.code.kind and old.anchor.symbol not in file.named:
+            return None
+        try:
+            found = same_version(old, file) or self._search.in_place(old, file)
+        except OutOfBudgetError:
+            return None
+        return self._renewed(old, found) if found else None
 
-    def _renewed(self, trail: OldCode, spot: Spot) -> Taken:
-        return self._anchorer(spot.file).found(
-            spot.start, spot.end, trail.code.comments, trail.context.margin
-        )
+    def _renewed(self, old: OldCode, found: Found) -> AnchorDraft:
+        return self._anchorer(found.file).found(found.start, found.end, old.code.comments, old.context.margin)
 
     def _anchorer(self, file: File) -> Anchorer:
         if file.path not in self._anchorers or self._anchorers[file.path].file is not file:
-            self._anchorers[file.path] = Anchorer(file, self._bodies, self._inventory)
+            self._anchorers[file.path] = Anchorer(file, self._bodies, self._file_index)
         return self._anchorers[file.path]
 
 
-def _is_whole_file(trail: OldCode) -> bool:
-    anchor = trail.anchor
-    return anchor.flagged == digest(anchor.fingerprint, "file")
+def _is_whole_file(old: OldCode) -> bool:
+    return old.anchor.flagged == digest(old.anchor.fingerprint, "file")

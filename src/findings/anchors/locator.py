@@ -1,21 +1,23 @@
-"""Takes anchors in a tree, and finds the code of earlier anchors in it."""
+"""The entry point: makes anchors in a tree, and finds the code of earlier anchors in it."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 import msgspec
 
-from findings.anchors.capture.build import Anchorer, Taken
-from findings.anchors.capture.context import Contexts
+from findings.anchors.capture.build import AnchorDraft, Anchorer
+from findings.anchors.capture.context import ContextWriter
 from findings.anchors.code.enclosing import Unit, fingerprint_of, nameless_words
 from findings.anchors.code.files import Files
-from findings.anchors.code.lookalikes import TwinFinder
-from findings.anchors.code.old_code import OldCode
+from findings.anchors.code.lookalikes import LookalikeFinder
+from findings.anchors.code.old_code import OldCode, StoredText
 from findings.anchors.code.resolve_place import lines_of, no_such_file, range_of, symbol_named, symbols_named
-from findings.anchors.follow import Followed, Follower
-from findings.anchors.search.tree_diff import Changes
+from findings.anchors.follow import Follower, SightingDraft
+from findings.anchors.search.file_change import FileChange
+from findings.anchors.search.tree_diff import TreeDiffs
 from findings.anchors.stored.bodies import Code, Context
-from findings.anchors.stored.file_index import Inventory
+from findings.anchors.stored.file_index import FileIndex
 from findings.anchors.stored.outline import Outline
 from findings.model.anchor import Anchor, Excerpt, Sighting
 from findings.model.bodies import Bodies, MemoryBodies, Ref
@@ -26,24 +28,28 @@ from findings.syntax.symbols import Symbol
 from findings.workers import spread
 
 Result = TypeVar("Result")
+_Key = tuple[str, ...]
 
 _MANY_FILES = 48
 _MANY_ANCHORS = 600
-"""Fewer are done sooner than workers are started."""
+"""With fewer files and anchors, the work takes less time than starting workers does."""
+_KEPT = 64
+"""How many recently used followers and stored texts stay in memory."""
 
 
 class Locator:
-    """One for each run. It reads and parses only the files that it is asked about."""
+    """Use one for each run. It reads and parses only the files that it needs."""
 
     def __init__(self, tree: Tree, bodies: Bodies, history: History | None = None) -> None:
         self._bodies = bodies
-        self._history = history
         self._files = Files(tree)
-        self._inventory = Inventory(tree, bodies)
-        self._twins = TwinFinder(self._files)
-        self._contexts = Contexts(bodies, self._inventory, self._twins)
+        self._file_index = FileIndex(tree, bodies)
+        self._lookalikes = LookalikeFinder(self._files)
+        self._contexts = ContextWriter(bodies, self._file_index, self._lookalikes)
         self._outlines: dict[Ref, Outline | None] = {}
-        self._changes: dict[Hashable, Changes] = {}
+        self._diffs = TreeDiffs(self._files, self._file_index, history)
+        self._followers: dict[_Key, Follower] = {}
+        self._stored_text = lru_cache(_KEPT)(lambda ref, path: StoredText(bodies.get(ref, Code), path))
 
     def anchor(self, place: Place) -> Anchor:
         [anchor] = self.anchors([place])
@@ -52,80 +58,88 @@ class Locator:
         return anchor
 
     def anchors(self, places: Sequence[Place]) -> list[Anchor | FindingsError]:
-        """An anchor for each place, or the reason why it has none."""
+        """For each place: its anchor, or the reason why it cannot have one."""
         if not places:
             return []
-        inventory = self._inventory.ref
+        file_index = self._file_index.ref
 
-        def take(indexes: list[int], bodies: Bodies) -> list[Taken | FindingsError]:
+        def draft_file(indexes: list[int], bodies: Bodies) -> list[AnchorDraft | FindingsError]:
             path = places[indexes[0]].path
             file = self._files.get(path)
             if file is None:
                 return [no_such_file(path, self._files.tree.blobs)] * len(indexes)
-            anchorer = Anchorer(file, bodies, inventory)
-            return [_taken_at(anchorer, places[index]) for index in indexes]
+            anchorer = Anchorer(file, bodies, file_index)
+            return [_draft_at(anchorer, places[index]) for index in indexes]
 
-        results = self._in_groups((place.path for place in places), take)
-        anchors = iter(self._contexts.complete([(r, None) for r in results if isinstance(r, Taken)]))
-        return [next(anchors) if isinstance(result, Taken) else result for result in results]
+        results = self._in_groups(((place.path,) for place in places), draft_file)
+        drafts = [(result, None) for result in results if isinstance(result, AnchorDraft)]
+        anchors = iter(self._contexts.complete(drafts))
+        return [next(anchors) if isinstance(result, AnchorDraft) else result for result in results]
 
     def locate(self, wanted: Sequence[tuple[Anchor, str | None]]) -> list[Sighting]:
-        """Where each anchor's code is now. With each comes the commit at which it was last seen."""
-        blobs = self._files.tree.blobs
-        trails = [
-            self._trail(anchor, commit) for anchor, commit in wanted if blobs.get(anchor.path) != anchor.blob
-        ]
-        sightings = iter(self._follow(trails) if trails else ())
+        """Where each anchor's code is now. Each anchor comes with the commit at which it was last seen."""
+        changed = [self._old_code(anchor, commit) for anchor, commit in wanted if not self._is_intact(anchor)]
+        sightings = iter(self._follow(changed) if changed else ())
         return [
             Sighting(anchor=anchor, how="the same file content")
-            if blobs.get(anchor.path) == anchor.blob
+            if self._is_intact(anchor)
             else next(sightings)
             for anchor, _ in wanted
         ]
 
-    def _follow(self, trails: list[OldCode]) -> list[Sighting]:
-        inventory = self._inventory.ref
-        # Workers must not read the store, so all that they need of it is read here.
-        for ref in {trail.context.inventory for trail in trails}:
-            self._inventory.since(ref)
+    def _is_intact(self, anchor: Anchor) -> bool:
+        return self._files.tree.blobs.get(anchor.path) == anchor.blob
 
-        def follow(indexes: list[int], bodies: Bodies) -> list[Followed]:
-            changes = Changes(trails[indexes[0]], self._files, self._inventory, self._history)
-            follower = Follower(changes, self._files, self._twins, bodies, inventory)
-            return [follower.follow(trails[index].fresh()) for index in indexes]
+    def _follow(self, olds: list[OldCode]) -> list[Sighting]:
+        file_index = self._file_index.ref
+        # Workers must not read the store, so everything that they need from it is read here.
+        for ref in {old.context.file_index for old in olds}:
+            self._file_index.since(ref)
 
-        results = self._in_groups(map(_version, trails), follow)
-        renewals = [(r.taken, trail) for r, trail in zip(results, trails, strict=True) if r.taken]
+        def follow_file(indexes: list[int], bodies: Bodies) -> list[SightingDraft]:
+            group = [olds[index] for index in indexes]
+            follower = Follower(FileChange(group[0], self._diffs), self._lookalikes, bodies, file_index)
+            # These copies are freed with their tokens, so that a large run does not keep them all.
+            stored = lru_cache(_KEPT)(lambda code: StoredText(code, group[0].anchor.path))
+            return [follower.follow(old.sharing(stored(old.code if old.has_code else None))) for old in group]
+
+        results = self._in_groups(map(_file_version, olds), follow_file)
+        renewals = [(each.draft, old.context) for each, old in zip(results, olds, strict=True) if each.draft]
         anchors = iter(self._contexts.complete(renewals))
-        return [result.completed(next(anchors)) if result.taken else result.sighting for result in results]
+        return [each.completed(next(anchors)) if each.draft else each.sighting for each in results]
 
     def find_version(self, anchor: Anchor) -> Anchor | None:
         """The same version of the code under the same name, in the same file or in that file moved."""
-        return self._find(anchor, Follower.same_version)
+        return self._find_in_place(anchor, lambda found: found.fingerprint == anchor.fingerprint)
 
     def find_flagged(self, anchor: Anchor) -> Anchor | None:
-        """The flagged tokens, unchanged, in the same symbol; never a twin that stood beside them."""
-        return self._find(anchor, Follower.same_flagged)
+        """The flagged tokens, unchanged, in the same symbol. A copy that stood beside them does not count."""
+        return self._find_in_place(anchor, lambda found: found.flagged == anchor.flagged)
 
-    def _find(self, anchor: Anchor, look: Callable[[Follower, OldCode], Taken | None]) -> Anchor | None:
-        if self._files.tree.blobs.get(anchor.path) == anchor.blob:
+    def _find_in_place(self, anchor: Anchor, accept: Callable[[Anchor], bool]) -> Anchor | None:
+        if self._is_intact(anchor):
             return anchor
-        trail = self._trail(anchor, None)
-        follower = Follower(
-            self._changes_for(trail), self._files, self._twins, self._bodies, self._inventory.ref
-        )
-        taken = look(follower, trail)
-        return self._contexts.carried_over(taken, trail) if taken else None
+        old = self._old_code(anchor, None)
+        key = _file_version(old)
+        if key not in self._followers:
+            if len(self._followers) == _KEPT:
+                del self._followers[next(iter(self._followers))]
+            change = FileChange(old, self._diffs)
+            self._followers[key] = Follower(change, self._lookalikes, self._bodies, self._file_index.ref)
+        draft = self._followers[key].in_place(old)
+        if draft is None or not accept(draft.anchor):
+            return None
+        return self._contexts.complete_without_search(draft, old.context)
 
     def changed_since(self, anchor: Anchor, commit: str | None) -> list[str]:
-        """The paths that are new or changed since the anchor was taken; all of them if that is unknown."""
-        paths = self._changes_for(self._trail(anchor, commit)).difference.paths
+        """The paths that are new or changed since the anchor was made. All paths, if that is unknown."""
+        paths = self._diffs.since(self._old_code(anchor, commit)).changed.paths
         edited = self._files.tree.blobs.get(anchor.path, anchor.blob) != anchor.blob
         return sorted(paths | {anchor.path} if edited else paths)
 
     def excerpt(self, anchor: Anchor) -> Excerpt | None:
-        """The source that the anchor stored. None when it was redacted, or the file was binary."""
-        return self._trail(anchor, None).excerpt()
+        """The source that the anchor stored. None if it was redacted, or if the file was binary."""
+        return self._old_code(anchor, None).excerpt()
 
     def source(self, path: str) -> str | None:
         file = self._files.get(path)
@@ -136,30 +150,28 @@ class Locator:
         return file.symbols if file else []
 
     def symbol_digest(self, path: str, name: str) -> str | None:
-        """The fingerprint of a symbol with its decorators; of all that have the name, if several do."""
+        """The fingerprint of a symbol with its decorators. If several have the name, it covers them all."""
         file = self._files.get(path)
         if file is None or not (symbols := symbols_named(file, name)):
             return None
         return fingerprint_of([word for symbol in symbols for word in nameless_words(file, Unit.of(symbol))])
 
-    def _trail(self, anchor: Anchor, commit: str | None) -> OldCode:
+    def _old_code(self, anchor: Anchor, commit: str | None) -> OldCode:
         context, outline = self._bodies.get(anchor.context, Context), None
         if context:
             if context.outline not in self._outlines:
                 self._outlines[context.outline] = Outline.load(self._bodies, context.outline)
             outline = self._outlines[context.outline]
-        return OldCode(anchor, commit, self._bodies.get(anchor.code, Code), context, outline)
-
-    def _changes_for(self, trail: OldCode) -> Changes:
-        if (key := _version(trail)) not in self._changes:
-            self._changes[key] = Changes(trail, self._files, self._inventory, self._history)
-        return self._changes[key]
+        return OldCode(anchor, commit, self._stored_text(anchor.code, anchor.path), context, outline)
 
     def _in_groups(
-        self, keys: Iterable[Hashable], task: Callable[[list[int], Bodies], list[Result]]
+        self, keys: Iterable[_Key], task: Callable[[list[int], Bodies], list[Result]]
     ) -> list[Result]:
-        """Runs the task once for the indexes of each key, and returns the results in the keys' order."""
-        groups: dict[Hashable, list[int]] = {}
+        """Groups the indexes of equal keys, and runs the task on each group, perhaps in a worker process.
+
+        The results come back in the order of the keys, and the bodies that the tasks wrote are stored.
+        """
+        groups: dict[_Key, list[int]] = {}
         for index, key in enumerate(keys):
             groups.setdefault(key, []).append(index)
 
@@ -167,7 +179,7 @@ class Locator:
             bodies = MemoryBodies()
             return task(indexes, bodies), list(bodies.pending.values())
 
-        jobs = list(groups.values())
+        jobs = [groups[key] for key in sorted(groups)]
         results: dict[int, Result] = {}
         worthwhile = len(jobs) >= _MANY_FILES or sum(map(len, jobs)) >= _MANY_ANCHORS
         for indexes, (done, raws) in zip(jobs, spread(run, jobs, worthwhile=worthwhile), strict=True):
@@ -177,12 +189,16 @@ class Locator:
         return [results[index] for index in range(len(results))]
 
 
-def _version(trail: OldCode) -> Hashable:
-    """Anchors with the same key have the same past."""
-    return trail.anchor.path, trail.anchor.blob, trail.context.inventory, trail.outline is None, trail.commit
+def _file_version(old: OldCode) -> _Key:
+    """Anchors with the same key were last seen in the same version of one file, in the same tree.
+
+    The tree comes first, so that sorting puts the files that share a `TreeDiff` together.
+    """
+    outline = old.context.outline if old.outline else ""
+    return old.commit or "", old.context.file_index, old.anchor.path, old.anchor.blob, outline
 
 
-def _taken_at(anchorer: Anchorer, place: Place) -> Taken | FindingsError:
+def _draft_at(anchorer: Anchorer, place: Place) -> AnchorDraft | FindingsError:
     file = anchorer.file
     try:
         if place.start_line is None and place.symbol is not None:
@@ -191,10 +207,8 @@ def _taken_at(anchorer: Anchorer, place: Place) -> Taken | FindingsError:
         if place.start_line is None or file.is_binary:
             return anchorer.whole_file()
         lines = lines_of(file, place)
-        return (
-            anchorer.whole_file(lines)
-            if file.is_opaque
-            else anchorer.asked(*range_of(file, place, lines), lines)
-        )
+        if file.is_opaque:
+            return anchorer.whole_file(lines)
+        return anchorer.asked(*range_of(file, place, lines), lines)
     except FindingsError as error:
         return error

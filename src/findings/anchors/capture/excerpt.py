@@ -1,4 +1,4 @@
-"""How much of the source an anchor stores, with its secrets masked."""
+"""Chooses the source text that an anchor stores, and masks the secrets in it."""
 
 from findings.anchors.code.enclosing import Unit
 from findings.anchors.code.files import File
@@ -8,22 +8,23 @@ from findings.syntax.tokens import JOINED, Tokens, lex
 from findings.text.secrets import mask
 
 MAX_STORED = 24_000
-"""Characters. Of a longer symbol or statement, a window around the flagged range is stored."""
+"""For a symbol or statement with more characters, only a window around the flagged range is stored."""
 _WINDOW_MARGIN = 600
 _LONG_RANGE_HEAD = 3000
-_NEIGHBOURS = 240
+_NEIGHBOUR_CHARACTERS = 240
 _FILE_HEAD = 1200
 _MASK_REACH = 400
-"""How far outside a window the name or the prefix that gives a secret away may stand."""
+"""How many characters before the stored text are read for a name or prefix that marks a secret."""
 
 
 def head_of(file: File) -> Code:
+    """The body for a finding about a whole file."""
     end = _line_end(file.text, min(_FILE_HEAD, len(file.text)))
     return Code(text=_masked(file, 0, end), file=True)
 
 
 def is_found_by_name(file: File, unit: Unit) -> bool:
-    """The keys of a list's items have only their position for a name, and that shifts."""
+    """Whether the unit has a stable name. A key inside a list is named by its index, which can shift."""
     symbol = unit.symbol
     if symbol is None or symbol.kind is not SymbolKind.KEY:
         return symbol is not None
@@ -33,25 +34,28 @@ def is_found_by_name(file: File, unit: Unit) -> bool:
 def code_of(
     file: File, unit: Unit, tokens: Tokens, span: tuple[int, int], comments: bool
 ) -> tuple[Code, list[tuple[int, int]]]:
-    """The body, and where the comments in its text are."""
+    """Returns the body to store, and the ranges of the comments in the body's text."""
     text = file.text
     first, last = tokens.starts[span[0]], tokens.ends[span[1] - 1]
     start, end = _window(file, unit, tokens, first, last)
     partial, named = (start, end) != (unit.start, unit.end), is_found_by_name(file, unit)
     line_start = text.rfind("\n", max(start - _MASK_REACH, 0), start) + 1
     prefix = text[line_start:start] if start - line_start <= _MASK_REACH else ""
-    indent = prefix if prefix.isspace() else " " * len(prefix) * file.lexicon.indented
+    indent = prefix
+    if not prefix.isspace():
+        # Where indentation has meaning, the first line must keep its column.
+        indent = " " * len(prefix) if file.lexicon.indented else ""
     plain, masked = indent + text[start:end], indent + _masked(file, start, end)
     shift = len(indent) - start
     at = None
     if partial or not named or masked != plain:
-        at = _moved(plain, masked, first + shift, False), _moved(plain, masked, min(last, end) + shift, True)
+        at = _masked_range(plain, masked, first + shift, min(last, end) + shift)
     code = Code(
         text=masked,
         kind=unit.symbol.kind if unit.symbol and named else None,
         at=at,
-        before="" if named else _masked(file, _line_start(text, start - _NEIGHBOURS, start), start),
-        after="" if named else _masked(file, end, _line_end(text, end + _NEIGHBOURS)),
+        before="" if named else _masked(file, _line_start(text, start - _NEIGHBOUR_CHARACTERS, start), start),
+        after="" if named else _masked(file, end, _line_end(text, end + _NEIGHBOUR_CHARACTERS)),
         partial=partial,
         whole=partial and span == tokens.trimmed(0, len(tokens)),
         cut_lines=text.count("\n", end, last),
@@ -69,9 +73,8 @@ def _window(file: File, unit: Unit, tokens: Tokens, first: int, last: int) -> tu
     if unit.end - unit.start <= MAX_STORED:
         return unit.start, unit.end
     start = _line_start(file.text, first - _WINDOW_MARGIN, first)
-    end = _line_end(
-        file.text, last + _WINDOW_MARGIN if last - first < MAX_STORED else first + _LONG_RANGE_HEAD
-    )
+    range_fits = last - first < MAX_STORED
+    end = _line_end(file.text, last + _WINDOW_MARGIN if range_fits else first + _LONG_RANGE_HEAD)
     low, high = tokens.span(start, end)
     # A window that began inside a long string would be read with its quotes the wrong way round.
     while tokens.starts[low] < first and tokens.words[low].startswith(('"', JOINED)):
@@ -80,30 +83,39 @@ def _window(file: File, unit: Unit, tokens: Tokens, first: int, last: int) -> tu
 
 
 def _line_start(text: str, offset: int, limit: int) -> int:
-    """The first start of a line at or after the offset; failing that, the limit."""
-    return 0 if offset <= 0 else text.find("\n", offset - 1, limit) + 1 or limit
+    """The start of the first line at or after the offset, or `limit` if no line starts before that."""
+    if offset <= 0:
+        return 0
+    return text.find("\n", offset - 1, limit) + 1 or limit
 
 
 def _line_end(text: str, offset: int) -> int:
-    end = text.find("\n", offset, offset + _NEIGHBOURS)
-    return end if end >= 0 else min(offset + _NEIGHBOURS, len(text))
+    end = text.find("\n", offset, offset + _NEIGHBOUR_CHARACTERS)
+    return end if end >= 0 else min(offset + _NEIGHBOUR_CHARACTERS, len(text))
 
 
 def _masked(file: File, start: int, end: int) -> str:
-    """Masked in its setting, since a cut may part a secret from what gives it away."""
+    """The range with its secrets masked. What marks a secret may lie outside it, so more is read."""
     text = file.text
     low = max(text.rfind("\n", 0, start) + 1, start - _MASK_REACH)
     key = text.rfind("PRIVATE KEY", max(start - 20_000, 0), start)
     low = min(low, key) if key >= 0 else low
-    setting = text[low : _line_end(text, end)]
-    masked = mask(setting)
-    if masked == setting:
+    surroundings = text[low : _line_end(text, end)]
+    masked = mask(surroundings)
+    if masked == surroundings:
         return text[start:end]
-    return masked[_moved(setting, masked, start - low, False) : _moved(setting, masked, end - low, True)]
+    return masked[slice(*_masked_range(surroundings, masked, start - low, end - low))]
 
 
-def _moved(plain: str, masked: str, offset: int, is_end: bool) -> int:
-    """An offset in the masked text, which has the same lines. Within a mask, it takes all of the line."""
+def _masked_range(plain: str, masked: str, start: int, end: int) -> tuple[int, int]:
+    return _masked_offset(plain, masked, start, is_end=False), _masked_offset(plain, masked, end, is_end=True)
+
+
+def _masked_offset(plain: str, masked: str, offset: int, is_end: bool) -> int:
+    """Maps an offset into the masked text, which has the same lines as the plain text.
+
+    An offset inside a secret moves to the start or the end of its line.
+    """
     if plain == masked:
         return offset
     number, column = plain.count("\n", 0, offset), offset - plain.rfind("\n", 0, offset) - 1
@@ -115,4 +127,4 @@ def _moved(plain: str, masked: str, offset: int, is_end: bool) -> int:
         return start + column
     if new.endswith(old[column:]):
         return start + len(new) - len(old) + column
-    return start + len(new) * is_end
+    return start + len(new) if is_end else start

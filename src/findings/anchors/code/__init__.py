@@ -1,1 +1,1 @@
-"""Reads code: today's, and the code that an anchor stored."""
+"""Reads the current files, and the code that an anchor stored."""

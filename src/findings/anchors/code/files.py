@@ -1,5 +1,6 @@
-"""A tree's files as text, each read and parsed when it is first needed."""
+"""A tree's files as text. Each is read and parsed when it is first needed."""
 
+from bisect import bisect_left
 from collections import OrderedDict
 from functools import cached_property
 
@@ -9,30 +10,52 @@ from findings.syntax.clauses import Passage
 from findings.syntax.languages import language_of
 from findings.syntax.limits import MAX_PARSED_CHARACTERS
 from findings.syntax.source import Source
+from findings.syntax.symbols import Symbol
 from findings.text.decoding import decode, is_binary
 
 _KEPT_CHARACTERS = 3_000_000
-"""Parsed text that stays in memory. Its tokens take some tens of bytes a character."""
+"""How much parsed text stays in memory. Its tokens take some tens of bytes for each character."""
 
 
 class File(Source):
-    """A source with what matching asks of it more than once."""
+    """A source file, with caches for what the findings in it all need."""
 
     def __init__(self, path: str, blob: str, data: bytes) -> None:
         self.blob = blob
         self.is_binary = is_binary(data)
         super().__init__(path, "" if self.is_binary else decode(data))
         self._passages: dict[tuple[int, int, bool], Passage] = {}
+        self._counts: dict[tuple[bytes, int, int], int] = {}
+        self._squeezed: dict[tuple[int, int], bytes] = {}
+        self.fingerprints: dict[tuple[int, int, bool], tuple[list[str], str]] = {}
+        """The cache of `findings.anchors.code.enclosing.fingerprinted`."""
         self.is_opaque = self.is_binary or len(self.text) > MAX_PARSED_CHARACTERS
-        """Followed only as a whole."""
+        """The file is binary or too large to search, so it is followed only as a whole."""
 
     @cached_property
     def outline(self) -> Outline:
         return Outline([], frozenset()) if self.is_opaque else Outline.of(self)
 
+    def count(self, squeezed: bytes, start: int = 0, end: int | None = None) -> int:
+        """How often a text occurs in the file, or in a range of it, when layout is ignored."""
+        end = len(self.text) if end is None else end
+        if (squeezed, start, end) not in self._counts:
+            if (start, end) not in self._squeezed:
+                self._squeezed[start, end] = squeeze(self.text[start:end])
+            self._counts[squeezed, start, end] = self._squeezed[start, end].count(squeezed)
+        return self._counts[squeezed, start, end]
+
     @cached_property
-    def squeezed(self) -> bytes:
-        return squeeze(self.text)
+    def statements_by_text(self) -> dict[bytes, list[tuple[int, int]]]:
+        """The ranges of the statements outside functions, by their squeezed text."""
+        ranges: dict[bytes, list[tuple[int, int]]] = {}
+        for start, end in self.structure.statements:
+            ranges.setdefault(squeeze(self.text[start:end]), []).append((start, end))
+        return ranges
+
+    def position_of(self, symbol: Symbol) -> int:
+        """The symbol's index in `symbols`, and so in the outline."""
+        return self.symbols.index(symbol, bisect_left(self.symbol_starts, symbol.start))
 
     def passage(self, start: int, end: int, comments: bool) -> Passage:
         if (start, end, comments) not in self._passages:
@@ -43,7 +66,7 @@ class File(Source):
 
     @cached_property
     def named(self) -> dict[str, list[int]]:
-        """Positions among the symbols, by name."""
+        """Indexes into `symbols`, by the full name."""
         positions: dict[str, list[int]] = {}
         for position, symbol in enumerate(self.symbols):
             positions.setdefault(symbol.name, []).append(position)
@@ -51,7 +74,7 @@ class File(Source):
 
 
 def family_of(path: str) -> object:
-    """Code moves only between files of one family: C and its headers, JavaScript and TypeScript."""
+    """Code is followed only between files of one family, such as JavaScript and TypeScript."""
     if language := language_of(path):
         return id(language.lexicon)
     name = path.rpartition("/")[2]
@@ -80,7 +103,7 @@ class Files:
         return file
 
     def words(self, path: str) -> list[bytes]:
-        """Without parsing. None are found in a file that is binary or too large."""
+        """The file's words, found without parsing. A file that is binary or too large has none."""
         data = self.tree.read(path) or b""
         if len(data) > 2 * MAX_PARSED_CHARACTERS or is_binary(data):
             return []

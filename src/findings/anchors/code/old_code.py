@@ -1,4 +1,4 @@
-"""What an anchor's bodies tell about the code as it was."""
+"""An anchor's code as it was when the anchor was made, read from the anchor's stored bodies."""
 
 from functools import cached_property
 from itertools import pairwise
@@ -12,119 +12,144 @@ from findings.syntax.lexicon import TEXT
 from findings.syntax.source import lexicon_of
 from findings.syntax.tokens import Lexed, Tokens, lex
 
-_NO_CONTEXT = Context(outline="", inventory="")
+_NO_CONTEXT = Context(outline="", file_index="")
+
+
+class StoredText:
+    """A stored body of code with its tokens. The anchors in one symbol share it."""
+
+    def __init__(self, code: Code | None, path: str) -> None:
+        self.exists = code is not None
+        self.code = code or Code(text="")
+        self.lexicon = TEXT if self.code.plain else lexicon_of(path)
+
+    @cached_property
+    def lexed(self) -> Lexed:
+        return lex(self.code.text, self.lexicon)
+
+    @cached_property
+    def passage(self) -> Passage:
+        text = self.code.text
+        tokens = self.lexed.with_comments(text) if self.code.comments else self.lexed.code
+        return Passage(text, tokens, self.lexicon)
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        return phrases_of(self.code.text, [] if self.code.comments else self.lexed.comments)
+
+    @cached_property
+    def vocabulary(self) -> frozenset[bytes]:
+        return frozenset(words_of(" ".join(self.passage.words)))
+
+    @cached_property
+    def comments(self) -> list[str]:
+        return [self.code.text[start:end] for start, end in self.lexed.comments]
 
 
 class OldCode:
-    """Any body may have been redacted: then `code` or `outline` is None, and the hashes must do."""
+    """An anchor with its bodies.
+
+    Any body may have been redacted. Then `has_code` is False or `outline` is None, and the search
+    has only the anchor's hashes to go by.
+    """
 
     def __init__(
         self,
         anchor: Anchor,
         commit: str | None,
-        code: Code | None,
+        stored: StoredText,
         context: Context | None,
         outline: Outline | None,
     ) -> None:
         self.anchor = anchor
         self.commit = commit
-        self.has_code = code is not None
-        self.code = code or Code(text="")
+        """The commit at which the anchor was last seen, if that is known."""
+        self.stored = stored
+        self.has_code = stored.exists
+        self.code = stored.code
         self.context = context or _NO_CONTEXT
         self.outline = outline
-        self.lexicon = TEXT if self.code.plain else lexicon_of(anchor.path)
 
-    def fresh(self) -> "OldCode":
-        """A copy that takes its tokens with it when it is dropped."""
-        code = self.code if self.has_code else None
-        return OldCode(self.anchor, self.commit, code, self.context, self.outline)
+    def sharing(self, stored: StoredText) -> "OldCode":
+        """A copy that uses another object for the same stored text."""
+        return OldCode(self.anchor, self.commit, stored, self.context, self.outline)
 
-    @cached_property
-    def _lexed(self) -> Lexed:
-        return lex(self.code.text, self.lexicon)
-
-    @cached_property
-    def tokens(self) -> Tokens:
-        return self._lexed.with_comments(self.code.text) if self.code.comments else self._lexed.code
-
-    @cached_property
+    @property
     def passage(self) -> Passage:
-        return Passage(self.code.text, self.tokens, self.lexicon)
+        return self.stored.passage
+
+    @property
+    def tokens(self) -> Tokens:
+        return self.stored.passage.tokens
 
     @cached_property
-    def setting(self) -> tuple[Passage, Span]:
-        """The code with its neighbours, and the flagged span in that."""
-        code = self.code
+    def with_neighbours(self) -> tuple[Passage, Span]:
+        """The code with the stored lines around it, and the flagged span within that."""
+        code, lexicon = self.code, self.stored.lexicon
+        if not code.before and not code.after:
+            return self.passage, self.span
         text = code.before + code.text + code.after
         cuts = (0, len(code.before), len(code.before) + len(code.text), len(text))
-        # Read apart: the neighbours were cut at a line, perhaps inside a string or a comment.
-        lexed = [lex(text, self.lexicon, start, end) for start, end in pairwise(cuts)]
+        # Each part is read separately, because a neighbour may begin or end inside a string or comment.
+        lexed = [lex(text, lexicon, start, end) for start, end in pairwise(cuts)]
         before, own, after = [part.with_comments(text) if code.comments else part.code for part in lexed]
         tokens = Tokens(
             before.words + own.words + after.words,
             before.starts + own.starts + after.starts,
             before.ends + own.ends + after.ends,
         )
-        return Passage(text, tokens, self.lexicon), (len(before) + self.span[0], len(before) + self.span[1])
+        return Passage(text, tokens, lexicon), (len(before) + self.span[0], len(before) + self.span[1])
 
     @cached_property
-    def span(self) -> tuple[int, int]:
-        """The flagged ones among `tokens`."""
+    def span(self) -> Span:
+        """The flagged range, as indexes into `tokens`."""
         if self.code.at:
             return self.tokens.span(*self.code.at)
         first, last = self.anchor.span
         return max(min(first, len(self.tokens)), 0), max(min(last, len(self.tokens)), 0)
 
-    @property
-    def flagged(self) -> list[str]:
-        return self.tokens.words[slice(*self.span)]
-
     @cached_property
     def is_whole(self) -> bool:
-        """Whether the finding is about all of its symbol or statement."""
-        return self.code.whole if self.code.partial else self.span == self.tokens.trimmed(0, len(self.tokens))
-
-    @property
-    def comments(self) -> list[str]:
-        return [self.code.text[start:end] for start, end in self._lexed.comments]
+        """Whether the whole symbol or statement is flagged."""
+        if self.code.partial:
+            return self.code.whole
+        return self.span == self.tokens.trimmed(0, len(self.tokens))
 
     @cached_property
-    def phrases(self) -> Phrases:
-        return phrases_of(self.code.text, [] if self.code.comments else self._lexed.comments)
+    def _name_parts(self) -> tuple[str, str, int | None]:
+        """The symbol's owner, its own name, and its position in the outline.
 
-    @cached_property
-    def vocabulary(self) -> frozenset[bytes]:
-        return frozenset(words_of(" ".join(self.tokens.words)))
-
-    @cached_property
-    def _naming(self) -> tuple[str, str, int | None]:
-        """Where the name splits is not stored: a test's title may hold dots."""
+        An own name may contain dots, as a test's title does, so the outline decides where to split.
+        """
         name = self.anchor.symbol or ""
         splits = [(name[:dot], name[dot + 1 :]) for dot in range(len(name)) if name[dot] == "."]
         splits = [*reversed(splits), ("", name)]
-        for owner, own in splits if self.outline else ():
-            positions = self.outline and self.outline.by_name.get((name_hash(owner), name_hash(own)))
-            if positions:
-                nth = self.context.copy[0] if self.code.kind else 0
-                return owner, own, positions[nth if 0 <= nth < len(positions) else 0]
+        if self.outline:
+            nth = self.context.copy[0] if self.code.kind else 0
+            for owner, own_name in splits:
+                if positions := self.outline.by_name.get((name_hash(owner), name_hash(own_name))):
+                    return owner, own_name, positions[nth if 0 <= nth < len(positions) else 0]
         return *splits[0], None
 
     @property
     def owner(self) -> str:
-        return self._naming[0]
+        """The name of the class or function around the symbol; empty at the top level."""
+        return self._name_parts[0]
 
     @property
     def own_name(self) -> str:
-        return self._naming[1]
+        return self._name_parts[1]
 
     @property
     def position(self) -> int | None:
-        """Of the anchor's symbol in the outline."""
-        return self._naming[2]
+        """The index of the anchor's symbol in the outline."""
+        return self._name_parts[2]
 
     @property
     def entry(self) -> OutlineEntry | None:
-        return self.outline.entries[self.position] if self.outline and self.position is not None else None
+        if self.outline is None or self.position is None:
+            return None
+        return self.outline.entries[self.position]
 
     def excerpt(self) -> Excerpt | None:
         anchor, code = self.anchor, self.code
@@ -133,9 +158,9 @@ class OldCode:
         text, first_line = code.text, 1
         if not code.file:
             first, last = self.span
-            whole = first >= last or (self.is_whole and code.kind)
-            above = 0 if whole else text.count("\n", 0, self.tokens.starts[first])
-            first_line = anchor.start_line + self.context.margin[0] - above - code.before.count("\n")
+            starts_with_text = first >= last or (self.is_whole and code.kind)
+            lines_above = 0 if starts_with_text else text.count("\n", 0, self.tokens.starts[first])
+            first_line = anchor.start_line + self.context.margin[0] - lines_above - code.before.count("\n")
             text = code.before + (text.lstrip(" \t") if code.before else text) + code.after
         return Excerpt(
             anchor.path, text.removesuffix("\n"), max(first_line, 1), anchor.start_line, anchor.end_line

@@ -1,4 +1,4 @@
-"""What a person typed, or a scanner reported, as a range of characters."""
+"""Turns a place that a person typed, or a scanner reported, into a range of characters."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -18,14 +18,12 @@ def no_such_file(path: str, known: Iterable[str]) -> FindingsError:
         return FindingsError(f"{path} is a folder.", "Name a file in it.")
     close = [other for other in paths if other.rpartition("/")[2].lower() == name]
     folder = path[: -len(name)]
-    close = close or get_close_matches(
-        path, [other for other in paths if other.startswith(folder)][:500], 3, 0.85
-    )
-    hint = (
-        f"Did you mean {' or '.join(close[:3])}?"
-        if close
-        else "Check the path; files that git ignores are left out."
-    )
+    if not close:
+        nearby = [other for other in paths if other.startswith(folder)]
+        close = get_close_matches(path, nearby[:500], n=3, cutoff=0.85)
+    hint = "Check the path. Files that git ignores cannot have findings."
+    if close:
+        hint = f"Did you mean {' or '.join(close[:3])}?"
     return FindingsError(f"There is no file {path} in the repository.", hint)
 
 
@@ -34,8 +32,8 @@ def lines_of(file: File, place: Place) -> tuple[int, int]:
     last = place.end_line if place.end_line is not None else first
     if first < 1 or last < first:
         raise FindingsError(
-            f"{first}-{last} is no range of lines.",
-            "Lines count from 1, and the first comes before the last.",
+            f"{first}-{last} is not a valid range of lines.",
+            "Line numbers start at 1, and the first must not be greater than the last.",
         )
     if last > file.line_count:
         raise FindingsError(
@@ -46,7 +44,7 @@ def lines_of(file: File, place: Place) -> tuple[int, int]:
 
 
 def range_of(file: File, place: Place, lines: tuple[int, int]) -> tuple[int, int]:
-    """Without blanks at its edges. Columns that select nothing are ignored."""
+    """The characters of a place, without surrounding white space. Columns that select nothing are ignored."""
     whole = start, end = file.range_of(*lines)
     if place.start_column is not None:
         start = min(start + max(place.start_column, 0), file.range_of(lines[0], lines[0])[1])
@@ -55,13 +53,12 @@ def range_of(file: File, place: Place, lines: tuple[int, int]) -> tuple[int, int
     if not file.text[start:end].strip():
         start, end = whole
     text = file.text[start:end]
-    return start + len(text) - len(text.lstrip()), start + max(
-        len(text.rstrip()), len(text) - len(text.lstrip())
-    )
+    start += len(text) - len(text.lstrip())
+    return start, start + len(text.strip())
 
 
 def symbols_named(file: File, typed: str) -> list[Symbol]:
-    """Those with this name, or else those whose names end with it. `::` and `#` may stand for a dot."""
+    """The symbols with this name, or else those whose names end with it. `::` and `#` count as dots."""
     dotted = typed.replace("::", ".").replace("#", ".").replace(" > ", ".").removesuffix("()")
     for name in (typed, dotted):
         if name in file.named:
@@ -77,16 +74,16 @@ def symbol_named(file: File, typed: str) -> Symbol:
         shown = ", ".join(f"{s.name} (lines {s.start_line}-{s.end_line})" for s in found[:_SHOWN])
         raise FindingsError(
             f"{typed!r} is ambiguous in {file.path}: {shown}{', …' if len(found) > _SHOWN else ''}.",
-            f"Give the whole name, or lines: {file.path}:{found[0].start_line}-{found[0].end_line}.",
+            f"Give the full name, or lines: {file.path}:{found[0].start_line}-{found[0].end_line}.",
         )
     if not file.symbols:
-        cause = file.limit or ("defines no symbols" if file.language else "is in no language with a grammar")
+        cause = file.limit or ("defines no symbols" if file.language else "is not in a supported language")
         raise FindingsError(
-            f"There is no {typed!r} in {file.path}, which {cause}.", "Give lines: PATH:FIRST-LAST."
+            f"There is no {typed!r} in {file.path}, which {cause}.", "Give line numbers, as PATH:FIRST-LAST."
         )
     names = {symbol.own_name: symbol.name for symbol in file.symbols} | {name: name for name in file.named}
     close = dict.fromkeys(names[name] for name in get_close_matches(typed, list(names), _SHOWN))
-    hint = (
-        f"Did you mean {' or '.join(close)}?" if close else f"It has {', '.join(list(file.named)[:_SHOWN])}."
-    )
+    hint = f"Its symbols include {', '.join(list(file.named)[:_SHOWN])}."
+    if close:
+        hint = f"Did you mean {' or '.join(close)}?"
     raise FindingsError(f"There is no symbol {typed!r} in {file.path}.", hint)

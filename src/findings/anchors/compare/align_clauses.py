@@ -8,40 +8,26 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
-from findings.anchors.compare.similarity import Terms, ratio, terms
+from findings.anchors.compare.clause_list import ClauseList
+from findings.anchors.compare.similarity import ratio
 from findings.syntax.clauses import Span
 from findings.syntax.punctuation import CLOSERS, OPENERS
 
 _EDITED = 0.45
-"""Between the same neighbours, a clause this alike is the old one, edited."""
+"""Between the same neighbours, a clause that is this similar is taken to be the old one, edited."""
 _MOVED = 0.75
-"""Anywhere else it must be this alike."""
+"""Anywhere else, a clause must be this similar."""
 _DISTINCTIVE = 3
-"""The terms that a clause needs to be recognised out of its order: `break` and `return 0` are anywhere."""
+"""A clause with fewer terms, such as `break` or `return 0`, is paired only where its neighbours are."""
 _MAX_CELLS = 20_000
+"""The most pairs of clauses that are compared in one gap."""
 _LONG_CLAUSE = 16
 
 
-class Side:
-    def __init__(self, words: list[str], clauses: list[Span]) -> None:
-        self.words = words
-        self.clauses = clauses
-        self.keys = [hash(tuple(words[first:last])) for first, last in clauses]
-
-    @cached_property
-    def terms(self) -> list[Terms]:
-        return [terms(self.words[first:last]) for first, last in self.clauses]
-
-    def across(self, first: int, last: int) -> range:
-        """The clauses that overlap a span of tokens."""
-        low = bisect_left(self.clauses, first + 1, key=lambda clause: clause[1])
-        return range(low, bisect_left(self.clauses, last, key=lambda clause: clause[0]))
-
-
 class Alignment:
-    """`pairs` maps old clauses to new ones, and `origins` the other way."""
+    """`pairs` maps old clauses to new ones, and `origins` maps new clauses to old ones."""
 
-    def __init__(self, old: Side, new: Side) -> None:
+    def __init__(self, old: ClauseList, new: ClauseList) -> None:
         self.old = old
         self.new = new
         self.pairs: dict[int, int] = {}
@@ -51,7 +37,7 @@ class Alignment:
             self._pair_in_order(olds, news)
         self._pair_moved()
 
-    def likeness(self, old: int, new: int) -> float:
+    def similarity(self, old: int, new: int) -> float:
         if self.old.keys[old] == self.new.keys[new]:
             return 1.0
         return 0.99 * ratio(self.old.terms[old], self.new.terms[new]) if self.old.terms[old] else 0.0
@@ -60,7 +46,7 @@ class Alignment:
         self.pairs[old], self.origins[new] = new, old
 
     def _pair_unique(self) -> None:
-        """Clauses that each side has once, and then the equal clauses next to those."""
+        """Pairs the clauses that occur once on each side, and then the equal clauses next to them."""
         old_counts, new_counts = Counter(self.old.keys), Counter(self.new.keys)
         places = {
             key: new for new, key in enumerate(self.new.keys) if new_counts[key] == old_counts[key] == 1
@@ -69,68 +55,63 @@ class Alignment:
         unique = [pair for pair in unique if len(self.old.terms[pair[0]]) >= _DISTINCTIVE]
         for old, new in unique:
             self._pair(old, new)
-        self._grow(unique)
+        self._pair_neighbours(unique)
 
-    def _grow(self, seeds: list[tuple[int, int]]) -> None:
-        """A step at a time from all sides, so that a repeated clause goes to its nearest neighbour."""
+    def _pair_neighbours(self, seeds: list[tuple[int, int]]) -> None:
+        """Grows all seeds one step at a time, so that a repeated clause is paired from the nearest seed."""
         edge = [(old, new, step) for step in (-1, 1) for old, new in seeds]
         while edge:
             reached = []
             for old, new, step in edge:
                 old, new = old + step, new + step
-                free = old not in self.pairs and new not in self.origins
-                inside = 0 <= old < len(self.old.keys) and 0 <= new < len(self.new.keys)
-                if (
-                    free
-                    and inside
-                    and self.old.keys[old] == self.new.keys[new]
-                    and not self._is_contested(old, new, step)
-                ):
+                if old in self.pairs or new in self.origins or not self._both_exist(old, new):
+                    continue
+                if self.old.keys[old] == self.new.keys[new] and not self._is_contested(old, new, step):
                     self._pair(old, new)
                     reached.append((old, new, step))
             edge = reached
 
+    def _both_exist(self, old: int, new: int) -> bool:
+        return 0 <= old < len(self.old.keys) and 0 <= new < len(self.new.keys)
+
     def _is_contested(self, old: int, new: int, step: int) -> bool:
-        """Whether the clauses further on differ and are still free: their order must settle it then."""
+        """Whether the next clauses differ and are unpaired. The whole gap is then paired in order."""
         old, new = old + step, new + step
-        if not (0 <= old < len(self.old.keys) and 0 <= new < len(self.new.keys)):
+        if not self._both_exist(old, new):
             return False
         return self.old.keys[old] != self.new.keys[new] and not (old in self.pairs and new in self.origins)
 
-    def backbone(self) -> list[tuple[int, int]]:
-        """The most pairs that kept their order."""
-        return _longest_rise(sorted(self.pairs.items()))
+    def ordered_pairs(self) -> list[tuple[int, int]]:
+        """The largest set of pairs that are in the same order on both sides."""
+        return _longest_increasing(sorted(self.pairs.items()))
 
     def gaps(self) -> Iterator[tuple[list[int], list[int]]]:
         """The unpaired clauses of each side between two pairs that kept their order."""
-        backbone = [
-            (-1, -1),
-            *self.backbone(),
-            (len(self.old.keys), len(self.new.keys)),
-        ]
-        for (old_from, new_from), (old_to, new_to) in pairwise(backbone):
+        bounds = [(-1, -1), *self.ordered_pairs(), (len(self.old.keys), len(self.new.keys))]
+        for (old_from, new_from), (old_to, new_to) in pairwise(bounds):
             olds = [old for old in range(old_from + 1, old_to) if old not in self.pairs]
             news = [new for new in range(new_from + 1, new_to) if new not in self.origins]
             if olds and news:
                 yield olds, news
 
     def _pair_in_order(self, olds: list[int], news: list[int]) -> None:
-        """The order-keeping pairs with the most likeness in all."""
+        """Pairs the clauses of a gap in order, so that their total similarity is greatest."""
         if len(olds) * len(news) > _MAX_CELLS:
             self._pair_equal(olds, news)
             return
+        # best[row][column] is the greatest total for olds[row:] and news[column:].
         best = [[0.0] * (len(news) + 1) for _ in range(len(olds) + 1)]
         for row in reversed(range(len(olds))):
             weight = min(len(self.old.terms[olds[row]]) + 1, 8)
             for column in reversed(range(len(news))):
-                likeness = self.likeness(olds[row], news[column])
-                gain = likeness**2 * weight + best[row + 1][column + 1] if likeness >= _EDITED else 0
+                similarity = self.similarity(olds[row], news[column])
+                gain = similarity**2 * weight + best[row + 1][column + 1] if similarity >= _EDITED else 0
                 best[row][column] = max(gain, best[row + 1][column], best[row][column + 1])
         row = column = 0
         while row < len(olds) and column < len(news):
-            if best[row][column] == best[row + 1][column] and self.likeness(olds[row], news[column]) < 1:
+            if best[row][column] == best[row + 1][column] and self.similarity(olds[row], news[column]) < 1:
                 row += 1
-            elif best[row][column] == best[row][column + 1] and self.likeness(olds[row], news[column]) < 1:
+            elif best[row][column] == best[row][column + 1] and self.similarity(olds[row], news[column]) < 1:
                 column += 1
             else:
                 self._pair(olds[row], news[column])
@@ -143,37 +124,38 @@ class Alignment:
                 self._pair(olds[block.a + step], news[block.b + step])
 
     def _pair_moved(self) -> None:
-        """Clauses that left their order. A much better partner also breaks up a weak pair."""
-        old_now = {old: self.likeness(old, new) for old, new in self.pairs.items()}
-        new_now = {self.pairs[old]: likeness for old, likeness in old_now.items()}
+        """Pairs clauses that changed their order. A much better partner also breaks up a weak pair."""
+        old_scores = {old: self.similarity(old, new) for old, new in self.pairs.items()}
+        new_scores = {self.pairs[old]: similarity for old, similarity in old_scores.items()}
         olds = [
-            i
-            for i in range(len(self.old.keys))
-            if old_now.get(i, 0) < 1 and len(self.old.terms[i]) >= _DISTINCTIVE
+            old
+            for old, terms in enumerate(self.old.terms)
+            if old_scores.get(old, 0) < 1 and len(terms) >= _DISTINCTIVE
         ]
-        news = [j for j in range(len(self.new.keys)) if new_now.get(j, 0) < 1]
+        news = [new for new in range(len(self.new.keys)) if new_scores.get(new, 0) < 1]
         if len(olds) * len(news) > 5 * _MAX_CELLS:
             return
-        offers = [(-self.likeness(old, new), abs(old - new), old, new) for old in olds for new in news]
+        offers = [(-self.similarity(old, new), abs(old - new), old, new) for old in olds for new in news]
         for negated, _, old, new in sorted(offer for offer in offers if -offer[0] >= _MOVED):
-            if -negated - 0.1 > max(old_now.get(old, 0), new_now.get(new, 0)):
+            similarity = -negated
+            if similarity - 0.1 > max(old_scores.get(old, 0), new_scores.get(new, 0)):
                 if old in self.pairs:
-                    new_now.pop(self.pairs[old])
+                    new_scores.pop(self.pairs[old])
                     del self.origins[self.pairs.pop(old)]
                 if new in self.origins:
-                    old_now.pop(self.origins[new])
+                    old_scores.pop(self.origins[new])
                     del self.pairs[self.origins.pop(new)]
                 self._pair(old, new)
-                old_now[old] = new_now[new] = -negated
+                old_scores[old] = new_scores[new] = similarity
 
     @cached_property
     def replaced(self) -> dict[int, int]:
-        """Unlike clauses that took each other's place between the same neighbours."""
+        """Pairs of dissimilar clauses, each of which is alone between the same neighbours."""
         return {olds[0]: news[0] for olds, news in self.gaps() if len(olds) == len(news) == 1}
 
 
-def _longest_rise(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The longest run of the pairs, taken in order, whose second numbers rise."""
+def _longest_increasing(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The longest subsequence of the pairs whose second numbers increase."""
     tails: list[int] = []
     earlier: list[int | None] = []
     for index, (_, new) in enumerate(pairs):
@@ -190,11 +172,11 @@ def _longest_rise(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
 def pair_tokens(
     old: list[str], old_span: Span, new: list[str], new_span: Span, depth: int = 0
 ) -> dict[int, int]:
-    """Equal tokens of two versions of a clause. A long list is paired item by item, so items don't blend."""
+    """Pairs the equal tokens of two versions of a clause. A long list is paired item by item."""
     if old_span[1] - old_span[0] > _LONG_CLAUSE and depth < 6:
-        olds, news = _items(old, old_span), _items(new, new_span)
+        olds, news = _list_items(old, old_span), _list_items(new, new_span)
         if len(olds) > 2 and len(news) > 1:
-            items = Alignment(Side(old, olds), Side(new, news))
+            items = Alignment(ClauseList(old, olds), ClauseList(new, news))
             pairs: dict[int, int] = {}
             for before, after in items.pairs.items():
                 pairs |= pair_tokens(old, olds[before], new, news[after], depth + 1)
@@ -203,8 +185,8 @@ def pair_tokens(
     return {old_span[0] + b.a + step: new_span[0] + b.b + step for b in blocks for step in range(b.size)}
 
 
-def _items(words: list[str], span: Span) -> list[Span]:
-    """Cut after the outermost commas, and at the brackets that hold those."""
+def _list_items(words: list[str], span: Span) -> list[Span]:
+    """Splits a span after its outermost commas, and at the brackets around those commas."""
     depth, marks = 0, []
     for index in range(*span):
         word = words[index]

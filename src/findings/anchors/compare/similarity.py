@@ -1,4 +1,4 @@
-"""How alike two runs of tokens are."""
+"""Measures how similar two runs of tokens are."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from functools import lru_cache
 from rapidfuzz.distance import Indel, Levenshtein
 
 Terms = str
-"""A character for each term, because strings are compared several times faster than lists."""
+"""A sequence of terms, with one character for each. Strings are compared several times faster than lists."""
 
 _NUMBERS: dict[str, int] = {}
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
@@ -25,44 +25,45 @@ def _parts(word: str) -> Terms:
 
 
 def terms(words: Sequence[str]) -> Terms:
-    """What carries meaning: operators, and the parts of names and strings, so `getUrl` is half like `url`."""
+    """The units that are compared: operators, and the words inside names and strings.
+
+    `getUrl` gives two terms, one of which it shares with `url`. Punctuation gives none.
+    """
     return "".join(map(_parts, words[:_MAX_COMPARED]))
 
 
 def ratio(old: Terms, new: Terms) -> float:
-    """From 0 to 1: the share of both that is in their longest common subsequence."""
+    """The share of both sequences that is in their longest common subsequence, from 0 to 1."""
     return Indel.normalized_similarity(old, new)
 
 
 def overlap(old: Terms, new: Terms) -> float:
-    """Like `ratio`, in any order."""
+    """Like `ratio`, but ignores the order of the terms."""
     return ratio("".join(sorted(old)), "".join(sorted(new)))
 
 
 def coverage(old: Terms, new: Terms) -> float:
-    """The share of the old that is in the new, in order."""
+    """The share of the old terms that the new ones contain in the same order."""
     return Indel.similarity(old, new) / (2 * len(old)) if old else 0.0
 
 
 def with_new_names(old: list[str], new: list[str]) -> list[str]:
-    """The old tokens, with each variable that seems to have been renamed under its new name."""
-    gone, came = _variables(old) - set(new), _variables(new) - set(old)
-    if not gone or not came or max(len(old), len(new)) > _MAX_COMPARED:
+    """The old tokens, in which each variable that seems to have been renamed has its new name."""
+    removed, added = _variables(old) - set(new), _variables(new) - set(old)
+    if not removed or not added or max(len(old), len(new)) > _MAX_COMPARED:
         return old
     votes: Counter[tuple[str, str]] = Counter()
-    blanked = ["" if word in gone else word for word in old], ["" if word in came else word for word in new]
-    for block in Levenshtein.opcodes(*blanked).as_matching_blocks():
+    # With these names blanked, a renamed variable lines up with its new name.
+    old_blanked = ["" if word in removed else word for word in old]
+    new_blanked = ["" if word in added else word for word in new]
+    for block in Levenshtein.opcodes(old_blanked, new_blanked).as_matching_blocks():
         if block.size > 2:
             pairs = zip(old[block.a : block.a + block.size], new[block.b : block.b + block.size], strict=True)
             votes.update(pair for pair in pairs if pair[0] != pair[1])
     names: dict[str, str] = {}
     for (before, after), count in votes.most_common():
-        if (
-            count > 1
-            and 2 * count >= old.count(before)
-            and before not in names
-            and after not in names.values()
-        ):
+        is_consistent = count > 1 and 2 * count >= old.count(before)
+        if is_consistent and before not in names and after not in names.values():
             names[before] = after
     return [names.get(word, word) for word in old] if names else old
 
@@ -74,12 +75,11 @@ def _variables(words: list[str]) -> set[str]:
 
 
 def occurrences(needle: list[str], words: list[str]) -> list[int]:
+    """Where a run of tokens starts in a short list of tokens."""
     found: list[int] = []
     index = -1
     for _ in range(words.count(needle[0]) if needle else 0):
         index = words.index(needle[0], index + 1)
-        if words[index + len(needle) - 1 : index + len(needle)] == needle[-1:] and (
-            words[index : index + len(needle)] == needle
-        ):
+        if words[index : index + len(needle)] == needle:
             found.append(index)
     return found

@@ -1,1 +1,1 @@
-"""Finds an anchor's code in a later version."""
+"""Finds an anchor's code in a later version of the repository."""

@@ -1,289 +1,200 @@
-"""Finds what became of an anchor's symbol."""
+"""Decides which current symbol an anchor's symbol has become, if any."""
 
-from functools import cached_property
+from bisect import bisect_left
 
-from msgspec import Struct
-
-from findings.anchors.code.enclosing import Unit, fingerprint_of, nameless_words
-from findings.anchors.code.files import File, Files
+from findings.anchors.code.files import File
 from findings.anchors.code.old_code import OldCode
-from findings.anchors.compare.similarity import Terms, coverage, ratio, terms, with_new_names
-from findings.anchors.search.preexisting import Novelty
-from findings.anchors.search.result import Lost, Spot
-from findings.anchors.search.tree_diff import Changes
-from findings.anchors.stored.outline import OutlineEntry, kinship, owner_of, words_of
-from findings.syntax.symbols import Symbol
+from findings.anchors.compare.clause_list import terms_of
+from findings.anchors.compare.similarity import terms
+from findings.anchors.search.preexisting import Preexisting
+from findings.anchors.search.rank_symbols import WORTH_SHOWING, SymbolCandidate, SymbolRanking
+from findings.anchors.search.result import Found, Lost, describe_tokens
+from findings.anchors.search.shared import SharedWork
+from findings.anchors.search.shortlist import MAX_IN_FILE
 
 _REWRITTEN = 0.6
-"""A symbol that kept its name but is less alike than this may have handed its code to another."""
+"""If a symbol kept its name but is less similar than this, its code may have gone to another symbol."""
 _ACCEPTED = 0.62
+"""The least score at which a symbol with another name or place is accepted."""
 _CLEAR_LEAD = 0.05
-_WORTH_SHOWING = 0.4
 _SHOWN = 5
-_MAX_FILES = 24
 
 
-class Candidate(Struct, frozen=True):
-    file: File
-    position: int
-    likeness: float
-    """Of its tokens to the old ones; 1 for the same fingerprint."""
-    score: float = 0.0
+class SymbolSearch:
+    def __init__(self, old: OldCode, shared: SharedWork) -> None:
+        self._old = old
+        self._budget = shared.budget
+        self._change = shared.change
+        self._preexisting = Preexisting(old, shared)
+        self._ranking = SymbolRanking(old, shared)
 
-    @property
-    def symbol(self) -> Symbol:
-        return self.file.symbols[self.position]
+    def run(self) -> Found | Lost:
+        if same_name := self.with_same_name():
+            return self._explained(self._swapped(same_name) or self._taken_over(same_name) or same_name)
+        ranked = self._ranking.ranked
+        contenders = self._contenders()
+        if not contenders or not self._is_strong(contenders[0]):
+            if ranked and ranked[0].score >= _ACCEPTED and ranked[:1] != contenders[:1]:
+                return self._lost("the code that resembles it may have existed before")
+            return self._lost("no new code is similar enough")
+        if not self._may_be_outranked(contenders[0]) and (chosen := self._choose(contenders)):
+            return self._explained(chosen)
+        return self._lost("several places are equally similar to it")
 
-    @property
-    def entry(self) -> OutlineEntry:
-        return self.file.outline.entries[self.position]
+    def _lost(self, reason: str) -> Lost:
+        shown = [each for each in self._ranking.ranked[:_SHOWN] if each.score >= WORTH_SHOWING]
+        locations = tuple(each.found().location for each in shown)
+        return Lost(f"{self._old.anchor.symbol} is gone, and {reason}", locations)
 
-    def spot(self, how: str = "", confidence: float = 1.0) -> Spot:
-        return Spot(self.file, self.symbol.start, self.symbol.end, how, confidence)
-
-
-def likely_files(trail: OldCode, vocabulary: frozenset[bytes], changes: Changes, files: Files) -> list[File]:
-    """The changed files that have most of some code's words. Only those are parsed."""
-    shares = [(-len(vocabulary & files.vocabulary(path)), path) for path in changes.related]
-    best = [path for shared, path in sorted(shares)[:_MAX_FILES] if -shared >= 0.35 * len(vocabulary)]
-    return [file for path in best if (file := files.get(path)) and not file.is_opaque]
-
-
-class HomeSearch:
-    def __init__(self, trail: OldCode, changes: Changes, files: Files, novelty: Novelty) -> None:
-        self._trail = trail
-        self._changes = changes
-        self._files = files
-        self._novelty = novelty
-
-    def run(self) -> Spot | Lost:
-        namesake = self.namesake()
-        if namesake:
-            return self._swapped(namesake) or self._explained(self._heir(namesake) or namesake)
-        ranked = self._ranked()
-        shown = tuple(c.spot().location for c in ranked[:_SHOWN] if c.score >= _WORTH_SHOWING)
-        free = [candidate for candidate in ranked if self._is_free(candidate)]
-        gone = f"{self._trail.anchor.symbol} is gone, and"
-        if not free or not self._is_strong(free[0]):
-            if ranked and ranked[0].score >= _ACCEPTED and ranked[:1] != free[:1]:
-                return Lost(f"{gone} what is like it may have been there before", shown)
-            return Lost(f"{gone} nothing new is enough like it", shown)
-        chosen = None if self._is_outshone(free[0], ranked[0]) else self._among_equals(self._tied(free))
-        return self._explained(chosen) if chosen else Lost(f"{gone} several places are as like it", shown)
-
-    def _is_strong(self, candidate: Candidate) -> bool:
-        """With neither its name nor its file to go by, more of the tokens must agree."""
-        # A function that leaves its file often becomes public on the way: `_load` or `load` to `Load`.
-        same_name = terms([candidate.symbol.own_name]) == terms([self._trail.own_name])
-        known = same_name or self._novelty.is_successor(candidate.file)
-        return candidate.score >= _ACCEPTED and (known or candidate.likeness >= 0.72)
-
-    def _is_outshone(self, free: Candidate, best: Candidate) -> bool:
-        """A much better candidate was set aside only because nothing is known of its file's past."""
-        return (
-            free.likeness < 0.95 and best.score > free.score + 0.1 and self._novelty.past(best.file) is None
-        )
-
-    def _tied(self, free: list[Candidate]) -> list[Candidate]:
-        # The weaker the best candidate is, the further ahead it must be.
-        best = free[0]
-        lead = _CLEAR_LEAD + 0.4 * (1 - best.likeness)
-        tied = [other for other in free if best.score - other.score < lead]
-        return [c for c in tied if self._novelty.is_new_symbol(c.file, c.position)] or tied
-
-    def _heir(self, namesake: Candidate) -> Candidate | None:
-        """The symbol that has the code, when the old name has been given to something else."""
-        if namesake.likeness >= _REWRITTEN or self._trail.code.partial or len(self._terms) <= 12:
-            return None
-        words = namesake.file.tokens(namesake.symbol.start, namesake.symbol.end).words
-        heirs = [
-            candidate
-            for candidate in self._ranked()
-            # A function that hands most of its work to a helper is still that function.
-            if candidate.likeness >= (0.97 if candidate.symbol.own_name in words else 0.85)
-            and self._is_free(candidate)
-        ]
-        return heirs[0] if len(heirs) == 1 else None
-
-    @cached_property
-    def _terms(self) -> Terms:
-        return terms(self._trail.tokens.words)
-
-    def _likeness(self, file: File, symbol: Symbol) -> float:
-        trail = self._trail
-        if self._is_unchanged(file, symbol):
-            return 1.0
-        words = file.tokens(symbol.start, symbol.end, trail.code.comments).words
-        if not trail.has_code:
-            return 0.0
-        if trail.code.partial:
-            return 0.9 * coverage(self._terms, terms(words)) ** 2
-        plain = ratio(self._terms, terms(words))
-        renamed = with_new_names(trail.tokens.words, words) if plain > 0.2 else trail.tokens.words
-        return 0.99 * max(plain, 0.95 * ratio(terms(renamed), terms(words)))
-
-    def _is_unchanged(self, file: File, symbol: Symbol) -> bool:
-        return fingerprint_of(nameless_words(file, Unit.of(symbol))) == self._trail.anchor.fingerprint
-
-    def _candidate(self, file: File, position: int) -> Candidate:
-        return Candidate(file, position, self._likeness(file, file.symbols[position]))
-
-    def namesake(self) -> Candidate | None:
-        """The symbol of the same name in the same file; of overloads, the one that no other accounts for."""
-        file, trail = self._changes.successor, self._trail
-        positions = file.named.get(trail.anchor.symbol or "", []) if file else []
+    def with_same_name(self) -> SymbolCandidate | None:
+        """The symbol with the same full name, in the same file or in the file that it became."""
+        file = self._change.current
+        positions = file.named.get(self._old.anchor.symbol or "", []) if file else []
         if not file or not positions:
             return None
-        nth, count = trail.context.copy
-        found = [self._candidate(file, position) for position in positions]
-        if len(found) == count == 1:
-            return found[0]
-        old = trail.entry
-        if same := [c for c in found if c.likeness == 1]:
-            return found[nth] if len(found) == count and nth < count and found[nth] in same else same[0]
-        if old is None or trail.outline is None:
-            return max(found, key=lambda candidate: candidate.likeness)
-        others = [trail.outline.entries[p] for p in trail.outline.by_name[old[:2]] if p != trail.position]
-        free = [c for c in found if not any(c.entry.content == o.content for o in others)]
-        free = [
-            c
-            for c in free
-            if c.entry.signature == old.signature or all(c.entry.signature != o.signature for o in others)
-        ]
-        free = [
-            c
-            for c in free
-            if c.entry.signature == old.signature
-            or not self._novelty.has_better_claim(c.file, c.position, c.likeness)
-        ]
-        best = max(free, key=lambda c: (c.entry.signature == old.signature, c.likeness), default=None)
-        return best if best and (best.entry.signature == old.signature or best.likeness >= 0.35) else None
+        nth, count = self._old.context.copy
+        if len(positions) == count > nth:
+            in_order = self._ranking.candidate(file, positions[nth])
+            if count == 1 or in_order.similarity == 1:
+                return in_order
+        return self._among_overloads(file, positions)
 
-    def _swapped(self, namesake: Candidate) -> Spot | None:
-        """When the name now belongs to a sibling's code, the old code under another name is the one."""
-        trail, file = self._trail, namesake.file
-        if namesake.likeness == 1 or trail.entry is None or trail.outline is None:
+    def _among_overloads(self, file: File, positions: list[int]) -> SymbolCandidate | None:
+        """Of several symbols with the anchor's name, the one that no other old overload accounts for."""
+        old, own = self._old, self._old.entry
+        self._budget.spend(len(positions))
+        if len(positions) > MAX_IN_FILE and old.has_code:
+            positions = sorted(set(positions).intersection(self._ranking.shortlist(file)))
+        overloads = [self._ranking.candidate(file, position) for position in positions]
+        best = max(overloads, key=lambda each: each.similarity, default=None)
+        if best is None or best.similarity == 1 or own is None or old.outline is None:
+            return best
+        others = [old.outline.entries[p] for p in old.outline.by_name[own.full_name] if p != old.position]
+        overloads = [each for each in overloads if all(each.entry.content != o.content for o in others)]
+        if same_signature := [each for each in overloads if each.entry.signature == own.signature]:
+            return max(same_signature, key=lambda each: each.similarity)
+        unclaimed = [
+            each
+            for each in overloads
+            if each.similarity >= 0.35
+            and all(each.entry.signature != other.signature for other in others)
+            and not self._preexisting.matches_another_better(each.file, each.position, each.similarity)
+        ]
+        return max(unclaimed, key=lambda each: each.similarity, default=None)
+
+    def _swapped(self, same_name: SymbolCandidate) -> SymbolCandidate | None:
+        """If the name now has a sibling's old body, the unchanged old body under another name."""
+        old, file = self._old, same_name.file
+        if same_name.similarity == 1 or old.entry is None or old.outline is None:
             return None
-        for position, entry in enumerate(file.outline.entries[: len(file.symbols)]):
-            if entry.content == trail.entry.content and position != namesake.position:
-                was = [trail.outline.entries[p].content for p in trail.outline.by_name.get(entry[:2], [])]
-                taken = any(e.content == namesake.entry.content for e in trail.outline.entries if e.name)
-                if taken and entry.content not in was and self._is_unchanged(file, file.symbols[position]):
-                    return self._explained(Candidate(file, position, 1.0))
+        had_that_body = old.outline.by_content.get(same_name.entry.content, [])
+        if not any(old.outline.entries[position].name for position in had_that_body):
+            return None
+        for position in file.outline.by_content.get(old.entry.content, [])[:MAX_IN_FILE]:
+            entry = file.outline.entries[position]
+            had_it_already = any(each.content == entry.content for each in old.outline.named(entry))
+            if entry.name and position != same_name.position and not had_it_already:
+                candidate = self._ranking.candidate(file, position)
+                if candidate.similarity == 1:
+                    return candidate
         return None
 
-    def _ranked(self) -> list[Candidate]:
-        trail, successor = self._trail, self._changes.successor
-        if trail.has_code:
-            files = likely_files(trail, trail.vocabulary, self._changes, self._files)
-        else:
-            files = [file for path in self._changes.related[:200] if (file := self._files.get(path))]
-        if successor and all(file.path != successor.path for file in files):
-            files.append(successor)
-        found = [
-            self._scored(self._candidate(file, position))
-            for file in files
-            for position, symbol in enumerate(file.symbols)
-            if self._is_worth_comparing(file, symbol)
-        ]
-        return sorted(
-            found, key=lambda candidate: (-candidate.score, candidate.file.path, candidate.position)
+    def _taken_over(self, same_name: SymbolCandidate) -> SymbolCandidate | None:
+        """The symbol that has the old code, if the old name has been given to different code."""
+        old = self._old
+        if same_name.similarity >= _REWRITTEN or old.code.partial or len(terms_of(old.passage)) <= 12:
+            return None
+        words = same_name.file.tokens(same_name.symbol.start, same_name.symbol.end).words
+        found = []
+        for candidate in self._ranking.ranked:
+            # A function that hands most of its work to a helper is still the same function.
+            least = 0.97 if candidate.symbol.own_name in words else 0.85
+            if candidate.similarity >= least and self._is_available(candidate):
+                found.append(candidate)
+        return found[0] if len(found) == 1 else None
+
+    def _is_available(self, candidate: SymbolCandidate) -> bool:
+        """Whether the candidate is new code that no other old symbol accounts for."""
+        preexisting, file, position = self._preexisting, candidate.file, candidate.position
+        if candidate.score < WORTH_SHOWING:
+            return False
+        is_new = preexisting.is_new_symbol(file, position)
+        if not is_new and not preexisting.was_overwritten(file, position, candidate.similarity):
+            return False
+        return not preexisting.matches_another_better(file, position, candidate.similarity)
+
+    def _contenders(self) -> list[SymbolCandidate]:
+        """The best available candidate, followed by those that it does not clearly beat."""
+        contenders: list[SymbolCandidate] = []
+        for candidate in self._ranking.ranked:
+            if contenders:
+                # The weaker the best candidate is, the further ahead it must be.
+                best = contenders[0]
+                if best.score - candidate.score >= _CLEAR_LEAD + 0.4 * (1 - best.similarity):
+                    break
+            if self._is_available(candidate):
+                contenders.append(candidate)
+        return contenders
+
+    def _is_strong(self, candidate: SymbolCandidate) -> bool:
+        """A candidate with neither the old name nor the old file needs more similar tokens."""
+        # A function that leaves its file often becomes public on the way: `_load` or `load` becomes `Load`.
+        same_name = terms([candidate.symbol.own_name]) == terms([self._old.own_name])
+        familiar = same_name or self._change.is_current(candidate.file)
+        return candidate.score >= _ACCEPTED and (familiar or candidate.similarity >= 0.72)
+
+    def _may_be_outranked(self, candidate: SymbolCandidate) -> bool:
+        """Whether a much better candidate was rejected only because its file's earlier content is unknown."""
+        best = self._ranking.ranked[0]
+        return (
+            candidate.similarity < 0.95
+            and best.score > candidate.score + 0.1
+            and self._preexisting.earlier_outline(best.file) is None
         )
 
-    def _is_worth_comparing(self, file: File, symbol: Symbol) -> bool:
-        trail = self._trail
-        if not trail.has_code:
-            return True
-        if symbol.kind is not trail.code.kind:
-            return False
-        if symbol.own_name == trail.own_name:
-            return True
-        shared = trail.vocabulary.intersection(words_of(file.text[symbol.start : symbol.end]))
-        return len(shared) >= 0.25 * len(trail.vocabulary)
-
-    def _scored(self, candidate: Candidate) -> Candidate:
-        trail, symbol = self._trail, candidate.symbol
-        name = (
-            1.0
-            if symbol.own_name == trail.own_name
-            else 0.6 * ratio(terms([trail.own_name]), terms([symbol.own_name]))
-        )
-        family = self._family(candidate)
-        # Any two short functions are much alike, so their likeness says less.
-        doubt = 2.5 / (len(self._terms) + 4) if trail.has_code else 0.1
-        score = candidate.likeness * (1 - doubt * (1 if candidate.likeness == 1 else 1.5)) - 0.1
-        score += 0.25 * name + 0.15 * family + 0.08 * self._is_in_place(candidate)
-        if score > _WORTH_SHOWING - 0.15:
-            score += 0.25 * self._same_comments(candidate)
-        return Candidate(candidate.file, candidate.position, candidate.likeness, score)
-
-    def _same_comments(self, candidate: Candidate) -> float:
-        """Comments are no part of the code, but they often outlive its names."""
-        file, symbol = candidate.file, candidate.symbol
-        then = terms(self._trail.comments)
-        now = terms([file.text[start:end] for start, end in file.lexed(symbol.start, symbol.end).comments])
-        return max(2 * ratio(then, now) - 1, 0) if len(then) >= 4 else 0.0
-
-    def _family(self, candidate: Candidate) -> float:
-        """From 0 to 1: whether the candidate stands among the old symbol's siblings."""
-        trail, file, old = self._trail, candidate.file, self._trail.entry
-        at_home = self._novelty.is_successor(file)
-        same_owner = owner_of(candidate.symbol.name, candidate.symbol.own_name) == trail.owner
-        if at_home and same_owner:
-            return 1.0
-        if old is None or trail.outline is None:
-            return 0.5 * at_home
-        then = [entry for entry in trail.outline.entries if entry.owner == old.owner and entry.name]
-        now = [entry for entry in file.outline.entries if entry.owner == candidate.entry.owner and entry.name]
-        return min(0.7 * kinship(then, now) + 0.3 * at_home + 0.5 * (same_owner and bool(trail.owner)), 1)
-
-    def _is_in_place(self, candidate: Candidate) -> float:
-        """The share of its two neighbours that were the old symbol's."""
-        trail = self._trail
-        if trail.outline is None or trail.position is None:
-            return 0.0
-        then = _neighbours(trail.outline.entries, trail.position)
-        now = _neighbours(candidate.file.outline.entries, candidate.position)
-        return sum(old == new for old, new in zip(then, now, strict=True)) / 2
-
-    def _is_free(self, candidate: Candidate) -> bool:
-        novelty, place = self._novelty, (candidate.file, candidate.position)
-        if candidate.score < _WORTH_SHOWING or novelty.has_better_claim(*place, candidate.likeness):
-            return False
-        return novelty.is_new_symbol(*place) or novelty.was_taken_over(*place, candidate.likeness)
-
-    def _among_equals(self, tied: list[Candidate]) -> Candidate | None:
-        rivals = self._novelty.equal_rivals()
-        best = tied[0]
-        if len(tied) == 1 and (len(rivals) <= 1 or best.symbol.own_name == self._trail.own_name):
+    def _choose(self, contenders: list[SymbolCandidate]) -> SymbolCandidate | None:
+        """Breaks a tie between candidates, or between old symbols with identical bodies."""
+        new = [each for each in contenders if self._preexisting.is_new_symbol(each.file, each.position)]
+        tied = new or contenders
+        best, identical = tied[0], self._preexisting.identical_vanished()
+        if len(tied) == 1 and (len(identical) <= 1 or best.symbol.own_name == self._old.own_name):
             return best
-        if len(rivals) == len(tied) and len({candidate.file.path for candidate in tied}) == 1:
-            # Twins that were all renamed at once are taken to have kept their order.
-            return sorted(tied, key=lambda candidate: candidate.position)[rivals.index(self._trail.position)]
+        if in_order := self._in_same_order(tied, identical):
+            return in_order
         if len(tied) == 1:
-            return best if self._is_in_place(best) == 1 else None
-        exact = [candidate for candidate in tied if candidate.likeness == 1]
-        return best if exact == [best] else None
+            return best if self._ranking.same_neighbours(best) == 1 else None
+        unchanged = [each for each in tied if each.similarity == 1]
+        return best if unchanged == [best] else None
 
-    def _explained(self, candidate: Candidate) -> Spot:
-        anchor, symbol, likeness = self._trail.anchor, candidate.symbol, candidate.likeness
-        tokens = "the same tokens" if likeness == 1 else f"similar tokens ({likeness:.0%} alike)"
-        if self._novelty.is_successor(candidate.file) and symbol.name == anchor.symbol:
-            moved = " in the moved file" if candidate.file.path != anchor.path else ""
-            edited = "" if likeness == 1 else ", edited"
-            return candidate.spot(
-                f"the same symbol{moved}{edited}", 1.0 if likeness == 1 else min(0.8 + likeness / 4, 0.99)
-            )
-        renamed = " under another name" if symbol.own_name != self._trail.own_name else ""
-        elsewhere = candidate.file.path != anchor.path
-        moved = " in another file" if elsewhere else "" if renamed else " in another scope"
-        return candidate.spot(
-            f"{tokens}{renamed}{moved}", 0.98 if likeness == 1 else min(0.5 + 0.45 * likeness, 0.95)
-        )
+    def _in_same_order(self, tied: list[SymbolCandidate], identical: list[int]) -> SymbolCandidate | None:
+        """Identical symbols that were all renamed at once are assumed to have kept their order."""
+        file, own = tied[0].file, self._old.position
+        if own is None or any(each.file.path != file.path for each in tied):
+            return None
+        positions = sorted(each.position for each in tied)
+        if len(positions) < len(identical):
+            # A shortlist holds only some of a large group of identical symbols.
+            positions = file.outline.by_content[tied[0].entry.content]
+        if len(positions) != len(identical):
+            return None
+        position = positions[bisect_left(identical, own)]
+        if position >= len(file.symbols) or not self._preexisting.is_new_symbol(file, position):
+            return next((each for each in tied if each.position == position), None)
+        return self._ranking.candidate(file, position)
 
-
-def _neighbours(entries: list[OutlineEntry], position: int) -> tuple[int, int]:
-    """The names of the siblings before and after; 0 at either end."""
-    owner = entries[position].owner
-    before = next((e.name for e in reversed(entries[:position]) if e.owner == owner), 0)
-    return before, next((e.name for e in entries[position + 1 :] if e.owner == owner), 0)
+    def _explained(self, candidate: SymbolCandidate) -> Found:
+        anchor, symbol, similarity = self._old.anchor, candidate.symbol, candidate.similarity
+        other_file = candidate.file.path != anchor.path
+        if self._change.is_current(candidate.file) and symbol.name == anchor.symbol:
+            how = "the same symbol in the moved file" if other_file else "the same symbol"
+            if similarity == 1:
+                return candidate.found(how)
+            return candidate.found(f"{how}, edited", min(0.8 + similarity / 4, 0.99))
+        how, renamed = describe_tokens(similarity), symbol.own_name != self._old.own_name
+        if renamed:
+            how += " under another name"
+        if other_file:
+            how += " in another file"
+        elif not renamed:
+            how += " in another scope"
+        return candidate.found(how, 0.98 if similarity == 1 else min(0.5 + 0.45 * similarity, 0.95))

@@ -1,4 +1,4 @@
-"""Follows code that has no name, by its own tokens and those of its neighbours."""
+"""Finds code that has no name, or a window on a long symbol, by its own tokens and its neighbours'."""
 
 from collections import Counter
 
@@ -6,108 +6,119 @@ from msgspec.structs import replace
 
 from findings.anchors.code.files import File
 from findings.anchors.code.old_code import OldCode
-from findings.anchors.compare.align_clauses import Side
+from findings.anchors.compare.clause_list import ClauseList, clauses_of, occurrences_in
 from findings.anchors.compare.map_range import VersionPair
-from findings.anchors.compare.similarity import Terms, occurrences, terms
-from findings.anchors.search.result import Spot
+from findings.anchors.compare.similarity import Terms, terms
+from findings.anchors.search.budget import WorkBudget
+from findings.anchors.search.result import Found, describe_tokens
 from findings.syntax.clauses import Passage, Span
 
 _COMMON = 200
-"""A clause that a file has more often than this says nothing about a place."""
+"""A clause that occurs more often than this says nothing about where the code is."""
 _SLACK = 12
+"""How many clauses are compared on either side of the place where the old text seems to be."""
+_SMALL_ENOUGH = 20_000
+"""With no hint of a place, two passages are still aligned if they have fewer pairs of clauses than this."""
 
 
-def follow_stretch(trail: OldCode, file: File, start: int, end: int) -> Spot | None:
+def find_by_text(old: OldCode, file: File, start: int, end: int, budget: WorkBudget) -> Found | None:
     """Looks for the flagged range between two offsets of a file."""
-    whole = file.passage(start, end, trail.code.comments)
-    spot = _stored_part(trail, file, whole)
-    return _with_the_rest(trail, spot, whole) if spot and trail.code.cut_lines else spot
+    scope = file.passage(start, end, old.code.comments)
+    found = _find_stored_text(old, file, scope, budget)
+    return _extend_to_end(old, found, scope) if found and old.code.cut_lines else found
 
 
-def _with_the_rest(trail: OldCode, spot: Spot, whole: Passage) -> Spot:
-    """Of a very long range only the start was stored. It ends with its statement, or keeps its length."""
-    old, file, tokens = trail.passage, spot.file, whole.tokens
-    head = next((first for first, _ in old.clauses if first >= trail.span[0]), 0)
-    if old.statement_ends(head)[-1] >= trail.span[1]:
-        start = tokens.span(spot.start, spot.end)[0]
-        first = next((first for first, _ in whole.clauses if first >= start), start)
-        end = tokens.ends[whole.statement_ends(first)[-1] - 1]
+def _extend_to_end(old: OldCode, found: Found, scope: Passage) -> Found:
+    """Only the start of a very long range is stored. It ends with its statement, or keeps its length."""
+    file, tokens = found.file, scope.tokens
+    first_clause = next((first for first, _ in old.passage.clauses if first >= old.span[0]), 0)
+    is_one_statement = old.passage.statement_ends(first_clause)[-1] >= old.span[1]
+    if is_one_statement:
+        start = tokens.span(found.start, found.end)[0]
+        first = next((first for first, _ in scope.clauses if first >= start), start)
+        end = tokens.ends[scope.statement_ends(first)[-1] - 1]
     else:
-        line = min(
-            file.line_of(spot.start) + trail.anchor.end_line - trail.anchor.start_line, file.line_count
-        )
+        length = old.anchor.end_line - old.anchor.start_line
+        line = min(file.line_of(found.start) + length, file.line_count)
         end = min(file.range_of(line, line)[1], tokens.ends[-1])
-    return replace(spot, end=max(end, spot.start + 1))
+    return replace(found, end=max(end, found.start + 1))
 
 
-def _stored_part(trail: OldCode, file: File, whole: Passage) -> Spot | None:
-    old, span = trail.setting
-    first, last = trail.tokens.trimmed(0, len(trail.tokens))
-    lead, length = trail.span[0] - first, span[1] - span[0]
-    copies = occurrences(trail.tokens.words[first:last], whole.words)
-    nth, count = (0, 1) if trail.code.kind else trail.context.copy
-    if len(copies) == count == 1 and not trail.context.echoes:
-        return _spot(file, whole, (copies[0] + lead, copies[0] + lead + length), 1.0)
-    regions = _regions(old, whole)
+def _find_stored_text(old: OldCode, file: File, scope: Passage, budget: WorkBudget) -> Found | None:
+    stored, span = old.with_neighbours
+    first, last = old.tokens.trimmed(0, len(old.tokens))
+    lead = old.span[0] - first  # The stored tokens before the flagged range.
+    copies = occurrences_in(old.tokens.words[first:last], scope)
+    budget.spend(len(copies))
+    nth, count = (0, 1) if old.code.kind else old.context.copy
+
+    def in_copy(start: int) -> Found:
+        return _found(file, scope, (start + lead, start + lead + span[1] - span[0]), 1.0)
+
+    if len(copies) == count == 1 and not old.context.repeats:
+        return in_copy(copies[0])
+    regions = _likely_regions(clauses_of(stored), clauses_of(scope))
     if len(regions) > 1 and len(copies) == count > nth:
-        return _spot(file, whole, (copies[nth] + lead, copies[nth] + lead + length), 1.0)
+        return in_copy(copies[nth])
     if len(regions) != 1:
         return None
-    part = whole.part(*regions[0])
-    image = VersionPair(old, part).image(span)
-    if image is None:
+    region = scope.part(*regions[0])
+    budget.spend(len(stored.words) + len(region.words))
+    mapped = VersionPair(stored, region).map(span)
+    if mapped is None:
         return None
-    start = image.span[0] - lead
-    if regions[0][0] + start in copies and len(copies) < count:
-        was = span[0] - lead
-        if not _has_same_neighbours(old, (was, was + last - first), part, (start, start + last - first)):
+    then, now, length = span[0] - lead, mapped.span[0] - lead, last - first
+    if len(copies) < count and regions[0][0] + now in copies:
+        # One of several equal copies was deleted. Only its neighbours can show that it was another one.
+        old_sides = _terms_beside(stored, (then, then + length))
+        new_sides = _terms_beside(region, (now, now + length))
+        if old_sides[0] != new_sides[0] and old_sides[1] != new_sides[1]:
             return None
-    return _spot(file, part, image.span, image.likeness)
+    return _found(file, region, mapped.span, mapped.similarity)
 
 
-def _has_same_neighbours(old: Passage, before: Span, new: Passage, after: Span) -> bool:
-    """Of equal copies, one fewer is left. The one at hand is ours only if what is beside it says so."""
-    return any(then == now for then, now in zip(_sides(old, before), _sides(new, after), strict=True))
-
-
-def _sides(passage: Passage, span: Span) -> tuple[Terms, Terms]:
+def _terms_beside(passage: Passage, span: Span) -> tuple[Terms, Terms]:
+    """The six terms before a span, and the six after it."""
     words = passage.words
     return terms(words[max(span[0] - 30, 0) : span[0]])[-6:], terms(words[span[1] : span[1] + 30])[:6]
 
 
-def _spot(file: File, passage: Passage, span: Span, likeness: float) -> Spot:
-    how = (
-        "the same tokens"
-        if likeness == 1
-        else f"similar tokens ({likeness:.0%} alike) among the same neighbours"
-    )
-    confidence = 1.0 if likeness == 1 else 0.5 + 0.45 * likeness
-    return Spot(file, passage.tokens.starts[span[0]], passage.tokens.ends[span[1] - 1], how, confidence)
+def _found(file: File, passage: Passage, span: Span, similarity: float) -> Found:
+    start, end = passage.tokens.starts[span[0]], passage.tokens.ends[span[1] - 1]
+    how = describe_tokens(similarity)
+    if similarity == 1:
+        return Found(file, start, end, how)
+    return Found(file, start, end, f"{how} among the same neighbours", 0.5 + 0.45 * similarity)
 
 
-def _regions(old: Passage, new: Passage) -> list[Span]:
-    """The spans of the new tokens where most of the old clauses are found together; several if they tie."""
+def _likely_regions(old: ClauseList, new: ClauseList) -> list[Span]:
+    """The span of new tokens in which the most old clauses occur together. Several spans mean a tie."""
+    everything = [(0, len(new.words))]
     reach = len(old.clauses) + _SLACK
     if len(new.clauses) <= 2 * reach:
-        return [(0, len(new.words))]
-    before, after = Side(old.words, old.clauses), Side(new.words, new.clauses)
-    places: dict[int, list[int]] = {key: [] for key in before.keys}
-    for position, key in enumerate(after.keys):
-        if key in places:
-            places[key].append(position)
-    votes: Counter[int] = Counter()
-    for position, key in enumerate(before.keys):
-        if 0 < len(places[key]) <= _COMMON:
-            weight = 1000 * min(len(before.terms[position]), 8) // len(places[key])
-            votes.update({place - position: weight for place in places[key]})
+        return everything
+    votes = _votes(old, new)
     if not votes:
-        return [(0, len(new.words))] if len(old.clauses) * len(new.clauses) < 20_000 else []
-    # Inserted and deleted clauses spread the votes of one place over offsets that lie close together.
+        return everything if len(old.clauses) * len(new.clauses) < _SMALL_ENOUGH else []
+    # Inserted and deleted clauses spread the votes for one place over offsets that lie close together.
     totals = {offset: votes[offset] + sum(votes.get(offset + d, 0) for d in range(-4, 5)) for offset in votes}
     most = max(totals.values())
-    offsets = sorted(offset for offset, total in totals.items() if total == most)
-    apart = [
-        offset for index, offset in enumerate(offsets) if not index or offset - offsets[index - 1] > _SLACK
-    ]
-    clauses = [new.clauses[max(offset - _SLACK, 0) : offset + reach] for offset in apart]
-    return [(region[0][0], min(region[-1][1] + 2, len(new.words))) for region in clauses]
+    regions: list[Span] = []
+    previous = None
+    for offset in sorted(offset for offset, total in totals.items() if total == most):
+        if previous is None or offset - previous > _SLACK:
+            clauses = new.clauses[max(offset - _SLACK, 0) : offset + reach]
+            regions.append((clauses[0][0], min(clauses[-1][1] + 2, len(new.words))))
+        previous = offset
+    return regions
+
+
+def _votes(old: ClauseList, new: ClauseList) -> Counter[int]:
+    """Each old clause votes for the offsets at which it occurs. A longer or rarer clause has more weight."""
+    votes: Counter[int] = Counter()
+    for clause, key in enumerate(old.keys):
+        places = new.by_key.get(key, [])
+        if 0 < len(places) <= _COMMON:
+            weight = 1000 * min(len(old.terms[clause]), 8) // len(places)
+            votes.update({place - clause: weight for place in places})
+    return votes

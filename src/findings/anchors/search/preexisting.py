@@ -1,168 +1,132 @@
-"""Matching is one to one: code that was already there, or that another symbol became, is not ours."""
+"""Rejects candidates that existed before the change, or that match another old symbol better.
 
-from functools import cached_property
+This is what makes matching one to one: deleted code is not "found" in a look-alike.
+"""
+
 from math import log
 
 from findings.anchors.code.files import File
-from findings.anchors.code.lookalikes import TwinFinder
 from findings.anchors.code.old_code import OldCode
-from findings.anchors.compare.similarity import ratio, terms
-from findings.anchors.search.tree_diff import Changes
+from findings.anchors.search.shared import SharedWork
+from findings.anchors.search.vanished import SAME_BODY, claim, symbol_similarity
 from findings.anchors.stored.file_index import path_key
-from findings.anchors.stored.outline import Outline, OutlineEntry
+from findings.anchors.stored.outline import Outline
+
+_EMPTY = Outline([], frozenset())
 
 
-class Novelty:
-    def __init__(self, trail: OldCode, changes: Changes, twins: TwinFinder) -> None:
-        self._trail = trail
-        self._changes = changes
-        self._twins = twins
+class Preexisting:
+    """Answers these questions for one anchor. A candidate is given by its file and its position."""
 
-    def is_successor(self, file: File) -> bool:
-        successor = self._changes.successor
-        return successor is not None and successor.path == file.path
+    def __init__(self, old: OldCode, shared: SharedWork) -> None:
+        self._old = old
+        self._shared = shared
+        self._change = shared.change
 
-    def past(self, file: File) -> Outline | None:
-        """What the file held before, where that is known."""
-        if self.is_successor(file) or file.path == self._changes.path:
-            original = None if self._trail.outline else self._changes.original
-            return original.outline if original else self._trail.outline
-        earlier = self._changes.earlier(file.path)
-        if earlier and earlier.path != self._changes.path:
+    def earlier_outline(self, file: File) -> Outline | None:
+        """What a file held when the anchor was made. None if that is unknown."""
+        change = self._change
+        if change.is_current(file) or file.path == change.path:
+            if self._old.outline is None and change.original:
+                return change.original.outline
+            return self._old.outline
+        earlier = change.tree.earlier(file.path)
+        if earlier and earlier.path != change.path:
             return earlier.outline
-        is_new = file.path in self._changes.difference.added
-        return Outline([], frozenset()) if is_new and not self._may_be_moved_twin(file) else None
+        if file.path in change.tree.changed.added and not self._lookalike_may_have_moved():
+            return _EMPTY
+        return None
 
-    def _may_be_moved_twin(self, file: File) -> bool:
-        """A new file may be an old twin's under another path."""
-        changes = self._changes
-        removed = changes.difference.removed.keys() - {path_key(changes.path)}
-        twins = self._trail.context.twins
-        if changes.old_tree:
+    def _lookalike_may_have_moved(self) -> bool:
+        """Whether a file with a close look-alike was removed. Any new file may then be that one, moved."""
+        tree = self._change.tree
+        if tree.old_tree:
             return False
-        return any(lacked == 0 and key in removed for key, lacked in twins.files.items())
-
-    def has_gained(self, file: File, start: int, end: int) -> bool:
-        """For a file whose past is unknown: whether a part holds more of the code than it can have then."""
-        trail = self._trail
-        if not (trail.has_code and trail.context.inventory) or file.path in self._changes.difference.added:
-            return False
-        code = file.text[start:end]
-        return self._twins.has_gained(file.path, code, trail.phrases, trail.context.twins, trail.anchor.path)
-
-    def is_new_symbol(self, file: File, position: int) -> bool:
-        past, entry, symbol = self.past(file), file.outline.entries[position], file.symbols[position]
-        if past is None:
-            return self.has_gained(file, symbol.start, symbol.end)
-        namesakes = [past.entries[p] for p in past.by_name.get(entry[:2], []) if self._is_other(file, p)]
-        if any(old.signature == entry.signature or old.content == entry.content for old in namesakes):
-            return False
-        return len(file.outline.by_name[entry[:2]]) > len(namesakes)
-
-    def was_taken_over(self, file: File, position: int, likeness: float) -> bool:
-        """Whether an old name now stands for our code, and no longer for its own."""
-        past, entry, own = self.past(file), file.outline.entries[position], self._trail.entry
-        namesakes = past.by_name.get(entry[:2], []) if past else []
-        if past is None or own is None or len(namesakes) != 1:
-            return False
-        # What enclosed our code had it all along, and looks more like it for losing one of two twins.
-        if self.is_successor(file) and f"{self._trail.owner}.".startswith(f"{file.symbols[position].name}."):
-            return False
-        before = past.entries[namesakes[0]]
-        if before.content in (entry.content, own.content):
-            return False
-        earlier = self._changes.original if self.is_successor(file) else self._changes.earlier(file.path)
-        if earlier and namesakes[0] < len(earlier.symbols):
-            return _likeness(earlier, namesakes[0], file, position) < likeness - 0.03
-        # A twin was about our size already, so it cannot have come much closer to it.
-        return _apart(before.size, own.size) - _apart(entry.size, own.size) > 0.25
-
-    def _is_other(self, file: File, position: int) -> bool:
-        return not (self.is_successor(file) and position == self._trail.position)
-
-    @cached_property
-    def _vanished(self) -> list[int]:
-        """The symbols of the anchor's file that are no longer there under their names."""
-        outline, successor = self._trail.outline, self._changes.successor
-        return _missing(outline, successor.outline if successor else None) if outline else []
-
-    def equal_rivals(self) -> list[int | None]:
-        """The vanished symbols with the same content as the anchor's, that one among them."""
-        outline, own = self._trail.outline, self._trail.entry
-        if outline is None or own is None:
-            return []
-        successor = self._changes.successor
-        names = {entry.name for entry in successor.outline.entries} if successor else set()
-        return [
-            position
-            for position in sorted({*self._vanished, self._trail.position or 0})
-            if outline.entries[position].content == own.content
-            and (position == self._trail.position or outline.entries[position].name not in names)
-        ]
-
-    def was_renamed(self, file: File, position: int) -> bool:
-        """Whether a symbol with a new name has the body, or the own name, of one that vanished."""
-        entry, past = file.outline.entries[position], self.past(file)
-        if past and len(file.outline.by_name[entry[:2]]) > len(past.by_name.get(entry[:2], ())) > 0:
-            return any(old.content == entry.content for old in past.entries)
-        sources = [
-            (self._trail.outline, self._vanished),
-            (past, _missing(past, file.outline) if past else []),
-        ]
         return any(
-            _claim(outline.entries[rival], entry) > 0
-            for outline, rivals in sources
-            for rival in rivals
-            if outline and not (outline is self._trail.outline and rival == self._trail.position)
+            lacked == 0 and key in tree.changed.removed and key != path_key(self._change.path)
+            for key, lacked in self._old.context.lookalikes.files.items()
         )
 
-    def has_better_claim(self, file: File, position: int, likeness: float) -> bool:
-        """Whether the symbol is more likely what became of another one that vanished."""
-        trail, entry = self._trail, file.outline.entries[position]
-        rivals = [(self._changes.original, trail.outline, p) for p in self._vanished if p != trail.position]
-        earlier = None if self.is_successor(file) else self._changes.earlier(file.path)
-        if earlier and earlier.path != self._changes.path:
-            rivals += [(earlier, earlier.outline, p) for p in _missing(earlier.outline, file.outline)]
-        own = _claim(trail.entry, entry) if trail.entry else 0
-        own = max(own, 4) if likeness == 1 else own
-        for source, outline, rival in rivals:
-            claim = _claim(outline.entries[rival], entry) if outline else 0
-            if claim > own or (claim == own >= 4 and outline is not trail.outline):
+    def has_gained(self, file: File, start: int, end: int) -> bool:
+        """For a file whose earlier content is unknown: whether a range is more like the anchor's code
+        than the whole file was."""
+        old = self._old
+        if not (old.has_code and old.context.file_index) or file.path in self._change.tree.changed.added:
+            return False
+        return self._shared.lookalikes.has_gained(
+            file.path, file.text[start:end], old.stored.phrases, old.context.lookalikes, old.anchor.path
+        )
+
+    def is_new_symbol(self, file: File, position: int) -> bool:
+        earlier, entry = self.earlier_outline(file), file.outline.entries[position]
+        if earlier is None:
+            return self.has_gained(file, file.symbols[position].start, file.symbols[position].end)
+        own = self._old.position if self._change.is_current(file) else None
+        same_name = earlier.by_name.get(entry.full_name, [])
+        self._shared.budget.spend(len(same_name))
+        others = [earlier.entries[other] for other in same_name if other != own]
+        if any(other.signature == entry.signature or other.content == entry.content for other in others):
+            return False
+        return len(file.outline.by_name[entry.full_name]) > len(others)
+
+    def was_overwritten(self, file: File, position: int, similarity: float) -> bool:
+        """Whether an existing symbol has had its own code replaced by the anchor's."""
+        change, own = self._change, self._old.entry
+        earlier, entry = self.earlier_outline(file), file.outline.entries[position]
+        same_name = earlier.by_name.get(entry.full_name, []) if earlier else []
+        if earlier is None or own is None or len(same_name) != 1:
+            return False
+        # A symbol that enclosed the anchor's code contained it all along.
+        if change.is_current(file) and f"{self._old.owner}.".startswith(f"{file.symbols[position].name}."):
+            return False
+        before = earlier.entries[same_name[0]]
+        if before.content in (entry.content, own.content):
+            return False
+        source = change.original if change.is_current(file) else change.tree.earlier(file.path)
+        if source and same_name[0] < len(source.symbols):
+            to_itself = symbol_similarity(source, same_name[0], file, position, self._shared.budget)
+            return to_itself < similarity - 0.03
+        # Only sizes are known. A look-alike already had about the anchor's size, and cannot come much closer.
+        return _size_gap(before.size, own.size) - _size_gap(entry.size, own.size) > 0.25
+
+    def identical_vanished(self) -> list[int]:
+        """The positions of the vanished symbols with the same body as the anchor's, including its own."""
+        own, position = self._old.entry, self._old.position
+        if own is None or position is None:
+            return []
+        positions = self._shared.vanished.by_content.get(own.content, [])
+        return positions if position in positions else sorted([*positions, position])
+
+    def was_renamed(self, file: File, position: int) -> bool:
+        """Whether a new symbol has the body or the own name of another symbol that vanished."""
+        entry, earlier = file.outline.entries[position], self.earlier_outline(file)
+        if earlier and len(file.outline.by_name[entry.full_name]) > len(earlier.named(entry)) > 0:
+            # A new overload shares its name with old symbols anyway, so only its body can tell.
+            return entry.content in earlier.by_content
+        if self._shared.vanished.strongest_claim(entry, self._old.position):
+            return True
+        elsewhere = self._shared.vanished_from(file)
+        return elsewhere is not None and elsewhere.strongest_claim(entry, None) > 0
+
+    def matches_another_better(self, file: File, position: int, similarity: float) -> bool:
+        """Whether a candidate is more likely to be another vanished symbol than the anchor's."""
+        old, entry = self._old, file.outline.entries[position]
+        own = claim(old.entry, entry) if old.entry else 0
+        if similarity == 1:
+            own = max(own, SAME_BODY)
+        groups = [(self._shared.vanished, old.position)]
+        if elsewhere := self._shared.vanished_from(file):
+            # A symbol that vanished from the candidate's own file wins a tie between equal bodies.
+            if elsewhere.strongest_claim(entry, None) == own >= SAME_BODY:
                 return True
-            if not (claim == own < 4 and source and rival < len(source.symbols)):
-                continue
-            if _likeness(source, rival, file, position) > likeness + 0.02:
-                return True
-        return False
+            groups.append((elsewhere, None))
+        if any(vanished.strongest_claim(entry, ignored) > own for vanished, ignored in groups):
+            return True
+        return own < SAME_BODY and any(
+            vanished.best_similarity(file, position, own, ignored) > similarity + 0.02
+            for vanished, ignored in groups
+        )
 
 
-def _apart(size: int, other: int) -> float:
+def _size_gap(size: int, other: int) -> float:
     return abs(log((size + 1) / (other + 1)))
-
-
-def _missing(then: Outline, now: Outline | None) -> list[int]:
-    return [
-        position
-        for position, entry in enumerate(then.entries)
-        if entry.name and not (now and _survives(entry, then, now))
-    ]
-
-
-def _survives(entry: OutlineEntry, then: Outline, now: Outline) -> bool:
-    namesakes = now.by_name.get(entry[:2], [])
-    return entry.identity in now.identities or len(namesakes) == len(then.by_name[entry[:2]]) == 1
-
-
-def _claim(old: OutlineEntry, new: OutlineEntry) -> int:
-    """The same body counts most, then the same name, then the same parameters too."""
-    named = old.name == new.name
-    return 4 * (old.content == new.content) + 2 * named + (named and old.signature == new.signature)
-
-
-def _likeness(old: File, before: int, new: File, after: int) -> float:
-    then, now = old.symbols[before], new.symbols[after]
-    if then.kind is not now.kind or not 1 / 3 < (then.end - then.start) / (now.end - now.start) < 3:
-        return 0.0
-    return 0.99 * ratio(
-        terms(old.tokens(then.start, then.end).words), terms(new.tokens(now.start, now.end).words)
-    )

@@ -1,4 +1,4 @@
-"""What a search comes to, before it is an anchor again."""
+"""The two results of a search."""
 
 from msgspec import Struct
 
@@ -6,8 +6,8 @@ from findings.anchors.code.files import File
 from findings.model.anchor import Location
 
 
-class Spot(Struct, frozen=True):
-    """A range of characters in one of today's files, and the evidence that led there."""
+class Found(Struct, frozen=True):
+    """A range of characters in a current file, and the evidence that led there."""
 
     file: File
     start: int
@@ -26,5 +26,9 @@ class Spot(Struct, frozen=True):
 class Lost(Struct, frozen=True):
     why: str
     candidates: tuple[Location, ...] = ()
-    remains: Spot | None = None
-    """The symbol that held the flagged range."""
+    remains: Found | None = None
+    """The symbol that held the flagged range, if that symbol still exists."""
+
+
+def describe_tokens(similarity: float) -> str:
+    return "the same tokens" if similarity == 1 else f"similar tokens ({similarity:.0%} alike)"

@@ -1,130 +1,132 @@
 """Looks for an anchor's code, from the strongest evidence to the weakest."""
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from findings.anchors.code.enclosing import Unit
-from findings.anchors.code.files import File, Files
-from findings.anchors.code.lookalikes import TwinFinder
+from findings.anchors.code.files import File
+from findings.anchors.code.lookalikes import LookalikeFinder
 from findings.anchors.code.old_code import OldCode
-from findings.anchors.compare.map_range import VersionPair
-from findings.anchors.search.by_symbol import HomeSearch
-from findings.anchors.search.by_text import follow_stretch
-from findings.anchors.search.extracted import Departures
-from findings.anchors.search.preexisting import Novelty
-from findings.anchors.search.result import Lost, Spot
-from findings.anchors.search.tree_diff import Changes
-from findings.anchors.search.unchanged import flagged_in
+from findings.anchors.search.by_symbol import SymbolSearch
+from findings.anchors.search.by_text import find_by_text
+from findings.anchors.search.extracted import MovedCodeSearch
+from findings.anchors.search.file_change import FileChange
+from findings.anchors.search.result import Found, Lost
+from findings.anchors.search.shared import SharedWork
+from findings.anchors.search.unchanged import by_flagged_hash
 from findings.syntax.naming import SymbolKind
+
+_REDACTED = "the stored code was erased"
+
+
+class _InSymbol(Struct, frozen=True):
+    """The flagged range inside its own symbol."""
+
+    found: Found
+    strength: float = 1.0
+    """How surely this is still the flagged code, and not something that replaced it."""
 
 
 class AnchorSearch:
-    """For the anchors of one version of one file. Those in one symbol share the search for it."""
+    """Searches for the anchors of one version of one file. Either method may raise `OutOfBudgetError`."""
 
-    def __init__(self, changes: Changes, files: Files, twins: TwinFinder) -> None:
-        self._changes = changes
-        self._files = files
-        self._twins = twins
-        self._homes: dict[object, Spot | Lost] = {}
-        self._comparisons: dict[object, VersionPair] = {}
+    def __init__(self, change: FileChange, lookalikes: LookalikeFinder) -> None:
+        self._change = change
+        self._shared = SharedWork(change, lookalikes)
+        self._symbols: dict[object, Found | Lost] = {}
 
-    def run(self, trail: OldCode) -> Spot | Lost:
-        novelty = Novelty(trail, self._changes, self._twins)
-        departures = Departures(trail, self._changes, self._files, novelty)
-        if not trail.has_code:
-            return self._by_hashes(trail, novelty)
-        if trail.code.kind is None:
-            return self._unnamed(trail, departures)
-        home = self._home(trail, novelty)
-        if isinstance(home, Lost):
-            return departures.from_lost_symbol() or home
-        if trail.is_whole:
-            return home
-        here = self._within(trail, home)
-        return (
-            departures.from_symbol(home, here)
-            or (here and here[0])
-            or Lost(f"the flagged code is no longer in {home.location.symbol}", departures.considered, home)
-        )
+    def anywhere(self, old: OldCode) -> Found | Lost:
+        self._shared.budget.add_finding()
+        if not old.has_code:
+            return self._by_hashes(old)
+        moved = MovedCodeSearch(old, self._shared)
+        if old.code.kind is None:
+            return self._without_name(old, moved)
+        symbol = self._symbol(old)
+        if isinstance(symbol, Lost):
+            return moved.into_caller() or symbol
+        if old.is_whole:
+            return symbol
+        inside = self._in_symbol(old, symbol)
+        if elsewhere := moved.out_of_symbol(symbol, inside.strength if inside else None):
+            return elsewhere
+        if inside:
+            return inside.found
+        return Lost(f"the flagged code is no longer in {symbol.location.symbol}", moved.considered, symbol)
 
-    def in_place(self, trail: OldCode, file: File) -> Spot | None:
-        """The range where it was: in the symbol of the same name, or among the same neighbours."""
-        novelty = Novelty(trail, self._changes, self._twins)
-        if trail.has_code and trail.code.kind is None:
-            return self._stretch(trail, Departures(trail, self._changes, self._files, novelty))
-        home = HomeSearch(trail, self._changes, self._files, novelty).namesake()
-        if home is None:
+    def in_place(self, old: OldCode, file: File) -> Found | None:
+        """Looks only where the range was: in the symbol of the same name, or among the same neighbours."""
+        self._shared.budget.add_finding()
+        if old.has_code and old.code.kind is None:
+            return self._among_neighbours(old, MovedCodeSearch(old, self._shared))
+        symbol = SymbolSearch(old, self._shared).with_same_name()
+        if symbol is None:
             return None
-        if not trail.has_code:
-            return flagged_in(trail, file, Unit.of(home.symbol))
-        here = (home.spot(), 1.0) if trail.is_whole else self._within(trail, home.spot())
-        return here and here[0]
+        if not old.has_code:
+            return by_flagged_hash(old, file, Unit.of(symbol.symbol))
+        if old.is_whole:
+            return symbol.found()
+        inside = self._in_symbol(old, symbol.found())
+        return inside.found if inside else None
 
-    def _home(self, trail: OldCode, novelty: Novelty) -> Spot | Lost:
-        anchor = trail.anchor
-        key = anchor.symbol, anchor.code, anchor.fingerprint, trail.context.copy
-        if key not in self._homes:
-            self._homes[key] = HomeSearch(trail, self._changes, self._files, novelty).run()
-        return self._homes[key]
+    def _symbol(self, old: OldCode) -> Found | Lost:
+        """What became of the anchor's symbol. The anchors in one symbol share the answer."""
+        key = old.anchor.symbol, old.anchor.code, old.anchor.fingerprint, old.context.copy
+        if key not in self._symbols:
+            self._symbols[key] = SymbolSearch(old, self._shared).run()
+        return self._symbols[key]
 
-    def _within(self, trail: OldCode, home: Spot) -> tuple[Spot, float] | None:
-        """The flagged range inside its symbol, and how surely it is still that code."""
-        file = home.file
-        if trail.code.partial:
-            spot = follow_stretch(trail, file, home.start, home.end)
-            if spot is None:
+    def _in_symbol(self, old: OldCode, symbol: Found) -> _InSymbol | None:
+        file = symbol.file
+        if old.code.partial:
+            found = find_by_text(old, file, symbol.start, symbol.end, self._shared.budget)
+            if found is None:
                 return None
-            return replace(spot, how=home.how, confidence=spot.confidence * home.confidence), 1.0
-        new = file.passage(home.start, home.end, trail.code.comments)
-        key = trail.anchor.code, file.path, home.start, home.end
-        if key not in self._comparisons:
-            symbol = file.symbol_around(home.start, home.end)
-            renamed = (
-                {trail.own_name: symbol.own_name} if symbol and trail.own_name not in new.words else None
-            )
-            self._comparisons[key] = VersionPair(trail.passage, new, renamed)
-        image = self._comparisons[key].image(trail.span)
-        if image is None:
+            return _InSymbol(replace(found, how=symbol.how, confidence=found.confidence * symbol.confidence))
+        new = file.passage(symbol.start, symbol.end, old.code.comments)
+        renamed = {}
+        if (now := file.symbol_around(symbol.start, symbol.end)) and old.own_name not in new.words:
+            renamed[old.own_name] = now.own_name
+        mapped = self._shared.pair(old.passage, new, renamed).map(old.span)
+        if mapped is None:
             return None
-        start, end = new.tokens.starts[image.span[0]], new.tokens.ends[image.span[1] - 1]
-        edited = "" if image.likeness == 1 else f"; the flagged code is {image.likeness:.0%} like what it was"
-        confidence = home.confidence * (0.6 + 0.4 * image.likeness)
-        return Spot(file, start, end, home.how + edited, confidence), max(
-            image.likeness, 0.89 * image.in_place
-        )
+        how, similarity = symbol.how, mapped.similarity
+        if similarity < 1:
+            how += f"; the flagged code is {similarity:.0%} like what it was"
+        start, end = new.tokens.starts[mapped.span[0]], new.tokens.ends[mapped.span[1] - 1]
+        found = Found(file, start, end, how, symbol.confidence * (0.6 + 0.4 * similarity))
+        return _InSymbol(found, max(similarity, 0.89) if mapped.in_place else similarity)
 
-    def _stretch(self, trail: OldCode, departures: Departures) -> Spot | None:
-        file = self._changes.successor
-        if file and not file.is_opaque:
-            for start, end in self._scopes(trail, file):
-                spot = follow_stretch(trail, file, start, end)
-                if spot and not departures.was_already_there(spot):
-                    return replace(
-                        spot, how=spot.how + " in the moved file" * (file.path != trail.anchor.path)
-                    )
-        return None
-
-    def _unnamed(self, trail: OldCode, departures: Departures) -> Spot | Lost:
-        file, here = self._changes.successor, self._stretch(trail, departures)
+    def _without_name(self, old: OldCode, moved: MovedCodeSearch) -> Found | Lost:
+        """For statements outside functions, and for plain text."""
+        here = self._among_neighbours(old, moved)
         if here and here.confidence == 1:
             return here
-        gone = "the flagged code is gone" if file else "the file is gone"
-        return departures.from_statement(here) or here or Lost(gone, departures.considered)
+        if found := moved.from_top_level(has_replacement=here is not None) or here:
+            return found
+        why = "the flagged code is gone" if self._change.current else "the file is gone"
+        return Lost(why, moved.considered)
 
-    @staticmethod
-    def _scopes(trail: OldCode, file: File) -> list[tuple[int, int]]:
-        owners = [file.symbols[position] for position in file.named.get(trail.anchor.symbol or "", [])]
-        return [(o.start, o.end) for o in owners if o.kind is SymbolKind.TYPE] or [(0, len(file.text))]
+    def _among_neighbours(self, old: OldCode, moved: MovedCodeSearch) -> Found | None:
+        file = self._change.current
+        if file is None or file.is_opaque:
+            return None
+        owners = [file.symbols[position] for position in file.named.get(old.anchor.symbol or "", [])]
+        scopes = [(owner.start, owner.end) for owner in owners if owner.kind is SymbolKind.TYPE]
+        for start, end in scopes or [(0, len(file.text))]:
+            found = find_by_text(old, file, start, end, self._shared.budget)
+            if found and not moved.existed_before(found):
+                if file.path != old.anchor.path:
+                    return replace(found, how=f"{found.how} in the moved file")
+                return found
+        return None
 
-    def _by_hashes(self, trail: OldCode, novelty: Novelty) -> Spot | Lost:
-        """Without the stored code, only what is unchanged can be recognised."""
-        anchor = trail.anchor
-        home = self._home(trail, novelty) if anchor.symbol else Lost("")
-        if isinstance(home, Lost):
-            return Lost("the stored code was erased, and nothing has its fingerprint", home.candidates)
-        symbol = home.file.symbol_around(home.start, home.end)
-        spots = flagged_in(trail, home.file, Unit.of(symbol)) if symbol else None
-        return (
-            replace(spots, how=home.how)
-            if spots
-            else Lost("the stored code was erased, and the symbol has changed", (), home)
-        )
+    def _by_hashes(self, old: OldCode) -> Found | Lost:
+        """Without the stored code, only unchanged code can be recognised."""
+        symbol = self._symbol(old) if old.anchor.symbol else Lost("")
+        if isinstance(symbol, Lost):
+            return Lost(f"{_REDACTED}, and no code has its fingerprint", symbol.candidates)
+        now = symbol.file.symbol_around(symbol.start, symbol.end)
+        if now and (found := by_flagged_hash(old, symbol.file, Unit.of(now))):
+            return replace(found, how=symbol.how)
+        return Lost(f"{_REDACTED}, and the symbol has changed", remains=symbol)

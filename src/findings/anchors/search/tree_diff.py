@@ -1,175 +1,213 @@
-"""What differs between today's tree and the one in which an anchor was last seen."""
+"""What differs between the current tree and an earlier one. The anchors of all files share this."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from findings.anchors.code.files import File, Files, family_of
 from findings.anchors.code.old_code import OldCode
-from findings.anchors.stored.file_index import Difference, Inventory, blob_key, path_key
-from findings.anchors.stored.outline import Outline
+from findings.anchors.compare.word_index import WordIndex
+from findings.anchors.stored.file_index import ChangedFiles, FileIndex, blob_key, path_key
+from findings.anchors.stored.outline import Outline, words_of
 from findings.model.tree import History, Tree
 
-_SAME_FILE = 0.5
-_CLEAR_LEAD = 0.1
-_MAX_COMPARED = 60
-"""New files that are parsed in search of one that moved."""
+_PATHS_COMPARED = 120
+_KEPT_DIFFS = 8
 
 
-def difference_from(earlier: Mapping[str, str], now: Mapping[str, str]) -> Difference:
+def file_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def without_suffix(path: str) -> str:
+    return path.rsplit(".", 1)[0]
+
+
+def path_similarity(one: str, other: str) -> float:
+    """From 0 to 1. The files' names count for more than their folders."""
+    from findings.anchors.compare.similarity import ratio, terms
+
+    names = ratio(terms([without_suffix(file_name(one))]), terms([without_suffix(file_name(other))]))
+    folders = ratio(terms([one.rpartition("/")[0]]), terms([other.rpartition("/")[0]]))
+    return 0.7 * names + 0.3 * folders
+
+
+def _path_words(path: str) -> list[bytes]:
+    """Whole names, and the parts of names, so that `OrderList.java` shares a word with `order_table.py`."""
+    from findings.anchors.compare.similarity import terms
+
+    return [*words_of(path), *(b"%d" % ord(term) for term in terms([path]))]
+
+
+class PathIndex:
+    """Finds the paths that are most similar to a given one."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.paths = sorted(paths)
+        self._index = WordIndex(self.paths, _path_words)
+
+    def like(self, path: str) -> list[str]:
+        if len(self.paths) <= _PATHS_COMPARED:
+            return self.paths
+        return self._index.shortlist(set(_path_words(path)), _PATHS_COMPARED)
+
+    def nearest(self, path: str) -> str | None:
+        return max(self.like(path), key=lambda other: path_similarity(other, path), default=None)
+
+
+_NO_PATHS = PathIndex(())
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, PathIndex]:
+    groups: dict[str, list[str]] = {}
+    for key, path in pairs:
+        groups.setdefault(key, []).append(path)
+    return {key: PathIndex(paths) for key, paths in groups.items()}
+
+
+def _compare(earlier: Mapping[str, str], now: Mapping[str, str]) -> ChangedFiles:
     differing = [path for path, _ in now.items() - earlier.items()]
-    return Difference(
+    return ChangedFiles(
         frozenset(path for path in differing if path not in earlier),
         frozenset(path for path in differing if path in earlier),
         {path_key(path): blob_key(earlier[path]) for path in earlier.keys() - now.keys()},
     )
 
 
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]
+class TreeDiff:
+    """Combines two sources, either of which may be missing: the stored file index, and the old commit.
 
+    `committed` says whether the old commit has the anchored version of the file. If it does not, the
+    anchor was made on uncommitted code, and its file index is more recent than the commit.
+    """
 
-def path_likeness(one: str, other: str) -> float:
-    from findings.anchors.compare.similarity import ratio, terms
-
-    names = ratio(terms([_name(one).rsplit(".", 1)[0]]), terms([_name(other).rsplit(".", 1)[0]]))
-    return 0.7 * names + 0.3 * ratio(terms([one.rpartition("/")[0]]), terms([other.rpartition("/")[0]]))
-
-
-class Changes:
-    """Shared by the anchors that were last seen in one version of one file."""
-
-    def __init__(self, trail: OldCode, files: Files, inventory: Inventory, history: History | None) -> None:
-        self.path = trail.anchor.path
-        self.outline = trail.outline
-        self._trail = trail
+    def __init__(
+        self, files: Files, indexed: ChangedFiles | None, old_tree: Tree | None, committed: bool
+    ) -> None:
         self._files = files
-        self._inventory = inventory
-        self._history = history
-        self._earlier: dict[str, File | None] = {}
+        self._indexed = indexed
+        self.old_tree = old_tree
+        self._committed = committed
+        self._blobs = files.tree.blobs
+        self._old_files = Files(old_tree) if old_tree else None
+        self._sources: dict[str, str] = {}
+        self._outlines: dict[str, Outline | None] = {}
+        self._rewritten: dict[object, WordIndex[str]] = {}
+        self._added: dict[object, PathIndex] = {}
 
     @cached_property
-    def old_tree(self) -> Tree | None:
-        commit = self._trail.commit
-        return self._history.tree_at(commit) if self._history and commit else None
+    def changed(self) -> ChangedFiles:
+        """With neither source, every file counts as edited."""
+        indexed = self._indexed
+        if self.old_tree is None or (indexed and not self._committed):
+            return indexed or ChangedFiles(frozenset(), frozenset(self._blobs), {})
+        by_git = _compare(self.old_tree.blobs, self._blobs)
+        if indexed is None:
+            return by_git
+        added = by_git.added & indexed.added
+        return ChangedFiles(added, (by_git.paths & indexed.paths) - added, by_git.removed)
 
     @cached_property
-    def difference(self) -> Difference:
-        blobs, ref = self._files.tree.blobs, self._trail.context.inventory
-        noted = self._inventory.since(ref) if ref else None
-        # The anchor may be of uncommitted code; then its commit is older than its inventory.
-        if self.old_tree and (noted is None or self.old_tree.blobs.get(self.path) == self._trail.anchor.blob):
-            known = difference_from(self.old_tree.blobs, blobs)
-            if noted is None:
-                return known
-            added = known.added & noted.added
-            return Difference(added, (known.paths & noted.paths) - added, known.removed)
-        return noted or Difference(frozenset(), frozenset(blobs), {})
+    def removed_blobs(self) -> Counter[str]:
+        """How many removed files had each content, by its blob key."""
+        return Counter(self.changed.removed.values())
 
     @cached_property
-    def related(self) -> list[str]:
-        """The other new and edited files to which this one's code can have moved."""
-        family, blobs = family_of(self.path), self._files.tree.blobs
-        others = {blob for key, blob in self.difference.removed.items() if key != path_key(self.path)}
-        others.discard(blob_key(self._trail.anchor.blob))
+    def _changed_by_blob(self) -> dict[str, PathIndex]:
+        return _grouped((blob_key(self._blobs[path]), path) for path in self.changed.paths)
+
+    def changed_with_blob(self, blob: str) -> PathIndex:
+        """The new and edited files that have this content."""
+        return self._changed_by_blob.get(blob_key(blob), _NO_PATHS)
+
+    def _with_new_content(self, paths: Iterable[str], family: object) -> list[str]:
+        """Leaves out files of other families, and files that were only moved."""
         return sorted(
             path
-            for path in self.difference.paths
-            if path != self.path and family_of(path) == family and blob_key(blobs[path]) not in others
+            for path in paths
+            if family_of(path) == family and blob_key(self._blobs[path]) not in self.removed_blobs
         )
 
+    def rewritten(self, family: object) -> WordIndex[str]:
+        """The files of a family that have new content, indexed by the words in them."""
+        if family not in self._rewritten:
+            paths = self._with_new_content(self.changed.paths, family)
+            self._rewritten[family] = WordIndex(paths, self._files.vocabulary)
+        return self._rewritten[family]
+
+    def added(self, family: object) -> PathIndex:
+        """The new files of a family, except those that were only moved."""
+        if family not in self._added:
+            self._added[family] = PathIndex(self._with_new_content(self.changed.added, family))
+        return self._added[family]
+
     @cached_property
-    def original(self) -> File | None:
-        """The anchor's own file as it was, if git still has it."""
-        blob = self._trail.anchor.blob
-        data = self._history.read_blob(blob) if self._history else None
-        return None if data is None else File(self.path, blob, data)
+    def _added_by_stem(self) -> dict[str, PathIndex]:
+        return _grouped((without_suffix(path), path) for path in self.changed.added)
+
+    def added_with_other_suffix(self, path: str) -> list[str]:
+        return self._added_by_stem.get(without_suffix(path), _NO_PATHS).paths
+
+    @cached_property
+    def _removed_paths(self) -> list[str]:
+        """The file index has only hashes, so the paths are known only from the old commit."""
+        return sorted(self.old_tree.blobs.keys() - self._blobs.keys()) if self.old_tree else []
+
+    @cached_property
+    def _removed_by_name(self) -> dict[str, PathIndex]:
+        return _grouped((file_name(path), path) for path in self._removed_paths)
+
+    @cached_property
+    def _removed_by_blob(self) -> dict[str, PathIndex]:
+        blobs = self.old_tree.blobs if self.old_tree else {}
+        return _grouped((blobs[path], path) for path in self._removed_paths)
+
+    def removed_with_blob(self, blob: str) -> PathIndex:
+        return self._removed_by_blob.get(blob, _NO_PATHS)
+
+    def earlier_path(self, path: str) -> str | None:
+        """A current file's path in the old commit. A new file is matched to a removed one of its name."""
+        if self.old_tree is None:
+            return None
+        if path in self.old_tree.blobs:
+            return path
+        if path not in self._sources:
+            self._sources[path] = self._removed_by_name.get(file_name(path), _NO_PATHS).nearest(path) or ""
+        return self._sources[path] or None
 
     def earlier(self, path: str) -> File | None:
-        """Another file as it was, if git still has it; for a new file, the removed one of its name."""
-        if path not in self._earlier:
-            tree, source = self.old_tree, path
-            if tree and path not in tree.blobs:
-                namesakes = [other for other in self.removed_paths if _name(other) == _name(path)]
-                source = max(namesakes, key=lambda other: path_likeness(other, path), default=path)
-            data = tree.read(source) if tree else None
-            self._earlier[path] = (
-                File(source, tree.blobs[source], data) if tree and data is not None else None
-            )
-        return self._earlier[path]
+        """A current file as it was in the old commit, if git still has that."""
+        source = self.earlier_path(path)
+        return self._old_files.get(source) if self._old_files and source else None
 
-    @cached_property
-    def removed_paths(self) -> list[str]:
-        """Known only with history."""
-        return sorted(self.old_tree.blobs.keys() - self._files.tree.blobs.keys()) if self.old_tree else []
+    def outline(self, path: str) -> Outline | None:
+        """The outline of a current file. It is small, and is kept after the file leaves the cache."""
+        if path not in self._outlines:
+            file = self._files.get(path)
+            self._outlines[path] = file.outline if file else None
+        return self._outlines[path]
 
-    @cached_property
-    def successor(self) -> File | None:
-        """The anchor's file as it is now, wherever that is."""
-        if self.path in self._files.tree.blobs:
-            file = self._files.get(self.path)
-            return (file and self._displaced(file)) or file
-        ranked = self.candidates
-        if (
-            not ranked
-            or ranked[0][0] < _SAME_FILE
-            or (ranked[1:] and ranked[0][0] - ranked[1][0] < _CLEAR_LEAD)
-        ):
-            return None
-        return self._files.get(ranked[0][1])
 
-    def _displaced(self, file: File) -> File | None:
-        """Where the anchor's file went, if another file was renamed onto its path."""
-        outline, ref = self.outline, self._trail.context.inventory
-        noted = self._inventory.since(ref) if ref else None
-        if not (outline and noted and noted.removed and noted.added) or outline.likeness(file.outline) >= 0.4:
-            return None
-        names = {entry[:2] for entry in outline.entries if entry.name}
-        # What is left after a split is still all ours; a stranger is not.
-        if 2 * sum(entry[:2] in names for entry in file.outline.entries) >= len(file.symbols):
-            return None
-        return (
-            self._files.get(self.candidates[0][1])
-            if self.candidates and self.candidates[0][0] >= 0.8
-            else None
-        )
+class TreeDiffs:
+    """Provides the `TreeDiff` for each anchor, and keeps the most recent ones."""
 
-    @cached_property
-    def candidates(self) -> list[tuple[float, str]]:
-        """The files that the anchor's file may have become, best first, with their scores."""
-        blobs, blob = self._files.tree.blobs, self._trail.anchor.blob
-        pool = self.difference.added or (self.difference.edited if not self.difference.removed else ())
-        if equal := [path for path in pool if blobs[path] == blob]:
-            return self._equal_files(equal)
-        if self.outline is None:
-            return []
-        related = set(self.related)
-        # A file may change its language as it moves, as from `.js` to `.ts` or `.txt` to `.md`.
-        stem = self.path.rsplit(".", 1)[0]
-        paths = [path for path in self.difference.added if path in related or path.rsplit(".", 1)[0] == stem]
-        nearest = sorted(((path_likeness(self.path, path), path) for path in paths), reverse=True)
-        scored = [
-            (self._score(self.outline, path, nearness), path) for nearness, path in nearest[:_MAX_COMPARED]
-        ]
-        return sorted((pair for pair in scored if pair[0] > _SAME_FILE / 2), reverse=True)
+    def __init__(self, files: Files, file_index: FileIndex, history: History | None) -> None:
+        self.files = files
+        self.history = history
+        self._file_index = file_index
+        self._diffs: dict[tuple[str, str | None, bool], TreeDiff] = {}
 
-    def _equal_files(self, paths: list[str]) -> list[tuple[float, str]]:
-        """Of several files with the same bytes, the path tells; a twin that moved is none of ours."""
-        alike = sum(blob == blob_key(self._trail.anchor.blob) for blob in self.difference.removed.values())
-        if alike > len(paths):
-            paths = [path for path in paths if _name(path) == _name(self.path) and self._is_nearest(path)]
-        return sorted(((1 + 4 * path_likeness(self.path, path), path) for path in paths), reverse=True)
+    def by_file_index(self, old: OldCode) -> ChangedFiles | None:
+        """The changes according to the anchor's stored file index alone."""
+        ref = old.context.file_index
+        return self._file_index.since(ref) if ref else None
 
-    def _is_nearest(self, path: str) -> bool:
-        blob, tree = self._trail.anchor.blob, self.old_tree
-        twins = [other for other in self.removed_paths if tree and tree.blobs[other] == blob]
-        return max(twins, key=lambda other: path_likeness(other, path), default=None) == self.path
-
-    def _score(self, outline: Outline, path: str, nearness: float) -> float:
-        file = self._files.get(path)
-        if file is None:
-            return 0.0
-        earlier = self.earlier(path)
-        if earlier and earlier.path != self.path:
-            return 0.0
-        content = outline.likeness(file.outline)
-        return content + 0.3 * nearness + 0.1 * (_name(path) == _name(self.path)) - 0.1 if content else 0.0
+    def since(self, old: OldCode) -> TreeDiff:
+        old_tree = self.history.tree_at(old.commit) if self.history and old.commit else None
+        committed = old_tree is not None and old_tree.blobs.get(old.anchor.path) == old.anchor.blob
+        key = old.context.file_index, old.commit, committed
+        if key not in self._diffs:
+            if len(self._diffs) == _KEPT_DIFFS:
+                del self._diffs[next(iter(self._diffs))]
+            self._diffs[key] = TreeDiff(self.files, self.by_file_index(old), old_tree, committed)
+        return self._diffs[key]

@@ -1,84 +1,116 @@
-"""Strict look-ups, which take only the very same tokens for an answer."""
+"""Strict look-ups, which accept only exactly the same tokens."""
 
-from findings.anchors.code.enclosing import Unit, fingerprint_of, nameless_words, unit_at
+from findings.anchors.code.cache import once_per_object
+from findings.anchors.code.enclosing import Unit, fingerprint_of, fingerprinted, unit_at
 from findings.anchors.code.files import File
 from findings.anchors.code.old_code import OldCode
-from findings.anchors.search.result import Spot
+from findings.anchors.search.result import Found
 from findings.anchors.stored.outline import squeeze
 from findings.model.ids import digest
+from findings.syntax.clauses import Passage
 from findings.text.secrets import MASK
 
 _MAX_HASHED = 2_000_000
-"""Tokens that are hashed in search of a range whose text was erased."""
+"""The most tokens that are hashed in search of a range that is known only by its hash."""
 
 
-def same_version(trail: OldCode, file: File) -> Spot | None:
-    """The flagged range, if its symbol or statement is in the file and unchanged."""
-    anchor = trail.anchor
-    nth, count = trail.context.copy
-    named = trail.code.kind is not None or not trail.has_code
-    units = [Unit.of(file.symbols[position]) for position in file.named.get(anchor.symbol or "", [])]
-    same = [unit for unit in units if named and _is_unchanged(trail, file, unit)]
-    if same:
-        unit = units[nth] if len(units) == count > nth and units[nth] in same else same[0]
-        return (
-            _spot(trail, file, unit, anchor.span[0])
-            if not trail.code.comments
-            else flagged_in(trail, file, unit)
-        )
-    if trail.code.kind is not None or trail.code.comments or (trail.context.echoes and count == 1):
+def same_version(old: OldCode, file: File) -> Found | None:
+    """The flagged range, if its symbol or statement is in the file and has not changed."""
+    if (old.code.kind is not None or not old.has_code) and (unit := _unchanged_symbol(old, file)):
+        return by_flagged_hash(old, file, unit)
+    if old.code.kind is not None or old.code.comments or old.context.copy[1] != 1 or old.context.repeats:
         return None
-    same = [unit for unit in _statements_like(trail, file) if _is_unchanged(trail, file, unit)]
-    return _spot(trail, file, same[0], anchor.span[0]) if len(same) == count == 1 else None
+    statements = _unchanged_statements(old, file)
+    return _at_token(old, file, statements[0], old.anchor.span[0]) if len(statements) == 1 else None
 
 
-def _statements_like(trail: OldCode, file: File) -> list[Unit]:
-    wanted = squeeze(trail.code.text)
-    comparable = trail.has_code and not trail.code.partial and MASK not in trail.code.text
-    ranges = [
-        (a, b) for a, b in file.structure.statements if not comparable or squeeze(file.text[a:b]) == wanted
-    ]
-    units = [unit_at(file, start, end) for start, end in ranges]
-    return [unit for unit in units if unit.name == trail.anchor.symbol]
+def _unchanged_symbol(old: OldCode, file: File) -> Unit | None:
+    positions = file.named.get(old.anchor.symbol or "", [])
+    nth, count = old.context.copy
+    # Of several equal symbols with one name, prefer the one at the old index.
+    preferred = [positions[nth]] if len(positions) == count > nth else []
+    for group in (preferred, positions):
+        for position in group:
+            if _is_unchanged(old, file, unit := Unit.of(file.symbols[position])):
+                return unit
+    return None
 
 
-def _is_unchanged(trail: OldCode, file: File, unit: Unit) -> bool:
-    fingerprint = fingerprint_of(nameless_words(file, unit))
-    return trail.anchor.fingerprint in (fingerprint, digest(fingerprint, trail.anchor.flagged))
+def _unchanged_statements(old: OldCode, file: File) -> list[Unit]:
+    if old.has_code and not old.code.partial and MASK not in old.code.text:
+        ranges = file.statements_by_text.get(squeeze(old.code.text), [])
+        units = [unit_at(file, start, end) for start, end in ranges]
+        units = [unit for unit in units if _is_unchanged(old, file, unit)]
+    else:
+        units = _statements_by_fingerprint(file).get(old.anchor.fingerprint, [])
+    return [unit for unit in units if unit.name == old.anchor.symbol]
 
 
-def _spot(trail: OldCode, file: File, unit: Unit, first: int) -> Spot | None:
-    tokens = file.tokens(unit.start, unit.end, trail.code.comments)
-    last = first + trail.anchor.span[1] - trail.anchor.span[0]
-    words = tokens.words if trail.code.comments else nameless_words(file, unit)
-    # Joining two strings keeps the fingerprint, but moves the tokens after them.
-    if not 0 <= first < last <= len(tokens) or fingerprint_of(words[first:last]) != trail.anchor.flagged:
+@once_per_object
+def _statements_by_fingerprint(file: File) -> dict[str, list[Unit]]:
+    units: dict[str, list[Unit]] = {}
+    for start, end in file.structure.statements:
+        unit = unit_at(file, start, end)
+        units.setdefault(fingerprinted(file, unit)[1], []).append(unit)
+    return units
+
+
+def _is_unchanged(old: OldCode, file: File, unit: Unit) -> bool:
+    fingerprint = fingerprinted(file, unit)[1]
+    if old.anchor.fingerprint == fingerprint:
+        return True
+    # The fingerprint of a finding on a comment also covers the comment's words.
+    return old.anchor.fingerprint == digest(fingerprint, old.anchor.flagged)
+
+
+def _words(old: OldCode, file: File, unit: Unit) -> list[str]:
+    """The unit's tokens, in the form in which the anchor's flagged tokens were hashed."""
+    if old.code.comments:
+        return file.passage(unit.start, unit.end, True).words
+    return fingerprinted(file, unit)[0]
+
+
+def _at_token(old: OldCode, file: File, unit: Unit, first: int) -> Found | None:
+    """The flagged range, if it starts at this token of the unit."""
+    tokens = file.passage(unit.start, unit.end, old.code.comments).tokens
+    last = first + old.anchor.span[1] - old.anchor.span[0]
+    # Check the hash: joining two strings keeps the fingerprint, but shifts the tokens after them.
+    flagged = _words(old, file, unit)[first:last]
+    if not 0 <= first < last <= len(tokens) or fingerprint_of(flagged) != old.anchor.flagged:
         return None
-
-    return Spot(
-        file,
-        tokens.starts[first],
-        tokens.ends[last - 1],
-        "the same symbol" if unit.symbol else "the same tokens",
-    )
+    how = "the same symbol" if unit.symbol else "the same tokens"
+    return Found(file, tokens.starts[first], tokens.ends[last - 1], how)
 
 
-def flagged_in(trail: OldCode, file: File, unit: Unit) -> Spot | None:
-    """The flagged tokens by their hash: where they were, or else the one place that has them."""
-    comments, (first, last) = trail.code.comments, trail.anchor.span
-    words = file.tokens(unit.start, unit.end, True).words if comments else nameless_words(file, unit)
-    length = last - first
-    starts = range(len(words) - length + 1 if len(words) * length < _MAX_HASHED else 0)
-    if not comments and _is_unchanged(trail, file, unit):
-        return _spot(trail, file, unit, first)
-    found = [
-        start for start in starts if fingerprint_of(words[start : start + length]) == trail.anchor.flagged
-    ]
-    if len(found) != 1 or (comments and trail.code.text.count(_flagged_text(trail)) != 1):
+def by_flagged_hash(old: OldCode, file: File, unit: Unit) -> Found | None:
+    """Finds the flagged tokens in a unit by their hash: at their old index, or at the only match."""
+    first, last = old.anchor.span
+    if not old.code.comments and _is_unchanged(old, file, unit):
+        return _at_token(old, file, unit, first)
+    passage = file.passage(unit.start, unit.end, old.code.comments)
+    hashed, length = _hashed_runs(passage), last - first
+    if length not in hashed:
+        hashed[length] = _starts_by_hash(_words(old, file, unit), length)
+    starts = hashed[length].get(old.anchor.flagged, [])
+    if len(starts) != 1 or (old.code.comments and old.code.text.count(_flagged_text(old)) != 1):
         return None
-    return _spot(trail, file, unit, found[0])
+    return _at_token(old, file, unit, starts[0])
 
 
-def _flagged_text(trail: OldCode) -> str:
-    first, last = trail.span
-    return trail.code.text[trail.tokens.starts[first] : trail.tokens.ends[last - 1]] if first < last else ""
+@once_per_object
+def _hashed_runs(_: Passage) -> dict[int, dict[str, list[int]]]:
+    """A passage's results of `_starts_by_hash`, by the length of the runs."""
+    return {}
+
+
+def _starts_by_hash(words: list[str], length: int) -> dict[str, list[int]]:
+    starts: dict[str, list[int]] = {}
+    if len(words) * length < _MAX_HASHED:
+        for start in range(len(words) - length + 1):
+            starts.setdefault(fingerprint_of(words[start : start + length]), []).append(start)
+    return starts
+
+
+def _flagged_text(old: OldCode) -> str:
+    first, last = old.span
+    return old.code.text[old.tokens.starts[first] : old.tokens.ends[last - 1]] if first < last else ""

@@ -1,54 +1,66 @@
-"""The two bodies of an anchor. They are stored for ever: add fields with defaults, and change none."""
+"""The two bodies that an anchor refers to: its code, and what surrounded that code.
 
-from msgspec import Struct
+They are stored for ever. Add fields with defaults, and never change a stored name or meaning.
+"""
+
+from msgspec import Struct, field
 
 from findings.model.bodies import Ref
 from findings.syntax.naming import SymbolKind
 
 
 class Code(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Source with its secrets masked: a symbol, or a window on code that has no name or is too long."""
+    """The source around the flagged range, with its secrets masked.
+
+    Usually this is the whole enclosing symbol. For code outside a symbol it is the statement, and
+    for a very long symbol it is a window around the flagged range.
+    """
 
     text: str
     kind: SymbolKind | None = None
-    """Of the symbol that the text is, or is part of. None for statements and plain text."""
+    """The kind of symbol that the text comes from. None for statements and plain text."""
     at: tuple[int, int] | None = None
-    """The flagged characters, where the anchor's span cannot tell: in a window, or beside a secret."""
+    """The flagged characters of the text. Set when `Anchor.span` does not apply to the text, as in a
+    window or after a secret was masked."""
     before: str = ""
     after: str = ""
-    """The lines around code that has no name to be found by."""
+    """The lines before and after the text. They are stored only for code that has no name."""
     partial: bool = False
-    """The text is only a part of its symbol or statement."""
+    """The text is a window on its symbol or statement."""
     whole: bool = False
-    """All of the symbol is flagged, although the text is partial."""
+    """The whole symbol is flagged, although the text is only a window on it."""
     cut_lines: int = 0
-    """The flagged lines past the end of the text."""
+    """The number of flagged lines past the end of the text."""
     file: bool = False
-    """The whole file is flagged, and the text is its start."""
+    """The whole file is flagged, and the text is the start of the file."""
     comments: bool = False
-    """Only comments are flagged, so their words count as tokens."""
+    """Only comments are flagged, so the words of comments count as tokens."""
     plain: bool = False
-    """The file was past a limit, and was read as plain text."""
+    """The file was past a parsing limit, and was read as plain text."""
 
 
-class Twins(Struct, frozen=True, omit_defaults=True):
-    """Other files that held something like the code, by how many of its phrases each lacked."""
+class Lookalikes(Struct, frozen=True, omit_defaults=True):
+    """The other files that already held similar code. See `findings.anchors.code.lookalikes`."""
 
     files: dict[str, int] = {}
-    """By the hash of the path."""
+    """How many of the code's phrases each file lacked, by the hash of the file's path."""
     others: int | None = None
-    """No unlisted file lacked fewer. None when none had more than one."""
+    """Every unlisted file lacked at least this many phrases. None if none of them had more than one."""
 
 
 class Context(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Most anchors have only the first two fields, and so share it with the others in their file."""
+    """What else existed when the anchor was made.
+
+    Most anchors set only the first two fields, so the anchors of one file share one stored context.
+    """
 
     outline: Ref
-    inventory: Ref
-    twins: Twins = Twins()
+    file_index: Ref = field(name="inventory")
+    lookalikes: Lookalikes = field(default=Lookalikes(), name="twins")
     copy: tuple[int, int] = (0, 1)
-    """Which of the equal copies in its scope this is, and of how many."""
-    echoes: int = 0
-    """How often the flagged text also stood in the file, outside its symbol or statement."""
+    """The index of this code among the symbols of its name, or among the equal statements of its
+    scope, and the number of those."""
+    repeats: int = field(default=0, name="echoes")
+    """How often the flagged text also occurred in the file, outside its own symbol or statement."""
     margin: tuple[int, int] = (0, 0)
-    """The flagged lines before and after the flagged tokens: comments and blank lines."""
+    """The number of flagged lines (comments or blanks) before and after the flagged tokens."""

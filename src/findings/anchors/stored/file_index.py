@@ -1,6 +1,7 @@
-"""Which files a tree had, as a trie of short hashes. It tells what is new or changed without old commits.
+"""The paths and contents of a tree's files, stored as a trie of short hashes.
 
-Each node is a body, so two versions share every node but those above the files that differ.
+Comparing two indexes shows which files are new or changed, even when the old commit is not available.
+Each node is a body, so two versions share every node except those above the files that differ.
 """
 
 from collections.abc import Mapping
@@ -12,81 +13,83 @@ from msgspec import Struct
 from findings.model.bodies import Bodies, Ref
 from findings.model.tree import Tree
 
-_PATH, _BLOB = 4, 3
-"""Bytes kept of each hash."""
-_LEAF = 40
+_PATH_BYTES, _BLOB_BYTES = 4, 3
+"""How much is kept of the hash of a path, and of a blob id."""
+_FILES_IN_LEAF = 40
 _FAN_OUT = 8
 
 
 def path_key(path: str) -> str:
-    return blake2s(path.encode("utf-8", "surrogatepass"), digest_size=_PATH).hexdigest()
+    return blake2s(path.encode("utf-8", "surrogatepass"), digest_size=_PATH_BYTES).hexdigest()
 
 
 def blob_key(blob: str) -> str:
-    return blob[: 2 * _BLOB]
+    return blob[: 2 * _BLOB_BYTES]
 
 
-class _Node(Struct, frozen=True, omit_defaults=True):
+class _IndexNode(Struct, frozen=True, omit_defaults=True):
     files: str = ""
+    """In a leaf: the path key and blob key of each file, joined without separators."""
     children: list[Ref] = []
 
 
-class Difference(Struct, frozen=True):
-    """How today's tree differs from an earlier one."""
+class ChangedFiles(Struct, frozen=True, dict=True):
+    """How the current tree differs from an earlier one."""
 
     added: frozenset[str]
     edited: frozenset[str]
     removed: Mapping[str, str]
-    """Blob keys, by path key."""
+    """The blob key of each removed file, by its path key."""
 
-    @property
+    @cached_property
     def paths(self) -> frozenset[str]:
         return self.added | self.edited
 
 
-class Inventory:
+class FileIndex:
     def __init__(self, tree: Tree, bodies: Bodies) -> None:
         self._tree = tree
         self._bodies = bodies
         self._files_under: dict[Ref, list[tuple[str, str]]] = {}
-        self._differences: dict[Ref, Difference | None] = {}
+        self._differences: dict[Ref, ChangedFiles | None] = {}
 
     @cached_property
     def paths(self) -> dict[str, str]:
-        """By their keys."""
+        """The current paths, by their keys."""
         return {path_key(path): path for path in self._tree.blobs}
 
     @cached_property
     def ref(self) -> Ref:
-        return self._store(
-            sorted((key, blob_key(self._tree.blobs[path])) for key, path in self.paths.items()), 1
-        )
+        """Stores the index of the current tree."""
+        files = sorted((key, blob_key(self._tree.blobs[path])) for key, path in self.paths.items())
+        return self._store(files, 1)
 
     def _store(self, files: list[tuple[str, str]], divisor: int) -> Ref:
-        if len(files) <= _LEAF:
-            ref = self._bodies.put(_Node("".join(key + blob for key, blob in files)))
+        """`divisor` selects the digit of a path key that chooses the child at this depth."""
+        if len(files) <= _FILES_IN_LEAF:
+            ref = self._bodies.put(_IndexNode("".join(key + blob for key, blob in files)))
         else:
             shards: list[list[tuple[str, str]]] = [[] for _ in range(_FAN_OUT)]
             for file in files:
                 shards[int(file[0], 16) // divisor % _FAN_OUT].append(file)
-            ref = self._bodies.put(_Node(children=[self._store(s, divisor * _FAN_OUT) for s in shards]))
+            ref = self._bodies.put(_IndexNode(children=[self._store(s, divisor * _FAN_OUT) for s in shards]))
         self._files_under[ref] = files
         return ref
 
-    def since(self, earlier: Ref) -> Difference | None:
-        """None when a part of the earlier inventory is missing."""
+    def since(self, earlier: Ref) -> ChangedFiles | None:
+        """What changed since an earlier index. None if a part of that index is missing."""
         if earlier not in self._differences:
             self._differences[earlier] = self._compare(earlier)
         return self._differences[earlier]
 
-    def _compare(self, earlier: Ref) -> Difference | None:
+    def _compare(self, earlier: Ref) -> ChangedFiles | None:
         now = dict(self._files_under[self.ref])
         files = self._read(earlier)
         if files is None:
             return None
         then = dict(files)
         differing = [key for key, _ in now.items() - then.items()]
-        return Difference(
+        return ChangedFiles(
             frozenset(self.paths[key] for key in differing if key not in then),
             frozenset(self.paths[key] for key in differing if key in then),
             {key: then[key] for key in then.keys() - now.keys()},
@@ -102,9 +105,9 @@ class Inventory:
             seen.add(ref)
             if ref in self._files_under:
                 files += self._files_under[ref]
-            elif node := self._bodies.get(ref, _Node):
+            elif node := self._bodies.get(ref, _IndexNode):
                 refs += node.children
-                step, cut = 2 * (_PATH + _BLOB), 2 * _PATH
+                step, cut = 2 * (_PATH_BYTES + _BLOB_BYTES), 2 * _PATH_BYTES
                 entries = (node.files[at : at + step] for at in range(0, len(node.files), step))
                 files += [(entry[:cut], entry[cut:]) for entry in entries]
             else:
