@@ -68,7 +68,7 @@ def test_every_language_is_here():
 
 
 @pytest.mark.parametrize("suffix", DIALECTS)
-def test_a_line_is_followed_and_never_jumps_to_a_twin(suffix):
+def test_a_line_is_followed_and_never_jumps_to_a_lookalike(suffix):
     dialect, main, other = DIALECTS[suffix], f"shop.{suffix}", f"lib/stock.{suffix}"
     bill, restock = dialect.function("bill", "account", BODY), dialect.function("restock", "warehouse", OTHER)
     before = {main: dialect.file(bill, restock)}
@@ -93,10 +93,10 @@ def test_a_line_is_followed_and_never_jumps_to_a_twin(suffix):
         ]
         assert place(follow(before, after, main, line)) == expected, name
 
-    twin = dialect.file(bill)
-    assert place(follow(before, before | {other: twin}, main, line)) == (main, line)
+    lookalike = dialect.file(bill)
+    assert place(follow(before, before | {other: lookalike}, main, line)) == (main, line)
     after = {main: dialect.file(restock), other: dialect.file(bill, restock)}
-    assert place(follow(before | {other: twin}, after, main, line)) is None
+    assert place(follow(before | {other: lookalike}, after, main, line)) is None
 
 
 @pytest.mark.parametrize("suffix", DATA)

@@ -73,10 +73,10 @@ def test_a_copy_does_not_steal_from_its_edited_original():
 
 
 @pytest.mark.parametrize("deleted", [BILL, CHARGE], ids=["function", "line"])
-def test_deleted_code_does_not_jump_to_a_twin_that_grew(deleted):
-    twin = BILL.replace("def bill", "def bill_again")
-    grown = twin + "    write_audit_record(account, rows, reason='billed a second time this month')\n"
-    assert charge_after(SHOP.replace(deleted, "") + grown, SHOP + twin).anchor is None
+def test_deleted_code_does_not_jump_to_a_lookalike_that_grew(deleted):
+    lookalike = BILL.replace("def bill", "def bill_again")
+    grown = lookalike + "    write_audit_record(account, rows, reason='billed a second time this month')\n"
+    assert charge_after(SHOP.replace(deleted, "") + grown, SHOP + lookalike).anchor is None
 
 
 def test_top_level_code_and_plain_text_are_followed():

@@ -34,11 +34,11 @@ class Case:
     before: dict
     after: dict
     flagged: list
-    """Each is a place, and the path and lines where it must be found; None if it was deleted."""
+    """Pairs of a place, and the path and lines where it must be found (None if it was deleted)."""
 
 
-def draw(seed, language, files, change, number):
-    rng, dialect = random.Random(f"{seed}/{language}/{change.__name__}/{number}"), DIALECTS[language]
+def draw(seed, language, dialect, files, change, number):
+    rng = random.Random(f"{seed}/{language}/{change.__name__}/{number}")
     for _ in range(ATTEMPTS):
         try:
             scene = Scene([file.read_text("utf-8") for file in rng.sample(files, 3)], dialect, rng)
@@ -97,14 +97,17 @@ def follow(case):
             yield history is not None, judge(case, expected, sighting.anchor), place, expected, sighting
 
 
+def source_files(folder, suffix, largest=40_000):
+    found = sorted(Path(folder).rglob(f"*{suffix}"))
+    return [file for file in found if 1500 < file.stat().st_size < largest and "testdata" not in file.parts]
+
+
 def cases(sources, rounds, seed):
     for language, folder in sources:
-        found = sorted(Path(folder).rglob(f"*{DIALECTS[language].suffix}"))
-        files = [
-            file for file in found if 1500 < file.stat().st_size < 40_000 and "testdata" not in file.parts
-        ]
+        dialect = DIALECTS[language]
+        files = source_files(folder, dialect.suffix)
         for change in CHANGES:
-            yield from (draw(seed, language, files, change, number) for number in range(rounds))
+            yield from (draw(seed, language, dialect, files, change, number) for number in range(rounds))
 
 
 def main():

@@ -43,7 +43,7 @@ class Scene:
         self.start()
 
     def start(self):
-        """What was done so far is the first version."""
+        """Makes the files, with the edits so far, the first version."""
         self.before = {path: list(lines) for path, lines in self.files.items()}
 
     @property
@@ -161,7 +161,7 @@ def rename_function(scene):
 
 def rename_variable(scene):
     old, new, rows = _variable(scene), scene.name(), scene.function.rows
-    if scene.dialect.suffix != ".py":
+    if not scene.dialect.uses_rope:
         return scene.reword(rows, old, new)
     from rope.refactor.rename import Rename
 
@@ -217,7 +217,7 @@ def move_function(scene):
 
 def extract(scene):
     statement, name = scene.statement(), scene.name()
-    if scene.dialect.suffix == ".py":
+    if scene.dialect.uses_rope:
         return _extract_with_rope(scene, statement.rows, name)
     margin = re.match(r"\s*", scene.lines[statement.rows.start].text)[0]
     body = scene.cut(statement.rows)
@@ -271,17 +271,17 @@ def delete_function(scene):
     scene.delete(scene.function.rows)
 
 
-def delete_function_beside_twin(scene):
+def delete_function_beside_copy(scene):
     function, name = scene.function, scene.name()
-    twin = _reworded(copied(scene.focus), function.name, name)
-    scene.lines[function.rows.stop : function.rows.stop] = twin
+    copy = _reworded(copied(scene.focus), function.name, name)
+    scene.lines[function.rows.stop : function.rows.stop] = copy
     scene.start()
     if scene.rng.random() < 0.5:
-        _edit(scene, slice(function.rows.stop + 1, function.rows.stop + len(twin)))
+        _edit(scene, slice(function.rows.stop + 1, function.rows.stop + len(copy)))
     scene.delete(function.rows)
 
 
-def delete_function_with_twin_elsewhere(scene):
+def delete_function_with_copy_elsewhere(scene):
     function = scene.function
     scene.files[scene.other] += _at_top_level(scene, function, copied(scene.focus))
     scene.start()
@@ -293,21 +293,21 @@ def delete_statement(scene):
     scene.delete(scene.statement().rows)
 
 
-def delete_statement_beside_twin(scene):
-    """The twin is in the same function, or in another one that is edited too."""
+def delete_statement_beside_copy(scene):
+    """The copy is in the same function, or in another one that is edited too."""
     statement = scene.statement()
-    twin = copied(scene.lines[statement.rows])
+    copy = copied(scene.lines[statement.rows])
     if scene.rng.random() < 0.5:
-        scene.lines.extend(_helper(scene, scene.name(), twin))
+        scene.lines.extend(_helper(scene, scene.name(), copy))
         scene.start()
         scene.lines.insert(len(scene.lines) - 1, Line("    " + scene.dialect.call.format("trace_step")))
         return scene.delete(statement.rows)
     at = scene.statement().rows.start
-    # Of two twins side by side, nothing could tell which one was deleted.
+    # Of two copies side by side, nothing could tell which one was deleted.
     require(at < statement.rows.start)
-    scene.lines[at:at] = twin
+    scene.lines[at:at] = copy
     scene.start()
-    return scene.delete(slice(statement.rows.start + len(twin), statement.rows.stop + len(twin)))
+    return scene.delete(slice(statement.rows.start + len(copy), statement.rows.stop + len(copy)))
 
 
 def edit_top_level(scene):
@@ -321,7 +321,7 @@ def move_top_level(scene):
     scene.files[scene.rng.choice((scene.path, scene.other))] += scene.cut(statement.rows)
 
 
-def delete_top_level_beside_twin(scene):
+def delete_top_level_beside_copy(scene):
     statement, path = scene.statement(top_level=True), scene.rng.choice((scene.path, scene.other))
     require(statement.rows.stop < len(scene.lines) - 3)
     scene.files[path] += copied(scene.lines[statement.rows])
@@ -346,11 +346,11 @@ CHANGES = [
     several_at_once,
     copy_and_edit_original,
     delete_function,
-    delete_function_beside_twin,
-    delete_function_with_twin_elsewhere,
+    delete_function_beside_copy,
+    delete_function_with_copy_elsewhere,
     delete_statement,
-    delete_statement_beside_twin,
+    delete_statement_beside_copy,
     edit_top_level,
     move_top_level,
-    delete_top_level_beside_twin,
+    delete_top_level_beside_copy,
 ]

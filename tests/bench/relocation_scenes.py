@@ -13,7 +13,7 @@ _LABELS = count()
 
 
 class UnsuitableError(Exception):
-    """These files do not allow this change; others are drawn."""
+    """The change cannot be made in these files, so others are drawn."""
 
 
 def require(condition):
@@ -31,6 +31,8 @@ class Dialect:
     helper: tuple
     """The lines that open and close a new function."""
     call: str
+    uses_rope: bool = False
+    """Renames and extractions are made by rope, a refactoring tool, and not by a script."""
 
     def parse(self, text):
         module, factory = self.grammar.split(".")
@@ -51,6 +53,7 @@ DIALECTS = {
         ("ruff", "format", "--isolated", "--line-length=60", "--config=format.quote-style='single'", "-"),
         ("def {}():", ""),
         "{}()",
+        uses_rope=True,
     ),
     "javascript": _script(".js", "tree_sitter_javascript.language"),
     "typescript": _script(".ts", "tree_sitter_typescript.language_typescript"),
@@ -87,7 +90,7 @@ def labelled(text):
 
 
 def copied(lines):
-    """The same text as other code."""
+    """A copy of the lines, with new labels, so that it counts as different code."""
     return labelled(text_of(lines))
 
 
@@ -137,7 +140,7 @@ def functions_in(lines, dialect):
 
 
 def statements_in(node, lines):
-    """Those directly in a file or a function."""
+    """The statements directly inside a file or a function."""
     body = node.child_by_field_name("body") or node
     if body.named_child_count == 1 and body.named_children[0].type == "statement_list":
         body = body.named_children[0]
@@ -152,7 +155,7 @@ def run_tool(command, lines):
 
 
 def relabelled(lines, text):
-    """The output of a tool that keeps the words in order: each word takes its line's labels along."""
+    """Labels the output of a tool that keeps the words in order. Each word brings its line's labels."""
     owners = {}
     for line in lines:
         for word in WORD.findall(line.text):
@@ -168,7 +171,7 @@ def relabelled(lines, text):
 
 
 def relabelled_by_text(lines, text):
-    """The output of a tool that moves whole lines. Lines that are not unique lose their labels."""
+    """Labels the output of a tool that moves whole lines. Lines that are not unique get no label."""
     rows = text.removesuffix("\n").split("\n")
     owners = {}
     for line in lines:
