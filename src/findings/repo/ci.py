@@ -5,6 +5,41 @@ import os
 import re
 from pathlib import Path
 
+from msgspec import Struct
+
+
+class CiJob(Struct, frozen=True, kw_only=True):
+    """Each forge reads this from its own variables. Outside a job, every field is empty."""
+
+    pull_request: int | None = None
+    """The pull request whose code the job has checked out."""
+    discussed_pull_request: int | None = None
+    """The pull request that the job is about, whatever it has checked out."""
+    base_branch: str | None = None
+    """The branch that the pull request is to be merged into."""
+    head_branch: str | None = None
+    """The branch that the pull request comes from."""
+    on_merge_commit: bool = False
+    """The job checks the pull request merged into its base, as a merge queue also does."""
+    annotates_head: bool = False
+    """The forge shows the job's annotations on the pull request's head, not on the merge commit."""
+    commit: str | None = None
+    branch: str | None = None
+    default_branch: str | None = None
+    user: str | None = None
+    """The login of the person who started the job."""
+    summary_file: str | None = None
+    """Markdown that is appended to this file appears on the job's page."""
+    certificates_file: str | None = None
+    """The certificate authorities that the runner trusts for the forge."""
+
+    def branch_at(self, head: str | None) -> str | None:
+        """The job's branch, unless the job is for another commit than `head`."""
+        return self.branch if self.commit in (None, head) else None
+
+
+NO_JOB = CiJob()
+
 _PULL_REF = re.compile(r"refs/pull/([0-9]{1,9})/(?:merge|head)")
 _QUEUE_REF = re.compile(r"refs/heads/gh-readonly-queue/.+/pr-([0-9]{1,9})-[0-9a-f]+")
 
@@ -71,3 +106,13 @@ def _event(*keys: str | int) -> object:
     except (LookupError, OSError, TypeError, ValueError):
         return None
     return part
+
+
+def job_from_environment() -> CiJob:
+    return CiJob(
+        pull_request=pull_request(),
+        on_merge_commit=builds_merge_commit(),
+        commit=os.environ.get("CI_COMMIT_SHA") or os.environ.get("GITHUB_SHA"),
+        branch=branch(os.environ.get("CI_COMMIT_SHA") or os.environ.get("GITHUB_SHA")),
+        default_branch=default_branch(),
+    )
