@@ -14,7 +14,7 @@ from findings.actions.track.list import list_findings
 from findings.actions.track.revalidate import revalidate
 from findings.actions.track.show import show
 from findings.mcp.calls import Calls, ToolContext
-from findings.mcp.parameters import Agent, Id, Ids, Limit, Paths, Tags, Track
+from findings.mcp.parameters import Agent, Also, Id, Ids, Limit, Paths, Tags, Track
 from findings.model.finding import Finding
 from findings.model.vocabulary import Reason, Severity, State, Verdict
 from findings.query.select import Selection
@@ -57,6 +57,7 @@ class FindingTools:
         tags: Tags = (),
         track: Track = None,
         watch: Annotated[tuple[str, ...], Field(description="Files whose change calls for a review.")] = (),
+        also: Also = (),
         new: Annotated[bool, Field(description="Record it even if the same is known.")] = False,
         agent: Agent = None,
     ) -> CallToolResult:
@@ -80,6 +81,7 @@ class FindingTools:
                 tags=tags,
                 track=track,
                 watch=watch,
+                also=also,
                 agent=call.agent,
                 new=new,
             )
@@ -94,13 +96,18 @@ class FindingTools:
         paths: Paths = (),
         states: Annotated[tuple[State, ...], Field(description="By default, those that need action.")] = (),
         min_severity: Severity | None = None,
+        nearby_change: Annotated[
+            bool, Field(description="Only open ones near which code has changed since they were judged.")
+        ] = False,
         all: Annotated[bool, Field(description="Also resolved and dismissed ones.")] = False,
         limit: Limit = _LIMIT,
         offset: Annotated[int, Field(ge=0, description="How many to skip.")] = 0,
     ) -> CallToolResult:
         """List the findings of this checkout as the last run left them, the most urgent first."""
         with self._calls.open(context) as call:
-            selection = Selection(paths=paths, states=states, min_severity=min_severity)
+            selection = Selection(
+                paths=paths, states=states, min_severity=min_severity, nearby_change=nearby_change
+            )
             return call.answer(**_page(list_findings(call.ws, selection, everything=all), limit, offset))
 
     def show(self, context: ToolContext, id: Id) -> CallToolResult:

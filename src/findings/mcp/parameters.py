@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 Agent = Annotated[str | None, Field(description="Your name. By default, the client's.")]
+Also = Annotated[tuple[str, ...], Field(description="Further places of its code, written like `place`.")]
 Id = Annotated[str, Field(description="A finding's id, or its start.")]
 Ids = Annotated[tuple[str, ...], Field(description="Ids of findings, or their starts.")]
 Paths = Annotated[tuple[str, ...], Field(description="Files, folders or globs.")]

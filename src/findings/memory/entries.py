@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from findings.memory.words import index_words
 from findings.model.events import Noted, Redacted, Wording
 from findings.model.memory import IndexEntry, Kind, Note, Tier
-from findings.model.proof import RuleProof, ScannerProof
+from findings.model.proof import decode_proof
 from findings.model.record import FindingRecord, by_clock, retracted_batches
 from findings.store.search_index import Backlog, Index
 from findings.store.store import Store
@@ -78,8 +78,7 @@ def _finding_entries(
         dismissal = record.dismissal
         said = [wording.title, wording.condition, wording.evidence]
         said += [bodies.get(dismissal.note, str) or ""] if dismissal else []
-        proof = bodies.get(record.proof, RuleProof) or bodies.get(record.proof, ScannerProof)
-        names = [record.id[2:], record.category, proof.rule if proof else None]
+        names = [record.id[2:], record.category, decode_proof(bodies.raw(record.proof)).rule_id]
         names += [dismissal.reason] if dismissal else []
         names += [places.get(record.id), *_own_tags(record.tags)]
         anchors = [anchor for each in record.observations if (anchor := each.seen or each.held)]

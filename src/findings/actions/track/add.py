@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from findings.actions.remember.recall_metrics import count_repeat
 from findings.intake.parse_place import parse_place
 from findings.intake.record import record
-from findings.intake.validate import choose_proof, watch_patterns
+from findings.intake.validate import choose_proof, places_and_watch
 from findings.model.draft import Draft
 from findings.model.errors import FindingsError
 from findings.model.finding import Reported
@@ -31,12 +31,14 @@ def add(
     tags: Sequence[str] = (),
     track: str | None = None,
     watch: Sequence[str] = (),
+    also: Sequence[str] = (),
     review_every: str | None = None,
     agent: str | None = None,
     new: bool = False,
 ) -> Reported:
     """Records a finding and runs its proof, or returns the finding that already says the same."""
     proof = choose_proof(rule=rule, pattern=pattern, test=test, manual=manual, expect=expect)
+    further_places, watched = places_and_watch(ws, also, watch)
     draft = Draft(
         condition=condition,
         place=parse_place(ws, place) if place else None,
@@ -49,7 +51,8 @@ def add(
         tags=tuple(tags),
         track=track,
         agent=agent,
-        watch=watch_patterns(ws, watch),
+        watch=watched,
+        also=further_places,
         review_every=review_every,
     )
     [finding] = record(ws, [draft], new=new, typed=not ws.by_agent)
