@@ -7,16 +7,25 @@ from threading import Thread
 
 from findings.model.errors import FindingsError
 from findings.model.tree import Tree
-from findings.repo import ci
+from findings.repo.ci import NO_JOB, CiJob, job_from_environment
 from findings.repo.git import Repo
 from findings.repo.objects import Objects
 from findings.repo.trees import GitHistory, WorkTree
 
 
 class Checkout:
-    def __init__(self, repo: Repo, objects: Objects, commit: str | None = None, branch: str | None = None):
+    def __init__(
+        self,
+        repo: Repo,
+        objects: Objects,
+        commit: str | None = None,
+        branch: str | None = None,
+        job: CiJob | None = None,
+    ) -> None:
         """Without `commit`, the work tree. With it, that commit as if `branch` were checked out there."""
         self.repo = repo
+        self.objects = objects
+        self.job = job or (NO_JOB if commit else job_from_environment())
         self.is_work_tree = commit is None
         answer = repo.ask("rev-list", "-1", "--timestamp", commit or "HEAD", "--")
         time, _, head = (answer or "0").partition(" ")
@@ -27,16 +36,16 @@ class Checkout:
         self._work = WorkTree(repo, self.committed) if commit is None else None
         self.tree: Tree = self._work or self.committed
         self.branch = branch if commit else self._current_branch()
-        self.pull_request = None if commit else ci.pull_request()
-        self.on_merge_commit = commit is None and ci.builds_merge_commit()
+        self.pull_request = self.job.pull_request
+        self.on_merge_commit = self.job.on_merge_commit
 
     def _current_branch(self) -> str | None:
         ref = self.repo.ask("symbolic-ref", "--quiet", "HEAD")
-        return ref.removeprefix("refs/heads/") if ref else ci.branch(self.head)
+        return ref.removeprefix("refs/heads/") if ref else self.job.branch_at(self.head)
 
     @contextmanager
     def listing_files(self) -> Iterator[None]:
-        """Has git list the files on another core meanwhile. An error waits for whoever needs them."""
+        """Lists the files in a thread while the block runs. An error is raised when they are next needed."""
 
         def list_files() -> None:
             with suppress(FindingsError, OSError):
@@ -51,7 +60,7 @@ class Checkout:
 
     @property
     def differing(self) -> frozenset[str]:
-        """The paths that are not as in HEAD."""
+        """The paths that were edited, added or deleted since HEAD."""
         return self._work.differing if self._work else frozenset()
 
     @property
@@ -60,8 +69,8 @@ class Checkout:
 
     @cached_property
     def default_branch(self) -> str | None:
-        """As far as git or the CI job says. `clone --depth 1 -b X` leaves no trace of it."""
-        if name := ci.default_branch():
-            return name
+        """Its name, if the CI job or git knows it. After `git clone --depth 1 -b X`, git does not."""
+        if self.job.default_branch:
+            return self.job.default_branch
         ref = self.repo.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
         return ref.removeprefix("refs/remotes/origin/") if ref else None

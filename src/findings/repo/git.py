@@ -98,13 +98,15 @@ class Repo:
 
     @property
     def user(self) -> str:
-        """The user's name and email, as git would write them in a commit."""
+        return self.user_or(os.environ.get("GITHUB_ACTOR") or os.environ.get("GITLAB_USER_LOGIN"))
+
+    def user_or(self, login: str | None) -> str:
+        """The user's name and email as git would write them in a commit, or else a CI job's login."""
         name = os.environ.get("GIT_AUTHOR_NAME") or self.settings.get("user.name")
         email = os.environ.get("GIT_AUTHOR_EMAIL") or self.settings.get("user.email")
         if name and email:
             return f"{name} <{email}>"
-        logins = (os.environ.get(name) for name in ("GITHUB_ACTOR", "GITLAB_USER_LOGIN", "USER", "USERNAME"))
-        return name or email or next(filter(None, logins), "unknown")
+        return name or email or login or os.environ.get("USER") or os.environ.get("USERNAME") or "unknown"
 
     @property
     def project(self) -> str:

@@ -135,7 +135,7 @@ class Mirror:
 
     def commit(self, parent: str | None, files: Mapping[str, bytes], message: str) -> str:
         """Commits these files on top of the parent. It needs no index, signing key or git identity."""
-        user = self._repo.user
+        user = self._repo.user_or(None)
         committer = user if re.fullmatch(r"[^<>\n]+ <[^<>\n]*>", user) else "findings <findings@localhost>"
         stream = [f"commit {_OUTGOING}\nmark :1\ncommitter {committer} now\n".encode(errors="replace")]
         stream += _data(message.encode())

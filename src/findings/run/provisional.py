@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from findings.model import globs
 from findings.model.events import Observed
 from findings.model.state import was_resolved
+from findings.model.status import FindingStatus
 from findings.model.vocabulary import State, Verdict
 from findings.proofs.claim import Outcome
 from findings.proofs.located import LocatedFinding
@@ -22,6 +23,11 @@ def is_provisional(snapshot: Snapshot, finding: LocatedFinding, outcome: Outcome
         return True
     differing = checkout.differing
     return bool(differing) and not differing.isdisjoint(_inputs(snapshot, finding, observed))
+
+
+def for_the_log(snapshot: Snapshot, status: FindingStatus, observed: Observed) -> Observed:
+    """The observation as it is shared."""
+    return observed
 
 
 def _may_be_stashed(finding: LocatedFinding, head: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from findings.model.events import Event, Observed
 from findings.model.record import FindingRecord
@@ -9,6 +10,7 @@ from findings.model.status import FindingStatus
 from findings.model.visibility import Viewpoint, origins_of
 from findings.store.store import Store
 from findings.workspace.overview import read_overview
+from findings.workspace.viewpoint import SnapshotParts, viewpoint_of
 
 Statuses = dict[str, FindingStatus]
 """By the finding's id."""
@@ -26,6 +28,14 @@ class Projection:
     shallow: bool
     assumed: Assumed | None = None
     assumed_provisional: Mapping[str, Observed | None] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, snapshot: SnapshotParts) -> "Projection":
+        store, checkout = snapshot.store, snapshot.checkout
+        viewpoint = partial(
+            viewpoint_of, checkout, snapshot.config, snapshot.locator, store.clone, snapshot.work_tree
+        )
+        return cls(store, snapshot.work_tree, viewpoint, checkout.repo.shallow)
 
     def assuming(self, events: Assumed, provisional: Mapping[str, Observed | None]) -> "Projection":
         """The state as it would be with these writes. None drops a provisional observation."""

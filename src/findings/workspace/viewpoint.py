@@ -1,14 +1,38 @@
 """Gives the visibility rules of the model what they need to know about a checkout."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any, Protocol
 
 from findings.anchors.locator import Locator
 from findings.config.config import Config
 from findings.model.anchor import Anchor
+from findings.model.bodies import Ref
+from findings.model.proof import AnyProof
 from findings.model.tree import Tree
 from findings.model.visibility import Viewpoint
+from findings.proofs.prover import Prover
 from findings.repo.ancestry import GitAncestry
 from findings.repo.checkout import Checkout
+from findings.store.store import Store
+
+
+class SnapshotParts(Protocol):
+    """The parts of a snapshot that decide which findings it sees."""
+
+    @property
+    def checkout(self) -> Checkout: ...
+    @property
+    def store(self) -> Store: ...
+    @property
+    def config(self) -> Config: ...
+    @property
+    def locator(self) -> Locator: ...
+    @property
+    def work_tree(self) -> str: ...
+    @property
+    def proof(self) -> Callable[[Ref], AnyProof]: ...
+
+    def prover(self, proof: AnyProof) -> Prover[Any]: ...
 
 
 def viewpoint_of(
