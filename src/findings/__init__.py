@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from findings.model.errors import FindingsError
     from findings.model.finding import Detailed, Finding, Reported
     from findings.model.memory import Kind, Tier
-    from findings.model.proof import ManualProof, RuleProof, ScannerProof, TestProof
+    from findings.model.proof import ManualProof, RuleProof, ScannerProof, TestProof, UnknownProof
     from findings.model.vocabulary import Reason, Severity, State, Verdict
     from findings.query.select import Selection
 
@@ -35,6 +35,7 @@ __all__ = [
     "TestProof",
     "Tier",
     "Tracker",
+    "UnknownProof",
     "Verdict",
 ]
 
@@ -44,7 +45,7 @@ _MODULES = {
     "model.errors": ("FindingsError",),
     "model.finding": ("Detailed", "Finding", "Reported"),
     "model.memory": ("Kind", "Tier"),
-    "model.proof": ("ManualProof", "RuleProof", "ScannerProof", "TestProof"),
+    "model.proof": ("ManualProof", "RuleProof", "ScannerProof", "TestProof", "UnknownProof"),
     "model.vocabulary": ("Reason", "Severity", "State", "Verdict"),
     "api": ("Tracker",),
     "actions.track.revalidate": ("Revalidation",),

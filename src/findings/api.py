@@ -1,4 +1,4 @@
-"""The public Python API: the use cases, bound to a repository."""
+"""The public Python API: the actions, bound to a repository."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -36,19 +36,19 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def _method(use_case: Callable[Concatenate[Workspace, P], R]) -> Callable[Concatenate["Tracker", P], R]:
-    declared = signature(use_case)
+def _method(action: Callable[Concatenate[Workspace, P], R]) -> Callable[Concatenate["Tracker", P], R]:
+    declared = signature(action)
     _, *parameters = declared.parameters.values()
     lists = {each.name for each in parameters if _takes_only_lists(each.annotation)}
 
-    @wraps(use_case)
+    @wraps(action)
     def call(self: "Tracker", /, *args: P.args, **kwargs: P.kwargs) -> R:
         with Workspace(self._folder, db=self._db, actor=self._actor, warn=self._warn) as ws:
             given = declared.bind(ws, *args, **kwargs)
             for name, value in given.arguments.items():
                 if name in lists and isinstance(value, str):
                     given.arguments[name] = (value,)
-            return use_case(*given.args, **given.kwargs)
+            return action(*given.args, **given.kwargs)
 
     shown = [Parameter("self", Parameter.POSITIONAL_ONLY), *parameters]
     call.__signature__ = declared.replace(parameters=shown)  # type: ignore[attr-defined]
@@ -56,7 +56,7 @@ def _method(use_case: Callable[Concatenate[Workspace, P], R]) -> Callable[Concat
 
 
 def _takes_only_lists(annotation: object) -> bool:
-    """No type checker objects to a string there, and its letters would be taken for the items."""
+    """Whether a bare string must be wrapped. Type checkers accept it, but it would be read by letter."""
     choices = get_args(annotation) if get_origin(annotation) is UnionType else (annotation,)
     return str not in choices and any(get_origin(choice) is Sequence for choice in choices)
 

@@ -17,7 +17,7 @@ def add(*arguments):
         (add("cart.py:900"), "900"),
         (add("cart.py:0"), "count from 1"),
         (add("cart.py:9-3"), "first comes before"),
-        (add("cart.py:x"), "is no place"),
+        (add("cart.py:x"), "is not a valid place"),
         (add("cart.py::Cart.sav"), "Cart.save"),
         (add("../outside.py:1"), "outside the repository"),
         (add("link.py:1"), "outside the repository"),

@@ -43,7 +43,7 @@ def _before_command(
 
 
 def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
-    """With every command, unless the arguments name one: importing them all would slow every run."""
+    """Loads only the command that the arguments name, if any, since importing all would slow every run."""
     app = typer.Typer(
         help=_HELP,
         epilog=_EPILOG,

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 JSON_VERSION = 1
 BASIC_FORMATS = ("text", "json")
 FINDING_FORMATS = (*BASIC_FORMATS, "markdown", "sarif", "github", "gitlab")
-"""Each but the first two is a module in `formats` with a `render(findings)`."""
+"""Each format after the basic ones is a module in `formats/write` with a `render(findings)`."""
 
 
 class Invocation:

@@ -74,7 +74,7 @@ def decided_lines(findings: Sequence[Finding], *, dry_run: bool) -> Iterator[str
     """The outcome of a command that selects in bulk."""
     yield from each_with_why(findings)
     if not findings:
-        yield "No finding fits that selection."
+        yield "No finding matches that selection."
     elif dry_run:
         yield "This was a dry run; nothing was written."
 

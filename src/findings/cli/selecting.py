@@ -32,14 +32,19 @@ def selection_from(
     newer_than: Annotated[
         str | None, _option("--newer-than", "AGE", "Recorded since: 2w, or a date.")
     ] = None,
+    stale: Annotated[
+        bool, Option("--stale", help="Dismissed, but changed since.", rich_help_panel=SELECT)
+    ] = False,
     nearby_change: Annotated[
         bool, Option("--nearby-change", help="Open, with a change near its code.", rich_help_panel=SELECT)
     ] = False,
 ) -> Selection:
     """Its parameters become options of each command that takes a `selection`."""
+    named = [each.strip().lower() for given in state or () for each in given.split(",")]
     return Selection(
         paths=path or (),
-        states=words(State, state),
+        states=words(State, (each for each in named if each != "stale")),
+        stale=stale or "stale" in named,
         rules=rule or (),
         agents=agent or (),
         tags=tag or (),

@@ -24,7 +24,7 @@ def styled(text: object, colour: str | None = None, *, bold: bool = False, dim: 
 
 
 def write(text: str, stream: TextIO | None = None) -> None:
-    """Writes text that is already safe, and a line end. A reader that has gone away stops no command."""
+    """Writes safe text and a line end. A closed pipe does not stop the command."""
     stream = stream or sys.stdout
     try:
         stream.write(text if text.endswith("\n") else text + "\n")

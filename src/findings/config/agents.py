@@ -8,4 +8,4 @@ class AgentsConfig(Section, frozen=True, kw_only=True):
     may_dismiss: bool = False
     may_review: bool = False
     max_severity: Severity = Severity.CRITICAL
-    """Above it, an agent only proposes, whatever the other two say."""
+    """For a graver finding an agent can only propose, whatever the other two keys say."""

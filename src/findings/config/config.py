@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from findings.config.agents import AgentsConfig
 from findings.config.autonomy import AutonomyConfig
+from findings.config.dismissals import DismissalsConfig
 from findings.config.recall import RecallConfig
 from findings.config.scan import ScanConfig
 from findings.config.section import Section
@@ -31,9 +32,18 @@ class GateConfig(Section, frozen=True, kw_only=True):
     min_severity: Severity = Severity.INFO
 
 
+class ThreadsConfig(Section, frozen=True, kw_only=True):
+    max_per_run: Annotated[int, Meta(ge=0, le=30)] = 25
+    """How many threads one run may start. GitHub has refused larger reviews."""
+    imported: bool = False
+    """Whether the threads that `import --pr` brought in are answered and resolved too."""
+
+
 class Config(Section, frozen=True, kw_only=True):
     default_branch: str | None = None
     gate: GateConfig = GateConfig()
+    dismissals: DismissalsConfig = DismissalsConfig()
+    threads: ThreadsConfig = ThreadsConfig()
     proofs: ProofsConfig = ProofsConfig()
     rules: RulesConfig = RulesConfig()
     scan: ScanConfig = ScanConfig()

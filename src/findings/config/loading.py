@@ -56,7 +56,7 @@ def _explain(error: str, name: str) -> FindingsError:
         )
     for term, words in _PLAIN_WORDS.items():
         problem = problem.replace(term, words)
-    hint = f"Use one of: {', '.join(choices)}." if choices and "enum" in problem else "Mend that value."
+    hint = f"Use one of: {', '.join(choices)}." if choices and "enum" in problem else "Correct that value."
     where = f"`{place}`" if place else "the top level"
     return FindingsError(f"{name}, at {where}: {problem[0].lower()}{problem[1:].replace('enum ', '')}.", hint)
 

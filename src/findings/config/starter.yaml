@@ -1,10 +1,15 @@
 # The settings of findings. Each is optional: a line that is commented out shows the default.
 # A pull request is judged by the copy on its base branch, so it cannot loosen its own gate.
 
-## What fails `findings revalidate`: any of reappeared, new, open and pending-revalidation, or none.
+## What fails `findings revalidate`: any of reappeared, new, stale, open and pending-revalidation, or none.
 # gate:
 #   fail_on: [reappeared]
 #   min_severity: info
+
+## From which severity a dismissal needs a note, and from which it needs a second person.
+# dismissals:
+#   note_from: null
+#   approval_from: null
 
 ## Test proofs that may run although nobody typed them in this clone, as in CI. An entry such as
 ## `python -m pytest` permits that command followed by the names of tests.

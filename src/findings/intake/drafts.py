@@ -95,7 +95,9 @@ def quoted_place(ws: Workspace, place: Place | None, quote: str | None) -> Place
     if quote is None:
         return place
     if place is None:
-        raise FindingsError("A quote needs the file that it is from.", "Give the place too.")
+        raise FindingsError(
+            "--quote needs a place.", "Give the file that the quote is from, such as cart.py."
+        )
     if place.path not in ws.snapshot.tree.blobs:
         return place  # Anchoring it names the missing file.
     locator = ws.snapshot.locator

@@ -20,11 +20,13 @@ def parse_place(ws: Workspace, typed: str) -> Place:
             end = int(match[3] or start)
         elif ":" in typed and _exists(ws, typed.partition(":")[0]):
             raise FindingsError(
-                f"{typed!r} is no place.", "Write PATH, PATH:LINE, PATH:FIRST-LAST or PATH::Class.method."
+                f"{typed!r} is not a valid place.",
+                "Write PATH, PATH:LINE, PATH:FIRST-LAST or PATH::Class.method.",
             )
     if start is not None and end is not None and not 1 <= start <= end:
         raise FindingsError(
-            f"{typed} has no lines.", "Lines count from 1, and the first comes before the last."
+            f"{typed} is not a valid range of lines.",
+            "Lines count from 1, and the first comes before the last.",
         )
     return Place(tracked_file(ws, path), start, end, symbol or None)
 

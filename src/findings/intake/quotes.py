@@ -35,7 +35,7 @@ def place_quote(source: str, place: Place, quote: str) -> Place:
 
 
 def _forms(quote: str) -> Iterator[str]:
-    """As it was given, and then without what models wrap code in."""
+    """The quote as it was given, then without code fences, then without line numbers or diff marks."""
     yield quote
     if fenced := _FENCE.fullmatch(quote.strip()):
         yield (quote := fenced[1] or fenced[2] or "")
@@ -43,7 +43,7 @@ def _forms(quote: str) -> Iterator[str]:
 
 
 def occurrences(source: str, quote: str) -> list[tuple[int, int]]:
-    """The first and the last line of each."""
+    """The first and the last line of each occurrence. White space is ignored."""
     wanted = "".join(quote.split())
     text, ends = _squeezed(source)
     found = []

@@ -28,9 +28,7 @@ def choose_proof(
     if named and not (given[named[0]] or "").strip():
         raise FindingsError(f"{named[0]} is empty.", "Give it a value, or leave it out.")
     if expect is not None and test is None:
-        raise FindingsError(
-            "--expect names the reason for which a test fails.", "Give it together with --test."
-        )
+        raise FindingsError("--expect needs --test.", "It gives the text that the failing test must print.")
     if test is not None:
         return TestProof(test, expect or None)
     if manual is not None:
@@ -90,6 +88,6 @@ def watch_patterns(ws: Workspace, typed: Iterable[str]) -> tuple[str, ...]:
         anywhere = "/" not in each and ("*" in each or "?" in each) and ws.folder == ws.repo.root
         pattern = each if anywhere else ws.path(each) or "**"
         if not any(map(globs.matcher((pattern,)), ws.snapshot.tree.blobs)):
-            ws.warn(f"--watch {each} fits no file yet.")
+            ws.warn(f"--watch {each} matches no file yet.")
         patterns.append(well_formed(pattern))
     return tuple(patterns)

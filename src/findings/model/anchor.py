@@ -21,7 +21,7 @@ class Location(Struct, frozen=True):
 
 
 class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
-    """The flagged code in one version of one file. It holds no code: that is in its bodies."""
+    """The flagged code in one version of one file. The source text itself is in the bodies that it names."""
 
     path: str
     blob: str
@@ -29,15 +29,15 @@ class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     end_line: int
     symbol: str | None = None
     fingerprint: str
-    """Of the enclosing symbol's tokens (at top level, the statement's). Equal means "unchanged"."""
+    """A digest of the tokens of the enclosing symbol, or at top level of the statement."""
     flagged: str
-    """Of the flagged tokens alone."""
+    """A digest of the flagged tokens alone."""
     span: tuple[int, int]
     """The flagged tokens among those of the enclosing symbol: the first, and one past the last."""
     code: Ref
     """The enclosing symbol's source, shared by the findings in it."""
     context: Ref
-    """What else existed then: siblings, look-alikes, the other files."""
+    """What else existed in that version: the sibling symbols, look-alikes and the other files."""
 
     @property
     def location(self) -> Location:
@@ -52,7 +52,7 @@ class Sighting(Struct, frozen=True, kw_only=True):
     remains: Anchor | None = None
     """When only the flagged range is lost: the whole symbol that held it, as it is now."""
     how: str = ""
-    """The evidence, as a phrase: "the same tokens in another file". Or why it is lost."""
+    """How the code was found, such as "the same tokens in another file", or why it is lost."""
     confidence: float = 1.0
     candidates: tuple[Location, ...] = ()
     """When lost: places that were too weak or too alike to choose."""

@@ -21,13 +21,13 @@ def ref_of(raw: bytes) -> Ref:
 
 
 def refs_in(raw: bytes) -> list[Ref]:
-    """The bodies that an encoded event or body names. It works on formats that we cannot read."""
+    """The bodies that an encoded event or body names. This also works for later formats."""
     return [ref.decode() for ref in _REF.findall(raw)]
 
 
 class Bodies(Protocol):
     def put(self, value: object) -> Ref:
-        """Keep a JSON value or a struct. It is stored for good once an appended event reaches it."""
+        """Keeps a JSON value or a struct. It is written to the store once an appended event names it."""
         ...
 
     def get(self, ref: Ref | None, shape: type[T]) -> T | None:

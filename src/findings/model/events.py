@@ -16,10 +16,10 @@ Day = Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d$")]
 
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind", gc=False):
-    """The envelope. The store fills it in when the event is appended."""
+    """The fields that every event has. `Changes` fills them in, except for `subject` and `source`."""
 
     id: str = ""
-    """The hash of the encoded event, and so never a part of it."""
+    """The hash of the encoded event. It is not itself encoded."""
     v: int = 0
     clock: Annotated[int, Meta(ge=0, le=2**53)] = 0
     at: Time = ""
@@ -51,7 +51,7 @@ class Wording(Struct, frozen=True, omit_defaults=True):
 
 
 class Recorded(Event, frozen=True, kw_only=True, tag="recorded"):
-    """A report of a finding. The first is its birth; a later one notes another reporter."""
+    """A report of a finding. The first creates the finding, and a later one adds a reporter."""
 
     wording: Ref
     proof: Ref
@@ -72,7 +72,7 @@ class Recorded(Event, frozen=True, kw_only=True, tag="recorded"):
     origin: str | None = None
     """The finding whose code this one's was split or copied from."""
     distinct: bool = False
-    """Recorded beside a like finding on purpose, so the two are never merged automatically."""
+    """It was recorded beside a similar finding on purpose, so the two are never merged automatically."""
     perhaps: str | None = None
     """In a finding's first report: a known finding that may be the same problem."""
     anchor: Anchor | None = None
@@ -87,11 +87,22 @@ class Move(Struct, frozen=True, kw_only=True, omit_defaults=True):
     candidates: tuple[Location, ...] = ()
 
 
+class DismissalCheck(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """Whether what a finding depends on has changed since it was dismissed."""
+
+    id: str
+    """The id of the `Dismissed` event."""
+    stale: bool = False
+    files: dict[str, str] = {}
+    """The blob of each file that the answer rests on."""
+
+
 class Observed(Event, frozen=True, kw_only=True, tag="observed"):
     """Where the code was in one version, and the verdict."""
 
     commit: str | None = None
     commit_time: int = 0
+    """Only metrics and the first release read it. No state depends on it."""
     branch: str | None = None
     clone: str = ""
     pull_request: int | None = None
@@ -100,7 +111,7 @@ class Observed(Event, frozen=True, kw_only=True, tag="observed"):
 
     verdict: Verdict
     cause: str
-    """A short code for the reason, such as `matches`, `lost` or `flaky`."""
+    """The value of a `Cause`. It is plain text, since a later release may store other causes."""
     why: Ref
     by: Literal["proof", "person", "agent"] = "proof"
     review: str | None = None
@@ -112,11 +123,13 @@ class Observed(Event, frozen=True, kw_only=True, tag="observed"):
     overturns: bool = False
     """A person said that the closure before it came too early."""
     silenced: bool = False
+    silence_refused: bool = False
+    """The dismissal policy does not let the comment that silences it dismiss it."""
     nearby: bool = False
     """Code near the finding has changed since it was last judged, but nothing that it depends on."""
     was: State | None = None
     state: State | None = None
-    """With `was`: what the run concluded, dismissals aside. For history and metrics, never for state."""
+    """The state before and after the run, ignoring dismissals. Only the history and metrics use them."""
 
     anchor: Anchor | None = None
     remains: Anchor | None = None
@@ -133,14 +146,15 @@ class Observed(Event, frozen=True, kw_only=True, tag="observed"):
     watched: str = ""
     """A digest of the watched files."""
     pin: str | None = None
-    """The `edit --at` that the anchor stems from."""
+    """A digest of the place given by `edit --at`, if the anchor was followed from there."""
     also: tuple[FurtherPlace, ...] = ()
     also_pin: str | None = None
     """A digest of the further places as they were given, which `also` stems from."""
+    dismissal: DismissalCheck | None = None
     memo: Ref | None = None
     """What the proof wants to know at its next run."""
     output: Ref | None = None
-    past: Ref | None = None
+    provenance: Ref | None = None
     """On a first observation and on a closure: the commits and file versions that came before it."""
 
     @property
@@ -161,7 +175,7 @@ class Observed(Event, frozen=True, kw_only=True, tag="observed"):
 
 
 class Failed(Event, frozen=True, kw_only=True, tag="failed"):
-    """A test failed on code that had the condition. True on every branch, committed or not."""
+    """A test failed on code that had the condition. This counts on every branch, and for uncommitted code."""
 
     test: str
     """A digest of the command and of the test function's tokens."""
@@ -207,6 +221,9 @@ class Dismissed(Event, frozen=True, kw_only=True, tag="dismissed"):
     watched: str = ""
     grounds: Ref | None = None
     """What the finding depended on then."""
+    commit: str | None = None
+    branch: str | None = None
+    """With `commit`: where it was decided, so that a pull request's summary can show it."""
     by_agent: bool = False
 
 
@@ -222,10 +239,15 @@ class Proposed(Event, frozen=True, kw_only=True, tag="proposed"):
     reason: Reason | None = None
     verdict: Verdict | None = None
     note: Ref | None = None
+    approval: bool = False
+    """It is a person's own decision, which the dismissal policy holds back until a second person agrees."""
+    until: Day | None = None
+    version: str | None = None
+    """For a verdict: the version of the code that was judged."""
 
 
 class Edited(Event, frozen=True, kw_only=True, tag="edited"):
-    """None leaves a field as it was."""
+    """An edit of a finding. A field that is None stays as it was."""
 
     wording: Ref | None = None
     proof: Ref | None = None
@@ -320,7 +342,7 @@ def encode(event: Event) -> bytes:
 
 
 def decode(event_id: str, raw: bytes | str) -> AnyEvent:
-    """Raises `msgspec.DecodeError` for anything that is no event of a kind that we know."""
+    """Raises `msgspec.DecodeError` unless the bytes are an event of a known kind."""
     event: AnyEvent = _decode(raw)
     msgspec.structs.force_setattr(event, "id", event_id)
     return event

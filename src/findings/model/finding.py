@@ -1,4 +1,4 @@
-"""A finding as callers see it. These fields are the keys of the JSON output, and only ever grow."""
+"""A finding as callers see it. The fields are the keys of the JSON output, so none may be removed."""
 
 from msgspec import Struct
 
@@ -135,7 +135,23 @@ class HistoryEntry(Struct, frozen=True, kw_only=True):
     provisional: bool = False
 
 
-class Detailed(Finding, frozen=True, kw_only=True):
+class ChangedBy(Struct, frozen=True, kw_only=True):
+    """The commit that made a finding pending, resolved or reappeared."""
+
+    commit: str
+    author: str
+    subject: str
+
+
+class Explained(Finding, frozen=True, kw_only=True):
+    """A finding with the change that gave it its state."""
+
+    diff: str | None = None
+    """A unified diff of what it depends on, since it was last judged."""
+    changed_by: ChangedBy | None = None
+
+
+class Detailed(Explained, frozen=True, kw_only=True):
     """A finding as `show` returns it."""
 
     history: tuple[HistoryEntry, ...]
@@ -152,7 +168,7 @@ class Detailed(Finding, frozen=True, kw_only=True):
 
 
 def is_quiet(finding: Finding) -> bool:
-    """An adopted warning is only counted, until it has been fixed and comes back."""
+    """Whether lists only count it. That holds for a baseline finding, unless it has reappeared."""
     return finding.baseline and finding.state is not State.REAPPEARED
 
 

@@ -8,15 +8,15 @@ from findings.model.errors import FindingsError
 
 @lru_cache(maxsize=1024)
 def matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
-    """Whether a path from the root fits. A folder's name stands for all that is in it."""
+    """Returns a test for paths from the root. A folder's name matches everything in the folder."""
     import pathspec
 
     try:
         return pathspec.GitIgnoreSpec.from_lines(patterns).match_file
     except ValueError as error:
-        raise FindingsError(f"{', '.join(patterns)} is no valid path pattern: {error}.") from None
+        raise FindingsError(f"{', '.join(patterns)} is not a valid path pattern: {error}.") from None
 
 
 def is_under(path: str, folder: str) -> bool:
-    """The root is the empty path, and a file is under itself."""
+    """Whether the path is the folder or lies in it. The root is the empty path."""
     return not folder or path == folder or path.startswith(folder + "/")

@@ -29,15 +29,15 @@ def short_id(prefix: str, *parts: object) -> str:
 
 
 def canonical_prefix(typed: str, letter: str = "F") -> str:
-    """An id or its start, in any letter case and with or without its letter, as it is stored."""
+    """Turns a typed id or prefix into its stored form. Letter case and the leading letter are optional."""
     text = typed.strip().lower().removeprefix(f"{letter.lower()}-")
     if not text:
-        raise FindingsError(f"{typed!r} is no id.", "Give the id, or its first few characters.")
+        raise FindingsError(f"{typed!r} is not an id.", "Give the id, or its first few characters.")
     return f"{letter}-{text}"
 
 
 def only_match(typed: str, matches: Iterable[str], noun: str = "finding") -> str:
-    """The one id among those that start with what was typed."""
+    """Returns the only id that starts with what was typed, and raises if there is none or several."""
     found = sorted(set(matches))
     if not found:
         raise FindingsError(
@@ -47,7 +47,7 @@ def only_match(typed: str, matches: Iterable[str], noun: str = "finding") -> str
     if len(found) > 1:
         more = ", …" if len(found) > _SHOWN_CANDIDATES else ""
         raise FindingsError(
-            f"{typed!r} is ambiguous: it starts {', '.join(found[:_SHOWN_CANDIDATES])}{more}.",
+            f"{typed!r} is ambiguous: it is the start of {', '.join(found[:_SHOWN_CANDIDATES])}{more}.",
             "Type more of the id.",
         )
     return found[0]

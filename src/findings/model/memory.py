@@ -6,7 +6,7 @@ from findings.model.vocabulary import Word
 
 
 class Kind(Word):
-    """The first five are notes."""
+    """The kinds of record in the memory. All but `finding` and `dismissal` are notes."""
 
     DURABLE = "durable"
     FACT = "fact"
@@ -36,7 +36,7 @@ class Note(Struct, frozen=True, kw_only=True, omit_defaults=True):
     agent: str
     tags: tuple[str, ...] = ()
     key: str | None = None
-    """Of an exact fact, whose value is `text`."""
+    """The key of a fact. Its value is `text`."""
     source: str | None = None
     reason: str = ""
     """Why it has this kind."""

@@ -1,4 +1,4 @@
-"""Folds the log into one record a finding: all that is known of it, on any branch."""
+"""Folds the log into one record for each finding, with all that is known of it on any branch."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -49,7 +49,7 @@ class FindingRecord(Struct, kw_only=True, gc=False):
     """The further places as they were given."""
     review_every: str | None
     events: Sequence[Event]
-    """All of them, with those of the findings that were merged into this one."""
+    """All its events, including those of the findings that were merged into it."""
     observations: Sequence[Observed]
     reports: tuple[Recorded, ...] = ()
     reviews: tuple[Reviewed, ...] = ()
@@ -58,7 +58,7 @@ class FindingRecord(Struct, kw_only=True, gc=False):
     """Each says that the condition held at one version of the code."""
     failures: frozenset[str] = frozenset()
     dismissal: Dismissed | None = None
-    """The last one that was not reversed. It may have run out."""
+    """The last dismissal that was not reversed. It may have expired."""
     dismissed_severity: Severity | None = None
     """The severity that the finding had when it was dismissed."""
     edited_by_people: frozenset[str] = frozenset()
@@ -87,7 +87,7 @@ def retracted_batches(events: Iterable[Event]) -> frozenset[str]:
 
 
 def surviving_merges(events: Sequence[Event], retracted: frozenset[str]) -> list[Event]:
-    """A merge into a finding that was retracted must not take the other finding with it."""
+    """Leaves out merges into a retracted finding, which would hide the merged finding too."""
     alive = {
         event.subject for event in events if isinstance(event, Recorded) and event.batch not in retracted
     }
@@ -95,7 +95,7 @@ def surviving_merges(events: Sequence[Event], retracted: frozenset[str]) -> list
 
 
 def resolve_merges(events: Iterable[Event], retracted: frozenset[str]) -> Merges:
-    """Two clones may merge the same pair both ways. The later merge would close a circle, and is void."""
+    """Two clones may merge the same pair both ways. The later merge would form a cycle, and is ignored."""
     links: dict[str, Merged] = {}
 
     def path(finding: str) -> list[Merged]:
@@ -135,7 +135,7 @@ def fold(events: Sequence[Event]) -> dict[str, FindingRecord]:
 
 
 def _outlives_undo(event: Event) -> bool:
-    """A first sighting does, as another reporter may keep the finding alive, which then needs its place."""
+    """A first observation is kept: another reporter may keep the finding alive, and it needs a place."""
     return isinstance(event, Redacted) or (isinstance(event, Observed) and event.after is None)
 
 

@@ -15,7 +15,7 @@ def stamp(moment: datetime) -> str:
 
 
 def parse_stamp(text: str) -> datetime:
-    """A stored time. One that no calendar has reads as the start of 1970, so it cannot stop a run."""
+    """Reads a stored time. An impossible date reads as the start of 1970, so it cannot stop a run."""
     try:
         return datetime.fromisoformat(text)
     except ValueError:
@@ -27,7 +27,8 @@ def parse_period(text: str) -> timedelta:
     period = timedelta(seconds=int(match[1]) * _SECONDS[match[2][0]]) if match else timedelta()
     if not timedelta() < period <= _LONGEST:
         raise FindingsError(
-            f"{text!r} is no period.", "Write it like 12h, 30d, 2w, 6m (months) or 1y, up to 100 years."
+            f"{text!r} is not a valid period.",
+            "Write it like 12h, 30d, 2w, 6m (months) or 1y, up to 100 years.",
         )
     return period
 
@@ -40,6 +41,6 @@ def parse_moment(text: str, now: datetime, *, future: bool = False) -> datetime:
         day = date.fromisoformat(text.strip())
     except ValueError:
         raise FindingsError(
-            f"{text!r} is no date.", "Write it as YYYY-MM-DD, or as a period such as 30d."
+            f"{text!r} is not a valid date.", "Write it as YYYY-MM-DD, or as a period such as 30d."
         ) from None
     return datetime(day.year, day.month, day.day, tzinfo=UTC)

@@ -16,7 +16,7 @@ class Tree(Protocol):
 
 
 class History(Protocol):
-    """Earlier versions. They are extra evidence: a shallow clone or a squash leaves none."""
+    """Earlier versions of the files. They may be missing, as in a shallow clone or after a squash."""
 
     def tree_at(self, commit: str) -> Tree | None: ...
 

@@ -9,7 +9,7 @@ _SHORT_FORMS = {"pending": "pending-revalidation"}
 
 
 class Word(StrEnum):
-    """Read as people type it: in any letter case, with `_` or a space for `-`."""
+    """An enum that accepts what people type: any letter case, and `_` or a space in place of `-`."""
 
     @classmethod
     def _missing_(cls, value: object) -> Self | None:
@@ -23,7 +23,7 @@ class Word(StrEnum):
             return cls(text)
         except ValueError:
             raise FindingsError(
-                f"{text!r} is no {cls.__name__.lower()}.", f"Use one of: {', '.join(cls)}."
+                f"Unknown {cls.__name__.lower()} {text!r}.", f"Use one of: {', '.join(cls)}."
             ) from None
 
 

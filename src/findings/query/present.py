@@ -4,10 +4,10 @@ from collections.abc import Collection
 from functools import cache
 
 from findings.model.bodies import Ref
-from findings.model.events import Dismissed, Observed, Wording
+from findings.model.events import Observed, Wording
 from findings.model.finding import Dismissal, Finding, Proposal, urgency
 from findings.model.proof import REDACTED
-from findings.model.record import FindingRecord
+from findings.model.stale import has_become_graver, has_stale_dismissal
 from findings.model.state import in_force, last_decided, was_resolved
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Reason, State, Verdict
@@ -18,7 +18,7 @@ TITLE_LENGTH = 80
 
 
 def present(snapshot: Snapshot, statuses: Collection[FindingStatus]) -> list[Finding]:
-    """With what needs action first."""
+    """The findings, with those that need action first."""
     return sorted(map(Presenter(snapshot, statuses).finding, statuses), key=urgency)
 
 
@@ -91,7 +91,7 @@ class Presenter:
         return latest.held is not None and blobs.get(latest.held.path) != latest.blob
 
     def _dismissal(self, status: FindingStatus) -> Dismissal:
-        decision, latest = status.record.dismissal, status.latest
+        decision = status.record.dismissal
         if decision is None or not in_force(decision, self._snapshot.today):
             since = next(each for each in status.history if each.silenced)
             note = "A comment in the source silences it."
@@ -102,14 +102,17 @@ class Presenter:
             by=decision.actor,
             at=decision.at,
             until=decision.until,
-            stale=_is_stale(decision, latest) or _has_become_graver(status.record),
+            stale=has_stale_dismissal(status, self._snapshot.today),
         )
 
     def _why(self, status: FindingStatus, state: State, dismissal: Dismissal | None) -> str:
         latest = status.latest
         if dismissal:
             until = f" until {dismissal.until}" if dismissal.until else ""
-            stale = ", and its code has changed since" if dismissal.stale else ""
+            stale = ""
+            if dismissal.stale:
+                change = "severity has risen" if has_become_graver(status) else "code has changed"
+                stale = f", and its {change} since"
             note = f": {one_line(dismissal.note, 200)}" if dismissal.note else "."
             if not in_force(status.record.dismissal, self._snapshot.today):
                 return "A comment in the source silences it; that is no fix."
@@ -121,7 +124,7 @@ class Presenter:
         if not self._snapshot.proof(status.record.proof).is_supported:
             why = f"{why} Only a later release can check its proof."
         if status.elsewhere:
-            return f"It is not in this checkout, but on {latest.branch or 'another commit'}. {why}"
+            return f"It is not in this checkout. It was last seen {last_seen(latest)}. {why}"
         if state is State.RESOLVED and latest.verdict is Verdict.UNKNOWN:
             return f"It was resolved earlier, but is unguarded now. {why}"
         if state is State.REAPPEARED:
@@ -133,28 +136,27 @@ class Presenter:
 
 def _why_pending(status: FindingStatus, why: str) -> str:
     latest = status.latest
-    if latest.verdict is Verdict.UNKNOWN:
-        decided = last_decided(status.history)
-        returned = latest.back and decided is not None and decided.verdict is Verdict.GONE
-        return f"The flagged code is back, and its proof cannot tell. {why}" if returned else why
-    if status.address and status.addressed:
+    may_be_back = latest.verdict is Verdict.HOLDS or was_resolved(status.history)
+    if status.doubtful and may_be_back and not status.addressed:
+        return (
+            "It may have been fixed earlier in this history, but this shallow clone cannot tell. "
+            "Run `findings sync` or `git fetch --unshallow`."
+        )
+    if latest.verdict is not Verdict.UNKNOWN and status.address:
         return f"{status.address.actor} believes that it is fixed, and its proof has yet to confirm that."
-    assert status.doubtful and was_resolved(status.history)
-    return (
-        "It holds here and was resolved on the default branch, but this shallow clone cannot tell which "
-        "came first; run `git fetch --unshallow`."
-    )
-
-
-def _is_stale(dismissal: Dismissed, latest: Observed) -> bool:
-    then, now = dismissal.anchor, latest.anchor
-    changed = then is not None and (now is None or now.fingerprint != then.fingerprint)
-    return changed or dismissal.watched != latest.watched
-
-
-def _has_become_graver(record: FindingRecord) -> bool:
-    return record.dismissed_severity is not None and record.severity.rank > record.dismissed_severity.rank
+    decided = last_decided(status.history)
+    if latest.back and decided is not None and decided.verdict is Verdict.GONE:
+        return f"The flagged code is back, and its proof cannot tell. {why}"
+    return why
 
 
 def has_nearby_change(status: FindingStatus, state: State) -> bool:
     return status.latest.nearby and state in (State.OPEN, State.REAPPEARED)
+
+
+def last_seen(observed: Observed) -> str:
+    """Where an observation was made, such as "on the branch topic at 1a2b3c4"."""
+    commit = f" at {observed.commit[:7]}" if observed.commit else ""
+    if observed.pull_request is not None:
+        return f"in pull request #{observed.pull_request}{commit}"
+    return f"on the branch {observed.branch}{commit}" if observed.branch else f"on a detached HEAD{commit}"

@@ -7,10 +7,11 @@ from msgspec.structs import fields, force_setattr
 
 from findings.model import globs
 from findings.model.errors import FindingsError
+from findings.model.stale import has_stale_dismissal
 from findings.model.status import FindingStatus
 from findings.model.time import parse_moment, stamp
 from findings.model.vocabulary import Severity, State
-from findings.query.present import has_nearby_change
+from findings.query.present import has_nearby_change, last_seen
 from findings.workspace.workspace import Workspace
 
 
@@ -21,6 +22,8 @@ class Selection(Struct, frozen=True, kw_only=True):
     paths: Sequence[str] = ()
     """Files, folders or globs, from the current folder."""
     states: Sequence[State] = ()
+    stale: bool = False
+    """Dismissed findings whose dismissal is stale. It acts as one more of the `states`."""
     rules: Sequence[str] = ()
     agents: Sequence[str] = ()
     tags: Sequence[str] = ()
@@ -56,11 +59,17 @@ def as_selection(target: Target | None) -> Selection:
 def select(
     ws: Workspace, target: Target | None, default_states: Collection[State] = (), *, abridged: bool = False
 ) -> list[FindingStatus]:
-    """`default_states` apply unless states or ids are given. `abridged` ones do to present or evaluate."""
+    """`default_states` apply unless states or ids are given. `abridged` suffices to present or evaluate."""
     selection = as_selection(target)
-    tests = list(_tests(ws, selection))
-    if states := selection.states or (() if selection.ids else default_states):
-        tests.append(lambda status: status.state(ws.snapshot.today) in states)
+    tests = list(filters(ws, selection))
+    states = selection.states or (() if selection.ids or selection.stale else default_states)
+
+    def is_in_state(status: FindingStatus) -> bool:
+        today = ws.snapshot.today
+        return status.state(today) in states or (selection.stale and has_stale_dismissal(status, today))
+
+    if states or selection.stale:
+        tests.append(is_in_state)
     if selection.ids:
         statuses = by_ids(ws, selection.ids)
     else:
@@ -95,11 +104,10 @@ def _absent(ws: Workspace, finding: str) -> FindingsError:
     record = ws.snapshot.findings.records({finding}).get(finding)
     if record is None:
         return FindingsError(f"{finding} was retracted by `findings undo`.", "Record it again if it is real.")
-    branch = record.observations[-1].branch if record.observations else None
-    where = f"the branch {branch}" if branch else "another checkout"
+    where = last_seen(record.observations[-1]) if record.observations else "in another work tree"
     return FindingsError(
         f"{finding} is about code that this checkout doesn't have.",
-        f"It was last seen in {where}; run this there.",
+        f"It was last seen {where}; run this there.",
     )
 
 
@@ -118,11 +126,12 @@ def path_filter(ws: Workspace, typed: Sequence[str]) -> Callable[[str], bool]:
 
 
 def without_files(ws: Workspace, typed: Sequence[str]) -> list[str]:
-    """Those of the paths that no file of this checkout fits."""
+    """The typed paths that match no file of this checkout."""
     return [each for each in typed if not any(map(path_filter(ws, [each]), ws.snapshot.tree.blobs))]
 
 
-def _tests(ws: Workspace, selection: Selection) -> Iterator[Callable[[FindingStatus], bool]]:
+def filters(ws: Workspace, selection: Selection) -> Iterator[Callable[[FindingStatus], bool]]:
+    """A test for each field of the selection that is given, except for ids and states."""
     if selection.paths:
         fits = path_filter(ws, selection.paths)
         yield lambda status: (path := last_path(status)) is not None and fits(path)

@@ -15,7 +15,7 @@ from findings.workspace.snapshot import Snapshot
 
 
 class Autonomy:
-    """It reads nothing until it is asked, and the whole log only for a class that was ever overturned."""
+    """Reads nothing until it is asked. It reads the whole log only if a closure was ever overturned."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -37,7 +37,7 @@ class Autonomy:
 
     @cached_property
     def _ever_overturned(self) -> set[str]:
-        """The classes that have a closure which did not stand. No other can have lost its right."""
+        """The classes with an overturned closure. Only they can have lost the right to close findings."""
         log = self._snapshot.store.log
         disputed = {
             each.subject
@@ -50,7 +50,7 @@ class Autonomy:
             return set()
         merged = log.merges().into
         ids = {merged.get(each, each) for each in disputed}
-        # Most were only pending. Looking for a closure in the bytes is much quicker than reading them all.
+        # Most of them were never closed. Searching the raw events for a closure is quicker than decoding.
         closed = log.mentioning(ids, Verdict.GONE, Cause.WITHHELD) | ids.intersection(merged.values())
         closures = self._closures(self._snapshot.findings.records(closed).values())
         return {name for name, own in closures.items() if not all(each.stood for each in own)}

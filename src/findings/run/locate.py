@@ -24,7 +24,7 @@ def pin_of(anchor: Anchor | None) -> str | None:
 def placed_at(
     snapshot: Snapshot, status: FindingStatus, anchor: Anchor | None, how: str = ""
 ) -> LocatedFinding:
-    """For a finding that somebody has just placed there, by recording it or by `edit --at`."""
+    """Locates a finding that somebody has just placed at the anchor, by recording it or by `edit --at`."""
     record = status.record
     return LocatedFinding(
         status=status,
@@ -46,7 +46,7 @@ def locate(snapshot: Snapshot, statuses: Sequence[FindingStatus]) -> list[Locate
     returned = {each.record.id: found for each in others if (found := _returned(snapshot, each))}
     sought = [each for each in others if each.record.id not in returned]
     sightings = _follow(snapshot, {each.record.id: (each, each.past[-1]) for each in sought})
-    # An uncommitted refactor may have been followed in small steps that are too much for one.
+    # Earlier runs may have followed an uncommitted refactor in steps. Go on from the last of them.
     lost = [each for each in sought if each.counted and _is_lost(sightings.get(each.record.id))]
     retried = _follow(snapshot, {each.record.id: (each, each.latest) for each in lost if each.provisional})
     sightings |= {finding: sighting for finding, sighting in retried.items() if sighting.anchor} | returned
@@ -83,7 +83,7 @@ def _located(
 
 
 def _at_pin(snapshot: Snapshot, status: FindingStatus) -> LocatedFinding | None:
-    """A new `edit --at` takes over in each checkout that has that code."""
+    """Locates a finding at the place of a new `edit --at`, if this checkout has that code."""
     pin = status.record.pin
     if pin is None or status.past[-1].pin == pin_of(pin):
         return None
@@ -127,7 +127,7 @@ def _follow(snapshot: Snapshot, starts: dict[str, tuple[FindingStatus, Observed]
         elif last.held and _closure(status) is None:
             wanted[finding] = last.held, last.held_commit
         elif last.remains:
-            # Code that went with a fix is not looked for all over the tree at every later run.
+            # A fix removed the flagged code. Following only its symbol spares a search of the tree.
             wanted[finding] = last.remains, commit
             only_remains.add(finding)
         elif last.held:

@@ -14,9 +14,11 @@ from findings.proofs.claim import Outcome
 from findings.proofs.located import LocatedFinding
 from findings.run.autonomy import Autonomy
 from findings.run.further_places import also_pin
-from findings.run.provisional import is_provisional
+from findings.run.provisional import for_the_log, is_provisional
 from findings.workspace.changes import Update
 from findings.workspace.snapshot import Snapshot
+
+_SILENCE_REFUSED = "The dismissal policy does not accept a comment for this severity."
 
 
 class Observer:
@@ -45,6 +47,7 @@ class Observer:
             if earlier and earlier.commit == observed.commit and self._repeats(observed, earlier, finding):
                 return Update(before, before, events)
             return Update(before, replace(before, provisional=observed), events)
+        observed = for_the_log(self._snapshot, before, observed)
         counted = [*before.counted, observed]
         address = None if observed.proved else before.address
         after = replace(
@@ -70,6 +73,8 @@ class Observer:
         anchor = outcome.anchor or finding.anchor
         remains = None if anchor else finding.seen
         holds_here = outcome.verdict is Verdict.HOLDS and anchor is not None
+        refused = outcome.silenced and snapshot.config.dismissals.covers(status.record)
+        why = f"{outcome.why} {_SILENCE_REFUSED}" if refused else outcome.why
         lost_from = finding.held.path if finding.held and not (anchor or remains) else None
         observed = Observed(
             subject=finding.id,
@@ -83,10 +88,11 @@ class Observer:
             after=status.counted[-1].id if status.counted else None,
             verdict=outcome.verdict,
             cause=outcome.cause,
-            why=snapshot.bodies.put(outcome.why),
+            why=snapshot.bodies.put(why),
             proved=not outcome.carried,
             back=finding.back and outcome.verdict is Verdict.UNKNOWN,
             silenced=outcome.silenced,
+            silence_refused=refused,
             nearby=outcome.nearby,
             was=undismissed_state(status.lineage) if status.counted else None,
             anchor=anchor,
@@ -179,10 +185,11 @@ def _weigh_return(finding: LocatedFinding, outcome: Outcome) -> Outcome:
 def _statement(each: Observed) -> tuple[object, ...]:
     """What an observation says. Two that are equal in this differ only in when and where they were made."""
     cause = each.cause if each.verdict is Verdict.UNKNOWN else None
-    said = each.verdict, cause, each.state, each.review, each.back, each.silenced, each.nearby
+    said = each.verdict, cause, each.state, each.review, each.back, each.nearby
+    decisions = each.silenced, each.silence_refused, each.dismissal
     grounds = each.proof, each.basis, each.watched, each.pin, each.also_pin
     further = [(_place(place.anchor), place.lost, place.blob) for place in each.also]
-    return said, grounds, _place(each.anchor), _place(each.remains), each.blob, further
+    return said, decisions, grounds, _place(each.anchor), _place(each.remains), each.blob, further
 
 
 def _place(anchor: Anchor | None) -> tuple[object, ...] | None:

@@ -89,7 +89,7 @@ class Log:
         return dict(self._database.query_among("SELECT id, seq FROM events WHERE id IN ({})", sorted(ids)))
 
     def at(self, positions: Iterable[int]) -> dict[int, Event]:
-        """For positions of events that this release can read."""
+        """The events at these positions. This release must be able to read each of them."""
         wanted = sorted(positions)
         rows = self._database.query_among(
             "SELECT id, kind, raw FROM events WHERE seq IN ({}) ORDER BY seq", wanted
@@ -108,13 +108,13 @@ class Log:
         return self._decode(self._database.query_among(_SELECT + " AND subject IN ({})", subjects))
 
     def mentioning(self, subjects: Iterable[str], *words: str) -> set[str]:
-        """Those of the subjects that have an event with one of these words of our own as a value."""
+        """The subjects that have an event with one of these values. The words must not come from users."""
         tests = " OR ".join(f"raw GLOB '*\"{word}\"*'" for word in words)
         sql = f"SELECT DISTINCT subject FROM events WHERE subject IN ({{}}) AND ({tests})"
         return {subject for (subject,) in self._database.query_among(sql, subjects)}
 
     def _decode(self, rows: Iterable[tuple[str, str, bytes]]) -> list[Event]:
-        """A kind that a later release added is kept and passed on, but means nothing here."""
+        """Skips events of a kind that a later release added. They stay in the log, and are synced."""
         try:
             return [codec.decode(event_id, raw) for event_id, kind, raw in rows if kind in KINDS]
         except (msgspec.DecodeError, TypeError) as error:
@@ -147,7 +147,7 @@ class Log:
         return {key: record for key, record in records.items() if key in wanted}
 
     def ids_starting(self, prefix: str) -> list[str]:
-        """Of every finding ever recorded: merged and retracted ones too."""
+        """The ids with this prefix among all findings ever recorded, including merged and retracted ones."""
         rows = self._database.query(
             "SELECT DISTINCT subject FROM events INDEXED BY ix_events_subject"
             " WHERE subject >= ? AND subject < ? AND kind = 'recorded'",

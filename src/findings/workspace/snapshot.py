@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import Any
 
 from findings.anchors.locator import Locator
@@ -23,7 +23,6 @@ from findings.rules.engine import Engine
 from findings.store.bodies import StoredBodies
 from findings.store.store import Store
 from findings.workspace.projection import Projection
-from findings.workspace.viewpoint import viewpoint_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +59,7 @@ class Snapshot:
     @cached_property
     def findings(self) -> Projection:
         """The only way to read the state of findings."""
-        viewpoint = partial(
-            viewpoint_of, self.checkout, self.config, self.locator, self.store.clone, self.work_tree
-        )
-        return Projection(self.store, self.work_tree, viewpoint, shallow=self.checkout.repo.shallow)
+        return Projection.of(self)
 
     @cached_property
     def locator(self) -> Locator:

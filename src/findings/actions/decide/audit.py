@@ -20,7 +20,7 @@ def audit_sample(ws: Workspace, size: int, target: Target | None = None) -> list
     with `review(..., audit=True)`.
     """
     if size < 1:
-        raise FindingsError(f"An audit of {size} closures checks nothing.", "Ask for 1 or more.")
+        raise FindingsError(f"--audit must be 1 or more, got {size}.")
     resolved = [each for each in select(ws, target) if each.state(ws.snapshot.today) is State.RESOLVED]
     unchecked = list(filter(_is_unchecked, resolved))
     return [detail(ws.snapshot, each) for each in random.sample(unchecked, min(size, len(unchecked)))]

@@ -90,9 +90,7 @@ def edit(
         anchor=anchor,
     )
     if event == Edited(subject=record.id):
-        raise FindingsError(
-            "Nothing to change was given.", "`findings edit --help` lists what can be edited."
-        )
+        raise FindingsError("No change was given.", "`findings edit --help` lists what can be edited.")
     changes = ws.changes()
     if anchor or proof or watch is not None or event.also is not None:
         typed = [proof.runs] if proof and proof.runs and is_typed else []

@@ -35,7 +35,7 @@ def review(
         raise FindingsError("No finding was named.", "Give ids, or select with --path, --rule and the like.")
     if Verdict.parse(verdict) is Verdict.UNKNOWN:
         raise FindingsError("A review cannot end in `unknown`.", "Give the verdict `holds` or `gone`.")
-    statuses = select(ws, target, [State.PENDING])
+    statuses = select(ws, target, () if as_selection(target).nearby_change else [State.PENDING])
     changes = ws.changes(dry_run=dry_run)
     updates = give_verdict(
         ws, changes, statuses, Verdict.parse(verdict), note=note, audit=audit, source=source
@@ -84,7 +84,7 @@ def give_verdict(
 
 
 def _fix_is_elsewhere(finding: LocatedFinding) -> bool:
-    """The anchored code is unchanged, lost or none, so its version cannot stand for the fix."""
+    """True if the anchored code is unchanged, lost or absent, so that its version cannot identify the fix."""
     held_watch = next(
         (each.watched for each in reversed(finding.status.past) if each.verdict is Verdict.HOLDS), None
     )

@@ -21,5 +21,5 @@ def with_commands(ws: Workspace, ids: str | Sequence[str]) -> list[Finding]:
 
 
 def trust(ws: Workspace, findings: Sequence[Finding]) -> None:
-    """Trusts the very commands that these findings show. One that is edited later needs trusting again."""
+    """Trusts exactly the commands in these findings. A command that is edited later is not trusted."""
     ws.store.trust(each.proof.runs for each in findings if each.proof.runs)

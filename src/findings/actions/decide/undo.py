@@ -20,28 +20,30 @@ class Undone(Struct, frozen=True, kw_only=True):
     undone: str
     """The batch's whole id."""
     events: dict[str, int]
-    """How many of each kind it had."""
+    """The number of its events of each kind."""
     retracted: list[str]
-    """The ids of the findings that exist no more."""
+    """The ids of the findings that no longer exist."""
     findings: list[Finding]
-    """The others that it touched, as they are without it."""
+    """The other findings that the batch touched, in their state without it."""
 
 
 def recent_batches(ws: Workspace) -> list[Batch]:
-    """The newest first."""
+    """The latest batches, the newest first."""
     database = ws.store.database
     return [batches.describe(database, each) for each in batches.latest_ids(database, _LISTED)]
 
 
 def undo(ws: Workspace, batch: str, *, dry_run: bool = False) -> Undone:
-    """The events stay in the log, and count nowhere. A finding that somebody else reported too lives on."""
+    """The events stay in the log but are ignored. A finding that somebody else reported too is kept."""
     log, snapshot = ws.store.log, ws.snapshot
     provisional = snapshot.findings.provisional()
     batch = _resolve(ws, batch, list(provisional.values()))
     kinds = batches.describe(ws.store.database, batch).events
     if kinds.keys() & {"retracted", "redacted"}:
         what = "an `undo`" if "retracted" in kinds else "a redaction"
-        raise FindingsError(f"{batch} is {what}, which cannot be undone.", "Record again what is missing.")
+        raise FindingsError(
+            f"{batch} is {what}, which cannot be undone.", "Record the missing findings again."
+        )
     is_due = bool(kinds) and batch not in retracted_batches(log.of_kinds("retracted"))
     if kinds and not is_due:
         ws.warn(f"{batch} was undone before.")
@@ -50,7 +52,7 @@ def undo(ws: Workspace, batch: str, *, dry_run: bool = False) -> Undone:
     before, after = snapshot.findings.records(), changes.preview().records()
     own = [each.subject for each in provisional.values() if each.batch == batch]
     for finding in own:
-        if not _depends_on_it(after.get(finding)):
+        if not _needs_provisional(after.get(finding)):
             changes.set_provisional(finding, None)
     changes.commit()
     merged = log.merges().into
@@ -64,8 +66,8 @@ def undo(ws: Workspace, batch: str, *, dry_run: bool = False) -> Undone:
     )
 
 
-def _depends_on_it(record: FindingRecord | None) -> bool:
-    """A finding on uncommitted code has no other place than its provisional observation."""
+def _needs_provisional(record: FindingRecord | None) -> bool:
+    """Whether the provisional observation is the only one, and so the finding's only place."""
     return record is not None and not record.observations
 
 

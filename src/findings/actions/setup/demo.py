@@ -73,4 +73,4 @@ def scenes(folder: Path) -> Iterator[Scene]:
     yield Scene("A commit fixes it.", ("revalidate",))
     commit("Allow formulas again", {"pricing.py": _PRICING})
     yield Scene("A later commit undoes the fix.", ("revalidate",))
-    yield Scene("The finding remembers all of it.", ("show", "ID"))
+    yield Scene("The finding's history shows all of it.", ("show", "ID"))

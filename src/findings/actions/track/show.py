@@ -27,7 +27,8 @@ def show(ws: Workspace, finding: str) -> Detailed:
 def awaiting_review(ws: Workspace, target: Target | None = None) -> list[Detailed]:
     """What is pending, and what an agent has proposed to close. Findings named by id come in any state."""
     statuses = select(ws, target)
-    if not (as_selection(target).ids or as_selection(target).states):
+    selection = as_selection(target)
+    if not (selection.ids or selection.states or selection.stale or selection.nearby_change):
         today = ws.snapshot.today
         statuses = [each for each in statuses if each.record.proposal or each.state(today) is State.PENDING]
     return sorted((detail(ws.snapshot, each) for each in statuses), key=urgency)
