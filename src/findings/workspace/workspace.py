@@ -17,6 +17,7 @@ from findings.model.ids import canonical_prefix, only_match, short_id
 from findings.model.time import stamp
 from findings.proofs.prover import Progress
 from findings.repo.checkout import Checkout
+from findings.repo.ci import CiJob
 from findings.repo.git import Repo
 from findings.repo.objects import Objects
 from findings.store.log import Stamp
@@ -74,9 +75,10 @@ class Workspace:
         *,
         pull_request: int | None = None,
         on_merge_commit: bool = False,
+        job: CiJob | None = None,
     ) -> Checkout:
         """A commit as if `branch` were checked out there, or for None the work tree."""
-        checkout = Checkout(self.repo, self.objects, commit, branch)
+        checkout = Checkout(self.repo, self.objects, commit, branch, job)
         checkout.pull_request = pull_request or checkout.pull_request
         checkout.on_merge_commit |= on_merge_commit
         return checkout
