@@ -5,7 +5,7 @@ import json
 import jsonschema
 import pytest
 
-from findings.formats.read.detect import read
+from findings.formats.read.registry import read
 from tests.support.project import shared
 from tests.support.scanners import imported, result, sarif
 from tests.support.shop import EVAL, FIX_EVAL, SAVE, apply

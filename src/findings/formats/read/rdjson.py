@@ -1,20 +1,19 @@
 """Reads reviewdog's diagnostic formats: rdjson, and rdjsonl with one diagnostic a line."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
 
-from findings.formats.read.json_input import explaining
-from findings.formats.read.results import SYNTAX_ERROR_RULES, Columns, Region, ToolResult, ToolRun
-from findings.model.draft import Draft
-from findings.model.proof import ScannerProof
-from findings.model.vocabulary import Severity
+from findings.formats.read.documents import Document, explaining, object_keys
+from findings.formats.read.results import Columns, Region, ToolResult, ToolRun, scanner_draft
+from findings.formats.read.severities import severity_of
+
+TITLE = "reviewdog's rdjson and rdjsonl"
 
 _UNNAMED_TOOL = "reviewdog"
 _NUMBERED_LEVELS = {1: "error", 2: "warning", 3: "info"}
-_SEVERITIES = {"error": Severity.HIGH, "warning": Severity.MEDIUM, "info": Severity.LOW}
 
 
 class _Position(Struct, frozen=True, gc=False):
@@ -51,7 +50,7 @@ class _Diagnostic(Struct, gc=False):
     code: _Code | None = None
 
 
-class _Document(Struct):
+class _Report(Struct):
     diagnostics: list[_Diagnostic] | None = None
     source: _Source | None = None
     severity: str | int | None = None
@@ -62,67 +61,60 @@ class _Line(_Diagnostic, kw_only=True):
     """Required here: it is what tells a diagnostic from any other object with a message."""
 
 
-def read(data: bytes, name: str, tool: str | None) -> list[ToolRun]:
-    with explaining(name):
-        document = msgspec.json.decode(data, type=_Document, strict=False)
-    tool = (document.source and document.source.name) or tool
-    return _runs(document.diagnostics or (), tool, document.severity)
+_decode_report = msgspec.json.Decoder(_Report, strict=False).decode
+_decode_line = msgspec.json.Decoder(_Line, strict=False).decode
 
 
-def read_lines(lines: Iterable[tuple[str, bytes]], tool: str | None) -> list[ToolRun]:
-    diagnostics = []
-    for place, line in lines:
-        with explaining(place):
-            diagnostics.append(msgspec.json.decode(line, type=_Line, strict=False))
-    return _runs(diagnostics, tool, None)
+def detect(data: bytes) -> bool:
+    keys = set(object_keys(data))
+    # Protobuf leaves an empty list out, so a clean report may only name its source.
+    is_clean = "source" in keys and keys <= {"source", "severity"}
+    return "condition" not in keys and (is_clean or "diagnostics" in keys or "message" in keys)
 
 
-def _runs(diagnostics: Iterable[_Diagnostic], tool: str | None, severity: str | int | None) -> list[ToolRun]:
-    results: defaultdict[str, list[ToolResult]] = defaultdict(list, {tool: []} if tool else {})
-    unread = defaultdict(list)
-    for each in diagnostics:
-        source = (each.source and each.source.name) or tool or _UNNAMED_TOOL
-        results[source].append(_result(each, source, _level(each.severity) or _level(severity)))
-        if each.code and each.code.value in SYNTAX_ERROR_RULES and each.location:
-            unread[source].append(each.location.path)
-    # The format asks for bytes, but ruff counts characters in it too.
+def read(documents: Sequence[Document], tool: str | None) -> list[ToolRun]:
+    results: defaultdict[str | None, list[ToolResult]] = defaultdict(list)
+    for document in documents:
+        report = _decoded(document)
+        default = (report.source and report.source.name) or tool
+        if default:
+            results.setdefault(default, [])
+        for each in report.diagnostics or ():
+            source = (each.source and each.source.name) or default
+            level = _level(each.severity) or _level(report.severity)
+            results[source].append(_result(each, source or _UNNAMED_TOOL, level))
     return [
         ToolRun(
-            tool=name,
+            tool=source or _UNNAMED_TOOL,
+            is_named=source is not None,
             results=own,
-            unread=unread[name],
-            columns=Columns.CHARACTERS if name.lower() == "ruff" else Columns.BYTES,
+            # The format asks for bytes, but ruff counts characters in it too.
+            columns=Columns.CHARACTERS if (source or "").lower() == "ruff" else Columns.BYTES,
         )
-        for name, own in results.items()
+        for source, own in results.items()
     ]
 
 
+def _decoded(document: Document) -> _Report:
+    keys = object_keys(document.data)
+    with explaining(document.name):
+        if "diagnostics" in keys or (keys and set(keys) <= {"source", "severity"}):
+            return _decode_report(document.data)
+        return _Report([_decode_line(document.data)])
+
+
 def _level(severity: str | int | None) -> str:
-    level = (
-        _NUMBERED_LEVELS.get(severity, "") if isinstance(severity, int) else (severity or "").strip().lower()
-    )
+    if isinstance(severity, int):
+        return _NUMBERED_LEVELS.get(severity, str(severity or ""))
+    level = (severity or "").strip().lower()
     return "" if level == "unknown_severity" else level
 
 
 def _result(diagnostic: _Diagnostic, tool: str, level: str) -> ToolResult:
     code, location = diagnostic.code or _Code(), diagnostic.location or _Location()
     rule = str(code.value or "")
-    draft = Draft(
-        condition=diagnostic.message.strip() or rule or f"{tool} reports a problem",
-        proof=ScannerProof(tool, rule),
-        evidence=code.url or "",
-        severity=_SEVERITIES.get(level),
-    )
-    return ToolResult(draft, location.path or None, _region(location.range or _Range()), level)
-
-
-def _region(given: _Range) -> Region:
+    draft = scanner_draft(tool, rule, diagnostic.message, severity_of(level), evidence=code.url or "")
+    given = location.range or _Range()
     start, end = given.start or _Position(), given.end or _Position()
-    if start.line < 1:
-        return Region()
-    return Region(
-        start_line=start.line,
-        end_line=max(end.line, start.line),
-        start_column=start.column - 1 if start.column else None,
-        end_column=end.column - 1 if end.column else None,
-    )
+    region = Region.counted_from_one(start.line, start.column, end.line, end.column)
+    return ToolResult(draft, location.path or None, region, level)

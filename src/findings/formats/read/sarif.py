@@ -2,43 +2,51 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from itertools import islice
 
 import msgspec
+from msgspec.structs import replace
 
 from findings.formats.read import sarif_shapes as sarif
-from findings.formats.read.json_input import explaining, wrong_shape
-from findings.formats.read.results import SYNTAX_ERROR_RULES, Columns, Region, ToolResult, ToolRun
-from findings.model.draft import Draft
+from findings.formats.read.documents import Document, explaining, object_keys, wrong_shape
+from findings.formats.read.results import Columns, Region, ToolResult, ToolRun, scanner_draft
+from findings.formats.read.sarif_rules import RunRules, item_at, word
+from findings.formats.read.severities import severity_of, severity_of_score
+from findings.model.draft import Draft, Place
 from findings.model.errors import FindingsError
-from findings.model.proof import ScannerProof
 from findings.model.vocabulary import Severity
-from findings.text.printable import counted, one_line
+from findings.text.printable import one_line
 
-T = TypeVar("T")
+TITLE = "SARIF 2.1.0"
+MAX_RELATED = 20
+"""How many related locations and steps of code flows are read for one result."""
 
-_SEVERITIES = {
-    "error": Severity.HIGH,
-    "warning": Severity.MEDIUM,
-    "note": Severity.LOW,
-    "none": Severity.INFO,
-}
-# The bands of CVSS 3, which the property `security-severity` follows.
-_SCORES = ((9.0, Severity.CRITICAL), (7.0, Severity.HIGH), (4.0, Severity.MEDIUM), (0.1, Severity.LOW))
 _COLUMN_KINDS = {"unicodeCodePoints": Columns.CHARACTERS, "utf16CodeUnits": Columns.UTF16}
-# None of these sets `columnKind`.
+# None of these tools sets `columnKind`.
 _TOOL_COLUMNS = {"ruff": Columns.CHARACTERS, "semgrep": Columns.BYTES, "bandit": Columns.BYTES}
-_LISTS_ALL_RULES = ("semgrep", "opengrep")
 _SCANNED_ROLES = frozenset({"analysisTarget", "resultFile", "added", "modified", "renamed", "unmodified"})
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,4})\}")
+_UNDECIDED_KINDS = ("open", "review")
+_NO_PROBLEM_KINDS = ("pass", "notapplicable", "informational")
+# CodeQL uses notifications to list the files that it has read.
+_FILE_LISTS = ("successfully-extracted-files", "expected-extracted-files")
 _ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:|[/\\]")
-_NO_RULE = sarif.Rule()
+_SERIAL_NUMBER = re.compile(r"[0-9a-f]{8}-|\d{4}", re.IGNORECASE)
+_IMAGE_VERSION = re.compile(r"(?::[\w.-]+)?(?:@[\w:]+)?$|^sha256:.*")
 _WHOLE_FILE = Region()
 
 _decode_result = msgspec.json.Decoder(sarif.Result, strict=False).decode
 
 
-def read(data: bytes, name: str) -> list[ToolRun]:
+def detect(data: bytes) -> bool:
+    keys = object_keys(data)
+    return "runs" in keys and "condition" not in keys
+
+
+def read(documents: Sequence[Document], tool: str | None) -> list[ToolRun]:
+    return [run for document in documents for run in _read_log(document.data, document.name)]
+
+
+def _read_log(data: bytes, name: str) -> list[ToolRun]:
     with explaining(name):
         version = str(msgspec.json.decode(data, type=sarif.Version).version)
         if not version.startswith("2.1"):
@@ -51,58 +59,49 @@ def read(data: bytes, name: str) -> list[ToolRun]:
     return [_RunReader(run, f"{name}, runs[{at}]").read() for at, run in enumerate(log.runs)]
 
 
-def _at(items: Sequence[T] | None, index: int | None) -> T | None:
-    return items[index] if items and index is not None and 0 <= index < len(items) else None
-
-
-def _word(text: str | None) -> str:
-    return text.strip().lower() if text else ""
-
-
 class _RunReader:
     def __init__(self, run: sarif.Run, place: str) -> None:
         self._run = run
         self._place = place
         self._tool = run.tool.driver.name.strip() or "unnamed tool"
-        components = [run.tool.driver, *(run.tool.extensions or ())]
-        self._rules = {rule.id: rule for each in components for rule in each.rules or () if rule.id}
-        self._overrides = {
-            self._rule(each.descriptor)[0]: each.configuration
-            for invocation in run.invocations or ()
-            for each in invocation.rule_configuration_overrides or ()
-        }
+        self._rules = RunRules(run)
         self._fired: set[str] = set()
-        self._drafts: dict[tuple[str, str, str, bool], Draft] = {}
+        self._odd_scores: set[str] = set()
+        self._drafts: dict[tuple[object, ...], Draft] = {}
         self._uris: dict[sarif.ArtifactLocation, str | None] = {}
 
     def read(self) -> ToolRun:
-        results = [self._result(each) for each in self._results() if _is_problem(each)]
+        run, brand = self._run, self._tool.lower().split()[0]
+        results: list[ToolResult] = []
+        undecided: list[ToolResult] = []
+        for each in self._results():
+            kind = word(each.kind)
+            if kind not in _NO_PROBLEM_KINDS and word(each.baseline_state) != "absent":
+                (undecided if kind in _UNDECIDED_KINDS else results).append(self._result(each))
         notifications = list(self._notifications())
-        unread = [path for each in notifications if (path := self._location(each.locations)[0])]
-        unread += (each.path for each in results if each.path and _is_syntax_error(each))
-        brand = self._tool.lower().split()[0]
+        folders = {self._uri(each.working_directory) for each in run.invocations or ()} - {None}
         return ToolRun(
             tool=self._tool,
             results=results,
-            columns=_COLUMN_KINDS.get(self._run.column_kind or "", _TOOL_COLUMNS.get(brand, Columns.UTF16)),
+            undecided=undecided,
+            skipped=len(run.results or ()) - len(results) - len(undecided),
+            columns=_COLUMN_KINDS.get(run.column_kind or "", _TOOL_COLUMNS.get(brand, Columns.UTF16)),
+            folder=folders.pop() if len(folders) == 1 else None,
+            category=_run_category(run),
             failure=self._failure(notifications),
-            listed=[path for each in self._run.artifacts or () if (path := self._scanned(each))],
-            unread=unread,
-            # Most tools list only the rules that fired. One that lists an idle rule lists them all.
-            rules=frozenset(self._rules.keys() | self._fired)
-            if self._rules and (brand in _LISTS_ALL_RULES or self._rules.keys() - self._fired)
-            else None,
-            # Ruff marks even the rules that fired as disabled.
-            disabled=frozenset(filter(self._is_disabled, {*self._rules, *self._overrides} - self._fired)),
-            remarks=list(self._remarks(results)),
+            listed=[path for each in run.artifacts or () if (path := self._scanned(each))],
+            unread=[path for each in notifications for path, _ in self._located(each.locations)],
+            notices=[self._notice(each) for each in notifications if not each.locations],
+            rules=self._rules.that_ran(brand, self._fired),
+            disabled=self._rules.disabled(self._fired),
+            remarks=self._remarks(),
         )
 
-    def _remarks(self, results: list[ToolResult]) -> Iterator[str]:
-        if others := len(self._run.results or ()) - len(results):
-            yield f"Left out {counted(others, 'result')} of {self._tool} that report no present problem."
-        if odd := {each.level for each in results if each.draft.severity is None}:
-            names = one_line(", ".join(sorted(odd)), 100)
-            yield f"{self._tool} gives levels that SARIF lacks ({names}); map them under `scan.severities`."
+    def _remarks(self) -> list[str]:
+        if not self._odd_scores:
+            return []
+        names = one_line(", ".join(sorted(self._odd_scores)), 100)
+        return [f"{self._tool} gives an unknown security-severity ({names}), so the result's level is used."]
 
     def _results(self) -> Iterator[sarif.Result]:
         for at, raw in enumerate(self._run.results or ()):
@@ -113,123 +112,117 @@ class _RunReader:
 
     def _notifications(self) -> Iterator[sarif.Notification]:
         for invocation in self._run.invocations or ():
-            both = (invocation.tool_execution_notifications, invocation.tool_configuration_notifications)
-            yield from (
-                each for some in both for each in some or () if _word(each.level) not in ("none", "note")
-            )
+            execution = invocation.tool_execution_notifications or ()
+            for each in (*execution, *(invocation.tool_configuration_notifications or ())):
+                if not (each.descriptor and word(each.descriptor.id).endswith(_FILE_LISTS)):
+                    yield each
+
+    def _notice(self, notification: sarif.Notification) -> str:
+        rule = self._rules.find(notification.associated_rule)[0] if notification.associated_rule else ""
+        text = self._rules.text(notification.message, sarif.Rule()) if notification.message else ""
+        return f"{rule} {text}".strip()
 
     def _failure(self, notifications: list[sarif.Notification]) -> str | None:
         for each in notifications:
-            if _word(each.level) == "error":
-                path, text = self._location(each.locations)[0], each.message and each.message.text
-                return (
-                    f"it reports an error{f' in {path}' if path else ''}: {one_line(text or 'no text', 200)}"
-                )
+            if word(each.level) == "error":
+                where = next((f" in {path}" for path, _ in self._located(each.locations)), "")
+                return f"it reports an error{where}: {one_line(self._notice(each) or 'no text', 200)}"
         if any(each.execution_successful is False for each in self._run.invocations or ()):
             return "it says that its run failed"
         return "it has no list of results" if self._run.results is None else None
 
     def _scanned(self, artifact: sarif.Artifact) -> str | None:
-        fits = artifact.location and (not artifact.roles or _SCANNED_ROLES.intersection(artifact.roles))
-        return self._uri(artifact.location) if fits and artifact.location else None
-
-    def _is_disabled(self, rule_id: str) -> bool:
-        layers = self._overrides.get(rule_id), self._rules.get(rule_id, _NO_RULE).default_configuration
-        return next((not each.enabled for each in layers if each and each.enabled is not None), False)
-
-    def _rule(self, reference: sarif.Reference) -> tuple[str, sarif.Rule]:
-        tool, owner = self._run.tool, reference.tool_component
-        component = _at(tool.extensions, owner.index if owner else None) or tool.driver
-        rule = self._rules.get(reference.id or "") or _at(component.rules, reference.index) or _NO_RULE
-        return reference.id or rule.id or "", rule
+        was_scanned = not artifact.roles or _SCANNED_ROLES.intersection(artifact.roles)
+        return self._uri(artifact.location) if was_scanned else None
 
     def _result(self, result: sarif.Result) -> ToolResult:
-        given = result.rule or sarif.Reference()
-        index = given.index if result.rule_index is None else result.rule_index
-        rule_id, rule = self._rule(sarif.Reference(result.rule_id or given.id, index, given.tool_component))
+        reference = result.rule or sarif.Reference()
+        index = reference.index if result.rule_index is None else result.rule_index
+        rule_id, rule = self._rules.find(replace(reference, id=result.rule_id or reference.id, index=index))
         self._fired.update((rule_id, rule.id or rule_id))
-        level = _word(result.level) or self._default_level(rule_id, rule)
-        silenced = any(_word(each.status) in ("", "accepted") for each in result.suppressions or ())
-        key = rule_id, self._text(result.message, rule), level, silenced
-        if key not in self._drafts:
-            self._drafts[key] = self._draft(rule, *key)
-        path, region = self._location(result.locations)
-        if path is None and result.analysis_target:
-            path = self._uri(result.analysis_target)
-        return ToolResult(self._drafts[key], path, region, level)
+        level = word(result.level) or self._rules.default_level(rule_id, rule)
+        draft = self._draft(result, rule_id, rule, level)
+        path, region = next(self._located(result.locations), (None, _WHOLE_FILE))
+        if related := self._related(result):
+            draft = replace(draft, related=related)
+        return ToolResult(draft, path or self._uri(result.analysis_target), region, level)
 
-    def _draft(self, rule: sarif.Rule, rule_id: str, text: str, level: str, silenced: bool) -> Draft:
+    def _draft(self, result: sarif.Result, rule_id: str, rule: sarif.Rule, level: str) -> Draft:
+        """Results that say the same share one draft, which keeps the memory low."""
         properties = rule.properties or {}
-        return Draft(
-            condition=text or rule_id or f"{self._tool} reports a problem",
-            proof=ScannerProof(self._tool, rule_id),
-            evidence=rule.help_uri or "",
-            severity=_by_score(properties.get("security-severity")) or _SEVERITIES.get(level),
-            category=_category(properties.get("category"), properties.get("tags")),
-            silenced=silenced,
-        )
+        text = self._rules.text(result.message, rule)
+        silenced = any(word(each.status) in ("", "accepted") for each in result.suppressions or ())
+        score = (result.properties or {}).get("security-severity") or properties.get("security-severity")
+        key = id(rule), rule_id, text, level, silenced, str(score)
+        if key not in self._drafts:
+            severity = self._security_severity(score) or severity_of(level)
+            category = _category(properties.get("category"), properties.get("tags"))
+            draft = scanner_draft(
+                self._tool, rule_id, text, severity, evidence=rule.help_uri or "", category=category
+            )
+            self._drafts[key] = replace(draft, silenced=silenced)
+        return self._drafts[key]
 
-    def _default_level(self, rule_id: str, rule: sarif.Rule) -> str:
-        layers = self._overrides.get(rule_id), rule.default_configuration
-        return next((_word(each.level) for each in layers if each and each.level), "warning")
+    def _security_severity(self, score: object) -> Severity | None:
+        """It should be a CVSS score, but some rule packs give a word."""
+        given = word(str(score or ""))
+        try:
+            return severity_of_score(float(given or 0))
+        except ValueError:
+            severity = severity_of(given, info=Severity.INFO)
+        if severity is None:
+            self._odd_scores.add(given)
+        return severity
 
-    def _text(self, message: sarif.Message, rule: sarif.Rule) -> str:
-        text = message.text or message.markdown
-        if not text:
-            strings = (self._run.tool.driver.global_message_strings or {}) | (rule.message_strings or {})
-            template = strings.get(message.id or "") or rule.short_description
-            text = template.text if template else None
-        return _filled(text or "", message.arguments).strip()
+    def _related(self, result: sarif.Result) -> tuple[Place, ...]:
+        """The result's further locations, its related locations, and the steps of its code flows."""
+        locations = [*(result.locations or ())[1:], *(result.related_locations or ())]
+        for flow in result.code_flows or ():
+            for thread in flow.thread_flows or ():
+                for step in thread.locations or ():
+                    shared = item_at(self._run.thread_flow_locations, step.index) or step
+                    locations += filter(None, [step.location or shared.location])
+        if not locations:
+            return ()
+        places = (Place(path, at.start_line, at.end_line) for path, at in self._located(locations))
+        return tuple(islice(dict.fromkeys(places), MAX_RELATED))
 
-    def _location(self, locations: list[sarif.Location] | None) -> tuple[str | None, Region]:
+    def _located(self, locations: list[sarif.Location] | None) -> Iterator[tuple[str, Region]]:
         for location in locations or ():
             physical = location.physical_location
-            if physical and physical.artifact_location:
-                return self._uri(physical.artifact_location), _region(physical.region)
-        return None, _WHOLE_FILE
+            if physical and (uri := self._uri(physical.artifact_location)):
+                yield uri, _region(physical.region)
 
-    def _uri(self, location: sarif.ArtifactLocation) -> str | None:
-        # Not `functools.cache`, whose cycle would keep the whole report in memory.
+    def _uri(self, location: sarif.ArtifactLocation | None) -> str | None:
+        if location is None:
+            return None
+        # `functools.cache` would form a reference cycle here, and keep the whole report in memory.
         if location not in self._uris:
             self._uris[location] = self._resolve(location)
         return self._uris[location]
 
     def _resolve(self, location: sarif.ArtifactLocation) -> str | None:
-        """With the bases that the run defines. One that it leaves open is for the importer to find."""
-        if location.uri is None and (artifact := _at(self._run.artifacts, location.index)):
+        """Applies the base URIs that the run defines. The importer works out a base that it leaves open."""
+        if location.uri is None and (artifact := item_at(self._run.artifacts, location.index)):
             location = artifact.location or location
         uri, base_id = location.uri, location.uri_base_id
         bases = dict(self._run.original_uri_base_ids or {})
         while uri and not _ABSOLUTE.match(uri) and (base := bases.pop(base_id or "", None)):
-            uri, base_id = f"{base.uri.removesuffix('/')}/{uri}" if base.uri else uri, base.uri_base_id
+            if base.uri:
+                uri = f"{base.uri.removesuffix('/')}/{uri}"
+            base_id = base.uri_base_id
         return uri or None
 
 
-def _is_problem(result: sarif.Result) -> bool:
-    return _word(result.kind) in ("", "fail") and _word(result.baseline_state) != "absent"
-
-
-def _is_syntax_error(result: ToolResult) -> bool:
-    return isinstance(result.draft.proof, ScannerProof) and result.draft.proof.rule in SYNTAX_ERROR_RULES
-
-
-def _filled(template: str, arguments: Sequence[object] | None) -> str:
-    if not arguments:
-        return template
-
-    def fill(match: re.Match[str]) -> str:
-        if match[1] is None:
-            return match[0][0]
-        return str(arguments[int(match[1])]) if int(match[1]) < len(arguments) else match[0]
-
-    return _PLACEHOLDER.sub(fill, template)
-
-
-def _by_score(score: object) -> Severity | None:
-    try:
-        return next((severity for least, severity in _SCORES if float(str(score)) >= least), None)
-    except ValueError:
-        return None
+def _run_category(run: sarif.Run) -> str:
+    """An automation id is `category/run`. Without one, the scans of different images are kept apart."""
+    given = (run.automation_details and run.automation_details.id) or ""
+    if "/" in given:
+        return given.rpartition("/")[0]
+    if given and not _SERIAL_NUMBER.search(given):
+        return given
+    image = run.properties and run.properties.image_name
+    return _IMAGE_VERSION.sub("", image[:500]) if isinstance(image, str) else ""
 
 
 def _category(category: object, tags: object) -> str | None:
@@ -246,12 +239,9 @@ def _region(region: sarif.Region | None) -> Region:
             characters=_offsets(region.char_offset, region.char_length),
             bytes=_offsets(region.byte_offset, region.byte_length),
         )
-    return Region(
-        start_line=region.start_line,
-        end_line=max(region.end_line or 0, region.start_line),
-        start_column=region.start_column - 1 if region.start_column else None,
-        end_column=region.end_column - 1 if region.end_column else None,
-        snippet=region.snippet.text if region.snippet else None,
+    snippet = region.snippet.text if region.snippet else None
+    return Region.counted_from_one(
+        region.start_line, region.start_column, region.end_line, region.end_column, snippet
     )
 
 

@@ -48,6 +48,19 @@ class Location(_Shape, frozen=True):
     physical_location: PhysicalLocation | None = None
 
 
+class FlowStep(_Shape, frozen=True):
+    location: Location | None = None
+    index: int | None = None
+
+
+class ThreadFlow(_Shape, frozen=True):
+    locations: list[FlowStep] | None = None
+
+
+class CodeFlow(_Shape, frozen=True):
+    thread_flows: list[ThreadFlow] | None = None
+
+
 class Configuration(_Shape, frozen=True):
     enabled: bool | None = None
     level: str | None = None
@@ -55,6 +68,7 @@ class Configuration(_Shape, frozen=True):
 
 class Rule(_Shape, frozen=True):
     id: str | None = None
+    guid: str | None = None
     short_description: Message | None = None
     message_strings: dict[str, Message] | None = None
     default_configuration: Configuration | None = None
@@ -64,6 +78,7 @@ class Rule(_Shape, frozen=True):
 
 class Component(_Shape, frozen=True):
     name: str
+    guid: str | None = None
     rules: list[Rule] | None = None
     global_message_strings: dict[str, Message] | None = None
 
@@ -76,6 +91,8 @@ class Tool(_Shape, frozen=True):
 class Reference(_Shape, frozen=True):
     id: str | None = None
     index: int | None = None
+    guid: str | None = None
+    name: str | None = None
     tool_component: "Reference | None" = None
 
 
@@ -85,6 +102,8 @@ class Override(_Shape, frozen=True):
 
 
 class Notification(_Shape, frozen=True):
+    descriptor: Reference | None = None
+    associated_rule: Reference | None = None
     level: str | None = None
     message: Message | None = None
     locations: list[Location] | None = None
@@ -92,6 +111,7 @@ class Notification(_Shape, frozen=True):
 
 class Invocation(_Shape, frozen=True):
     execution_successful: bool | None = None
+    working_directory: ArtifactLocation | None = None
     rule_configuration_overrides: list[Override] | None = None
     tool_execution_notifications: list[Notification] | None = None
     tool_configuration_notifications: list[Notification] | None = None
@@ -109,9 +129,21 @@ class Result(_Shape, frozen=True):
     kind: str | None = None
     level: str | None = None
     locations: list[Location] | None = None
+    related_locations: list[Location] | None = None
+    code_flows: list[CodeFlow] | None = None
     analysis_target: ArtifactLocation | None = None
+    properties: dict[str, Any] | None = None
     suppressions: list[Suppression] | None = None
     baseline_state: str | None = None
+
+
+class Automation(_Shape, frozen=True):
+    id: str | None = None
+
+
+class RunProperties(_Shape, frozen=True):
+    image_name: Any = None
+    """Trivy names the image that it scanned."""
 
 
 class Run(_Shape, frozen=True):
@@ -122,6 +154,9 @@ class Run(_Shape, frozen=True):
     artifacts: list[Artifact] | None = None
     original_uri_base_ids: dict[str, ArtifactLocation] | None = None
     column_kind: str | None = None
+    automation_details: Automation | None = None
+    thread_flow_locations: list[FlowStep] | None = None
+    properties: RunProperties | None = None
 
 
 class Log(_Shape, frozen=True):
