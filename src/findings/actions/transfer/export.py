@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from findings.actions.share.redact import finish
+from findings.formats.read.documents import NOTHING_IMPORTED
 from findings.formats.read.export import VERSION, Export
-from findings.formats.read.json_input import NOTHING_IMPORTED
 from findings.intake.scanner.results import Imported
 from findings.model.errors import FindingsError
 from findings.model.finding import Finding, Reported

@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from findings.formats.read.detect import bounded, read
+from findings.formats.read.documents import NOTHING_IMPORTED
 from findings.formats.read.export import Export
-from findings.formats.read.json_input import NOTHING_IMPORTED
+from findings.formats.read.registry import bounded, read
 from findings.formats.read.results import ToolRun
 from findings.intake.scanner.results import Imported, Intake, PathTest, Unplaced, warn_of_unplaced
 from findings.model.errors import FindingsError

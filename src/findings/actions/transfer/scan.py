@@ -13,6 +13,7 @@ from findings.model.proof import RuleProof
 from findings.model.status import FindingStatus
 from findings.query.select import last_path, path_filter, without_files
 from findings.rules.definition import Rule
+from findings.run.base_branch import Base
 from findings.text.printable import counted, one_line
 from findings.workspace.workspace import Workspace
 
@@ -29,9 +30,15 @@ def scan(
     rules: Sequence[str] = (),
     scanners: bool = True,
     baseline: bool = False,
+    base: str | None = None,
     dry_run: bool = False,
 ) -> Imported:
-    """`paths` are files, folders or globs. With `rules`, only those run, and no scanner does."""
+    """`paths` are files, folders or globs. With `rules`, only those run, and no scanner does.
+
+    With `base`, the config is that branch's.
+    """
+    if base is not None:
+        ws = Base(ws, base).branch
     chosen = _chosen(ws, rules)
     intake = Intake(ws, baseline=baseline, within=_within(ws, paths))
     for scanner in ws.config.scan.scanners if scanners and not rules else ():

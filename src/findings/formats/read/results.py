@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import force_setattr
 
 from findings.model.draft import Draft
-from findings.model.proof import ScannerProof, rule_name
+from findings.model.proof import ScannerProof
 from findings.model.vocabulary import Severity
 
 _SYNTAX_ERROR_RULES = frozenset({"invalid-syntax", "syntax-error", "syntax", "E999", "E902", "E0001"})
@@ -74,7 +74,7 @@ class ToolResult(Struct, frozen=True, gc=False):
 
     @property
     def rule(self) -> str:
-        return (self.draft.proof and rule_name(self.draft.proof)) or ""
+        return (self.draft.proof and self.draft.proof.rule_id) or ""
 
 
 class ToolRun(Struct, frozen=True, kw_only=True):

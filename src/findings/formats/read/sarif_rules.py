@@ -44,8 +44,8 @@ class RunRules:
         """The rule's id and its description. The index decides between rules that share an id."""
         component, wanted = self._component(reference.tool_component), reference.id
         indexed = item_at(component.rules, reference.index)
-        # Some tools give every result the index 0, so an index that names another rule is ignored.
-        if indexed and wanted and indexed.id and not f"{wanted}/".startswith(f"{indexed.id}/"):
+        # Some tools give every result the index 0, so a known id outranks an index to another rule.
+        if indexed and wanted in self._by_id and indexed.id != wanted:
             indexed = None
         rule = (
             indexed

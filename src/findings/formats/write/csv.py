@@ -8,7 +8,6 @@ from collections.abc import Sequence
 import msgspec
 
 from findings.model.finding import Finding
-from findings.model.proof import rule_name
 from findings.text.printable import printable
 
 _HEADER = (
@@ -50,7 +49,7 @@ def _row(finding: Finding) -> list[str | int | None]:
         finding.title,
         finding.condition,
         *place,
-        rule_name(finding.proof),
+        finding.proof.rule_id,
         finding.category,
         finding.agent,
         ", ".join(finding.tags),
