@@ -50,16 +50,29 @@ class Structure(Struct, frozen=True):
 
 def parse(text: str, language: Language) -> Structure:
     """The text must be within the limits of `findings.syntax.limits`."""
-    from tree_sitter import Parser
-
     conflicts = [conflict.span() for conflict in _CONFLICT.finditer(text)] if "<<<<<<<" in text else []
-    readable = _CONFLICT.sub(_our_side, text) if conflicts else text
-    # One byte for each character, so that the tree's offsets are the text's.
-    data = (readable if readable.isascii() else _NOT_ASCII.sub("z", readable)).encode()
-    root = Parser(language.grammar).parse(data).root_node
+    data = _parser_input(text)
+    root = _root(data, language)
     walk = _Walk(text, data, language)
     walk.run(root)
     return Structure(walk.symbols, sorted(walk.statements), walk.comments, sorted(conflicts + _errors(root)))
+
+
+def syntax_tree(text: str, language: Language) -> Node:
+    """The root of the tree that `parse` reads. Its byte offsets are offsets into the text."""
+    return _root(_parser_input(text), language)
+
+
+def _parser_input(text: str) -> bytes:
+    """One byte for each character, so that the tree's offsets are the text's."""
+    readable = _CONFLICT.sub(_our_side, text) if "<<<<<<<" in text else text
+    return (readable if readable.isascii() else _NOT_ASCII.sub("z", readable)).encode()
+
+
+def _root(data: bytes, language: Language) -> Node:
+    from tree_sitter import Parser
+
+    return Parser(language.grammar).parse(data).root_node
 
 
 def _our_side(conflict: re.Match[str]) -> str:

@@ -1,6 +1,6 @@
 """Bash, and the shells that are near enough to it."""
 
-from findings.syntax.languages.language import Language, RuleSyntax
+from findings.syntax.languages.language import EVERY_CHILD, Flow, Language, RuleSyntax, kinds
 from findings.syntax.lexicon import HEREDOC, LONG_DOUBLE, SPACED_HASH, Lexicon
 from findings.syntax.naming import function
 
@@ -17,5 +17,23 @@ BASH = Language(
         verbatim=True,
     ),
     symbols={"function_definition": function},
+    flow=Flow(
+        names=kinds("variable_name command_name"),
+        blocks=kinds("program compound_statement do_group"),
+        choices=kinds("if_statement case_statement"),
+        branches=kinds("elif_clause else_clause"),
+        cases=kinds("case_item"),
+        loops=kinds("for_statement c_style_for_statement while_statement"),
+        closures=kinds("function_definition"),
+        calls=kinds("command"),
+        declarations={"declaration_command": EVERY_CHILD, "for_statement": "variable"},
+        assignments={"variable_assignment": "name"},
+        shorthands=kinds("command_name"),
+        bare_calls=True,
+        access=frozenset(),
+        selves=frozenset(),
+        exits=kinds("return exit"),
+        jumps=kinds("break continue"),
+    ),
     rules=RuleSyntax(assignments="variable_assignment", unpaired_brackets=True),
 )

@@ -1,7 +1,14 @@
 """Go."""
 
 from findings.syntax import naming
-from findings.syntax.languages.language import Language, RuleSyntax
+from findings.syntax.languages.language import (
+    FIRST_CHILD,
+    Flow,
+    Language,
+    RuleSyntax,
+    each,
+    kinds,
+)
 from findings.syntax.lexicon import CHARACTER, DOUBLE, SLASHES, Lexicon
 from findings.syntax.naming import bound, function, type_
 
@@ -22,6 +29,29 @@ GO = Language(
     },
     nests=r"func|type|struct|interface",
     wrappers="type_declaration var_declaration",
+    flow=Flow(
+        names=kinds("identifier field_identifier type_identifier package_identifier"),
+        blocks=kinds(
+            "source_file block statement_list field_declaration_list var_spec_list const_declaration"
+        ),
+        counter="iota",
+        choices=kinds("if_statement expression_switch_statement type_switch_statement select_statement"),
+        cases=kinds("expression_case type_case communication_case default_case"),
+        loops=kinds("for_statement"),
+        closures=kinds("func_literal"),
+        calls=kinds("call_expression"),
+        parameters=kinds("parameter_list"),
+        declarations={
+            **each("left", "short_var_declaration range_clause receive_statement"),
+            **each("name", "var_spec const_spec field_declaration"),
+            "type_switch_statement": "alias",
+        },
+        assignments={"assignment_statement": "left", **each(FIRST_CHILD, "inc_statement dec_statement")},
+        shorthands=kinds("keyed_element"),
+        imports=kinds("import_spec"),
+        selves=frozenset(),
+        exits=kinds("return panic"),
+    ),
     rules=RuleSyntax(
         assignments="short_var_declaration assignment_statement var_spec const_spec",
         # On its own, a call parses as a conversion.

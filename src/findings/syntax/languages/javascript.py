@@ -3,7 +3,13 @@
 from dataclasses import replace
 
 from findings.syntax import naming
-from findings.syntax.languages.language import Language, RuleSyntax, each
+from findings.syntax.languages.language import (
+    Flow,
+    Language,
+    RuleSyntax,
+    each,
+    kinds,
+)
 from findings.syntax.lexicon import DOUBLE, REGEX, SINGLE, SLASHES, Lexicon
 from findings.syntax.naming import bound, function, type_
 
@@ -53,6 +59,47 @@ JAVASCRIPT = Language(
     nests=r"\{|=>|type ",
     wrappers="export_statement lexical_declaration variable_declaration expression_statement",
     prefixes="decorator",
+    flow=Flow(
+        names=kinds(
+            "identifier property_identifier private_property_identifier this super "
+            "shorthand_property_identifier shorthand_property_identifier_pattern"
+        ),
+        blocks=kinds("program statement_block switch_body class_body"),
+        choices=kinds("if_statement switch_statement"),
+        branches=kinds("else_clause"),
+        cases=kinds("switch_case switch_default"),
+        open_cases=kinds("switch_case switch_default"),
+        loops=kinds("for_statement for_in_statement while_statement do_statement"),
+        handlers=kinds("catch_clause finally_clause"),
+        closures=kinds(
+            "arrow_function function_expression function_declaration generator_function "
+            "generator_function_declaration method_definition class class_declaration"
+        ),
+        calls=kinds("call_expression new_expression await_expression yield_expression"),
+        parameters=kinds("formal_parameters"),
+        declarations={
+            **each("name", "variable_declarator function_declaration generator_function_declaration"),
+            **each("name", "class_declaration public_field_definition"),
+            **each("parameter", "arrow_function catch_clause"),
+            "for_in_statement": "left",
+            "field_definition": "property",
+        },
+        assignments={
+            **each("left", "assignment_expression augmented_assignment_expression"),
+            "update_expression": "argument",
+        },
+        labelled=kinds("pair pair_pattern jsx_attribute"),
+        shorthands=kinds("shorthand_property_identifier shorthand_property_identifier_pattern"),
+        annotations=kinds(
+            "type_annotation type_arguments type_parameters type_predicate_annotation asserts_annotation "
+            "type_alias_declaration interface_declaration implements_clause"
+        ),
+        assertions={"as_expression": "as", "satisfies_expression": "satisfies", "non_null_expression": "!"},
+        imports=kinds("import_statement"),
+        access=kinds(". ?. optional_chain"),
+        constructors=kinds("constructor"),
+        needs_imports=True,
+    ),
     rules=_RULES,
 )
 TYPESCRIPT = replace(

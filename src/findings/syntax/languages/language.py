@@ -9,6 +9,8 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
+from msgspec import Struct
+
 from findings.syntax.lexicon import TEXT, Lexicon
 from findings.syntax.naming import Namer
 
@@ -20,6 +22,74 @@ T = TypeVar("T")
 
 def each(value: T, node_types: str) -> dict[str, T]:
     return dict.fromkeys(node_types.split(), value)
+
+
+def kinds(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+FIRST_CHILD, EVERY_CHILD = "<first>", "<every>"
+"""Stand in for a field's name, where a grammar gives an assignment's target no field."""
+
+
+class Flow(Struct, frozen=True, kw_only=True):
+    """How values and control pass through code. The sets hold node types, unless they say otherwise."""
+
+    names: frozenset[str]
+    blocks: frozenset[str]
+    """Their children are statements."""
+    counter: str = ""
+    """A word that numbers the constants of a declaration, so that each depends on those before it."""
+    choices: frozenset[str]
+    """At most one of their branches runs."""
+    branches: frozenset[str] = frozenset()
+    """`else` and `else if`, where they have a node of their own."""
+    cases: frozenset[str]
+    open_cases: frozenset[str] = frozenset()
+    """The cases that run on into the next one, unless they end in a jump."""
+    loops: frozenset[str]
+    handlers: frozenset[str] = frozenset()
+    """`catch` and `finally`."""
+    closures: frozenset[str]
+    """Functions and classes that can stand inside a function."""
+    inline_closures: frozenset[str] = frozenset()
+    """Closures that run like the body of a loop, during the call that takes them."""
+    calls: frozenset[str]
+    parameters: frozenset[str] = frozenset()
+    """Lists of parameters."""
+    declarations: Mapping[str, str]
+    """Nodes that introduce a variable, each with the field that holds its name."""
+    assignments: Mapping[str, str]
+    """Nodes that change a variable, each with the field that holds its name."""
+    outer_names: frozenset[str] = frozenset()
+    """Statements such as `global`, whose names are not local although they are assigned."""
+    labelled: frozenset[str] = frozenset()
+    """In these, a name before `=` or `:` is the label of an argument."""
+    shorthands: frozenset[str] = frozenset()
+    """A name that is one of these, or directly in one, may also be a key. Renaming it changes the key."""
+    embedded_names: Mapping[str, str] = {}
+    """Nodes whose text holds names that the grammar does not parse, each with a pattern for them."""
+    annotations: frozenset[str] = frozenset()
+    """Types that have no effect when the code runs."""
+    assertions: Mapping[str, str] = {}
+    """Nodes that end in such a type, each with the token at which it starts."""
+    imports: frozenset[str] = frozenset()
+    access: frozenset[str] = kinds(".")
+    """The tokens between an object and its member."""
+    selves: frozenset[str] = kinds("this")
+    """The words for the object that a method belongs to."""
+    exits: frozenset[str] = kinds("return throw")
+    """The words that leave a function."""
+    jumps: frozenset[str] = kinds("break continue goto")
+    """The words that go elsewhere in a function."""
+    constructors: frozenset[str] = frozenset()
+    """The names of constructors, besides the name of their class."""
+    bare_calls: bool = False
+    """A call needs no brackets."""
+    implicit_self: bool = False
+    """A method can name a member of its class without `this`."""
+    needs_imports: bool = False
+    """A name from another file is visible only if it is imported."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +140,8 @@ class Language:
     """Node types that hold top-level statements and add nothing to their names."""
     lists: str = ""
     """Node types whose items are numbered in a key path."""
+    flow: Flow | None = None
+    """What the analysis of dependencies needs. Every programming language with a grammar has it."""
     is_data: bool = False
     """Files hold keys and values, and no code that runs."""
 

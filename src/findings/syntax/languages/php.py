@@ -1,6 +1,14 @@
 """PHP."""
 
-from findings.syntax.languages.language import Language, RuleSyntax, each
+from findings.syntax.languages.language import (
+    EVERY_CHILD,
+    FIRST_CHILD,
+    Flow,
+    Language,
+    RuleSyntax,
+    each,
+    kinds,
+)
 from findings.syntax.lexicon import HEREDOC, LONG_DOUBLE, LONG_SINGLE, SLASHES, Lexicon
 from findings.syntax.naming import function, type_
 
@@ -19,6 +27,39 @@ PHP = Language(
     },
     nests=r"(?i:function|class|interface|trait|enum)\b",
     groups="namespace_definition compound_statement",
+    flow=Flow(
+        names=kinds("variable_name name relative_scope"),
+        blocks=kinds("program compound_statement colon_block switch_block declaration_list"),
+        choices=kinds("if_statement switch_statement"),
+        branches=kinds("else_if_clause else_clause"),
+        cases=kinds("case_statement default_statement"),
+        open_cases=kinds("case_statement default_statement"),
+        loops=kinds("for_statement foreach_statement while_statement do_statement"),
+        handlers=kinds("catch_clause finally_clause"),
+        closures=kinds("anonymous_function arrow_function function_definition method_declaration"),
+        calls=kinds(
+            "function_call_expression member_call_expression nullsafe_member_call_expression "
+            "scoped_call_expression object_creation_expression yield_expression"
+        ),
+        parameters=kinds("formal_parameters"),
+        declarations={
+            **each("left", "assignment_expression reference_assignment_expression"),
+            **each("name", "catch_clause property_element static_variable_declaration"),
+            "const_element": FIRST_CHILD,
+        },
+        assignments={
+            "augmented_assignment_expression": "left",
+            "update_expression": "argument",
+            "unset_statement": EVERY_CHILD,
+        },
+        outer_names=kinds("global_declaration anonymous_function_use_clause"),
+        labelled=kinds("argument"),
+        imports=kinds("namespace_use_declaration"),
+        access=kinds("-> ?-> ::"),
+        selves=kinds("$this self static"),
+        exits=kinds("return throw exit die"),
+        constructors=kinds("__construct"),
+    ),
     rules=RuleSyntax(
         assignments="assignment_expression augmented_assignment_expression",
         file_start="<?php ",

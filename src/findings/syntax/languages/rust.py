@@ -1,7 +1,13 @@
 """Rust."""
 
 from findings.syntax import naming
-from findings.syntax.languages.language import Language, RuleSyntax, each
+from findings.syntax.languages.language import (
+    Flow,
+    Language,
+    RuleSyntax,
+    each,
+    kinds,
+)
 from findings.syntax.lexicon import CHARACTER, LONG_DOUBLE, SLASHES, Lexicon
 from findings.syntax.naming import function, type_
 
@@ -24,6 +30,29 @@ RUST = Language(
     },
     nests=r"(?:fn|struct|enum|union|trait|impl|mod|macro_rules)\b",
     prefixes="attribute_item",
+    flow=Flow(
+        names=kinds("identifier field_identifier type_identifier shorthand_field_identifier self"),
+        blocks=kinds("source_file block match_block declaration_list field_declaration_list"),
+        choices=kinds("if_expression match_expression"),
+        branches=kinds("else_clause"),
+        cases=kinds("match_arm"),
+        loops=kinds("for_expression while_expression loop_expression"),
+        closures=kinds("closure_expression function_item async_block"),
+        calls=kinds("call_expression macro_invocation try_expression await_expression"),
+        parameters=kinds("parameters closure_parameters"),
+        declarations={
+            **each("pattern", "let_declaration let_condition for_expression match_arm"),
+            **each("name", "const_item static_item function_item field_declaration"),
+        },
+        assignments=each("left", "assignment_expression compound_assignment_expr"),
+        labelled=kinds("field_initializer field_pattern"),
+        shorthands=kinds("shorthand_field_initializer shorthand_field_identifier"),
+        embedded_names={"string_literal": r"\{([a-zA-Z_]\w*)[:}]"},
+        imports=kinds("use_declaration"),
+        access=kinds(". ::"),
+        selves=kinds("self Self"),
+        exits=kinds("return panic"),
+    ),
     rules=RuleSyntax(
         assignments="let_declaration const_item static_item assignment_expression compound_assignment_expr"
     ),

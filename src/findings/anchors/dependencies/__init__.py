@@ -1,0 +1,1 @@
+"""What flagged code depends on, and whether that has changed. `reader.py` is the entry point."""

@@ -1,0 +1,202 @@
+"""Works out what the code at an anchor depends on, in one version of a repository."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from findings.anchors.code.enclosing import Unit, fingerprint_of, nameless_words, unit_at
+from findings.anchors.code.files import File
+from findings.anchors.dependencies.codebase import Codebase
+from findings.anchors.dependencies.condition import Condition
+from findings.anchors.dependencies.definitions import Definition
+from findings.anchors.dependencies.module import Module
+from findings.anchors.dependencies.related import MAX_CALLERS, Related, slice_of
+from findings.anchors.dependencies.slicing import Slice, slice_around
+from findings.anchors.dependencies.spelling import Spelling
+from findings.anchors.dependencies.steps import Range, Shape, Step
+from findings.anchors.dependencies.stored import Digests, Role
+from findings.model.anchor import Anchor
+from findings.model.ids import digest
+from findings.syntax.naming import SymbolKind
+
+
+class Piece(Struct, frozen=True, kw_only=True):
+    """A part as it stands in its file, before it is stored."""
+
+    role: Role
+    file: File
+    name: str
+    extent: Range
+    digests: Digests
+    steps: tuple[tuple[Role, int, int], ...] = ()
+    """The ranges of text that matter, each with its role. Empty when all of the extent does."""
+    guessed: bool = False
+
+
+class Analysis:
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self._related = Related(codebase)
+        self._pieces: dict[Definition, Piece] = {}
+
+    def pieces(self, anchor: Anchor, condition: Condition, *, depth: int, callers: bool) -> list[Piece]:
+        """The anchor's own symbol or statement comes first. The anchor must be one of this version."""
+        file = self._codebase.files.get(anchor.path)
+        if file is None:
+            return []
+        unit, flagged = _flagged_code(file, anchor)
+        module = self._codebase.module(anchor.path)
+        if module is None:
+            return [_unanalysed(file, anchor, unit)]
+        own, found = self._analyse(module, anchor, unit, flagged, condition, depth)
+        pieces = [own]
+        seen = {(own.file.path, own.extent)}
+        for definition, role in found.items():
+            piece = replace(self._piece(definition), role=role)
+            if not (definition.is_function and (piece.file.path, piece.extent) in seen):
+                pieces.append(piece)
+        if callers and unit.symbol and unit.symbol.kind is SymbolKind.FUNCTION:
+            for other, symbol, start, end in islice(self._related.callers(module, unit.symbol), MAX_CALLERS):
+                caller = _whole(Role.CALLER, other.file, Unit(start, end, symbol))
+                is_named = symbol is not None and symbol.own_name in condition.code_words
+                pieces += [] if is_named else [caller]
+        return pieces
+
+    def unit_of(self, anchor: Anchor) -> Unit | None:
+        file = self._codebase.files.get(anchor.path)
+        return _flagged_code(file, anchor)[0] if file else None
+
+    def _analyse(
+        self,
+        module: Module,
+        anchor: Anchor,
+        unit: Unit,
+        flagged: Range | None,
+        condition: Condition,
+        depth: int,
+    ) -> tuple[Piece, dict[Definition, Role]]:
+        file, related = module.file, self._related
+        is_function = unit.symbol is not None and unit.symbol.kind is SymbolKind.FUNCTION
+        scope = module.scope(unit.symbol or unit.owner, None if is_function else (unit.start, unit.end))
+        steps = scope.steps_in(flagged) if flagged else []
+        is_sliced = bool(steps) and file.is_readable(unit.start, unit.end)
+        if not is_sliced:
+            steps = scope.steps_in((unit.start, unit.end))
+        named = condition.code_words | (condition.words & {name.lstrip("$") for name in scope.locals})
+        chosen = slice_around(scope, steps, named)
+        inputs = [step for step in scope.steps if _is_input(chosen, step)]
+        used = related.used_by(module, scope, inputs)
+
+        found: dict[Definition, Role] = {}
+        for definition in related.with_inputs((each for _, each in used), depth):
+            found[definition] = Role.CALLEE if definition.is_function else Role.FEEDS
+        owner = file.parent_of(unit.symbol) if unit.symbol else unit.owner
+        found |= dict.fromkeys(related.class_guards(module, owner), Role.GUARDS)
+        if not is_function:
+            found |= dict.fromkeys(related.readers(module, scope, steps), Role.USES)
+        for definition in related.named(condition, module, unit.symbol or unit.owner):
+            found.setdefault(definition, Role.NAMED)
+
+        own = _unanalysed(file, anchor, unit)
+        if is_sliced and flagged:
+            callees = {name for name, each in used if each.is_function}
+            spelling = Spelling(chosen, condition, flagged, callees)
+            extent = own.extent if unit.symbol else _extent(chosen, own.extent)
+            tokens = own.digests.tokens if extent == own.extent else _tokens(file, Unit(*extent))
+            digests = spelling.digests(digest(file.text[slice(*extent)]), tokens, with_roles=True)
+            own = replace(own, extent=extent, digests=digests, steps=tuple(_ranges(chosen)))
+        return own, found
+
+    def _piece(self, definition: Definition) -> Piece:
+        if definition not in self._pieces:
+            self._pieces[definition] = _piece_of(definition)
+        return self._pieces[definition]
+
+
+def _is_input(chosen: Slice, step: Step) -> bool:
+    """Whether the functions that the step calls could affect the flagged code."""
+    role = chosen.roles.get(step)
+    return role in (Role.FLAGGED, Role.FEEDS, Role.GUARDS) and step not in chosen.bare_exits
+
+
+def _flagged_code(file: File, anchor: Anchor) -> tuple[Unit, Range | None]:
+    """The anchor's unit and its flagged characters. There are none if only comments are flagged."""
+    everything = 0, len(file.text)
+    if file.is_opaque or anchor.flagged == digest(anchor.fingerprint, "file"):
+        return Unit(*everything), everything
+    start, end = file.range_of(min(anchor.start_line, file.line_count), min(anchor.end_line, file.line_count))
+    text = file.text[start:end]
+    start, end = start + len(text) - len(text.lstrip()), start + len(text.rstrip())
+    around = unit_at(file, start, max(start + 1, end))
+    # Columns may have narrowed the lines to a symbol inside them.
+    namesakes = [Unit.of(file.symbols[position]) for position in file.named.get(anchor.symbol or "", ())]
+    statements = [unit_at(file, a, b) for a, b in file.structure.statements if start <= a and b <= end]
+    first, last = anchor.span
+    for unit in (around, *(each for each in namesakes if each.start < end and start < each.end), *statements):
+        words = nameless_words(file, unit)
+        if first < last <= len(words) and fingerprint_of(words[first:last]) == anchor.flagged:
+            tokens = file.tokens(unit.start, unit.end)
+            return unit, (tokens.starts[first], tokens.ends[last - 1])
+    return around, None
+
+
+def _unanalysed(file: File, anchor: Anchor, unit: Unit) -> Piece:
+    """Every token of the unit counts."""
+    text = file.blob if file.is_opaque else digest(file.text[unit.start : unit.end])
+    digests = Digests(text=text, tokens=anchor.fingerprint, relevant=anchor.fingerprint)
+    return Piece(
+        role=Role.FLAGGED, file=file, name=anchor.symbol or "", extent=(unit.start, unit.end), digests=digests
+    )
+
+
+def _whole(role: Role, file: File, unit: Unit) -> Piece:
+    tokens = _tokens(file, unit)
+    digests = Digests(text=digest(file.text[unit.start : unit.end]), tokens=tokens, relevant=tokens)
+    return Piece(role=role, file=file, name=unit.name or "", extent=(unit.start, unit.end), digests=digests)
+
+
+def _tokens(file: File, unit: Unit) -> str:
+    return fingerprint_of(nameless_words(file, unit))
+
+
+def _piece_of(definition: Definition) -> Piece:
+    file, symbol = definition.module.file, definition.symbol
+    if entry := definition.imported:
+        origin = digest(*entry.words, entry.original)
+        digests = Digests(text=origin, tokens=origin, relevant=origin)
+        return Piece(role=Role.FEEDS, file=file, name=definition.name, extent=entry.extent, digests=digests)
+    chosen = slice_of(definition)
+    unit = Unit.of(symbol) if symbol else Unit(0, 0)
+    if definition.steps and not chosen.scope.is_function:
+        first = definition.steps[0]
+        is_header = first is chosen.scope.root
+        unit = Unit(*_extent(chosen, (first.start, _header_end(first) if is_header else first.end)))
+    piece = _whole(Role.FEEDS, file, unit)
+    piece = replace(piece, name=definition.name, guessed=definition.guessed)
+    if not file.is_readable(unit.start, unit.end):
+        return piece
+    digests = Spelling(chosen).digests(piece.digests.text, piece.digests.tokens)
+    return replace(piece, digests=digests, steps=tuple(_ranges(chosen)) if definition.steps else ())
+
+
+def _header_end(type_: Step) -> int:
+    """Where the body of a class starts. The body is the last and largest of its holes."""
+    start, _ = max(type_.holes, key=lambda hole: (hole[1], -hole[0]))
+    return start if len(type_.holes) > 1 else type_.end
+
+
+def _extent(chosen: Slice, least: Range) -> Range:
+    """From the first to the last of the chosen statements of a class or a file."""
+    steps = [step for step in chosen.scope.root.children if step in chosen.roles]
+    ranges = [least, *((step.start, step.end) for step in steps if step.shape is not Shape.RESULT)]
+    return min(start for start, _ in ranges), max(end for _, end in ranges)
+
+
+def _ranges(chosen: Slice) -> Iterator[tuple[Role, int, int]]:
+    text = chosen.scope.source.text
+    for step in chosen.scope.steps:
+        if step in chosen.roles and step not in chosen.bare_exits:
+            own = (each for each in step.own_ranges() if text[slice(*each)].strip())
+            yield from ((chosen.roles[step], start, end) for start, end in own)

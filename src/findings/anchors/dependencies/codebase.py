@@ -1,0 +1,96 @@
+"""The source files of a tree, and which of them mention a word."""
+
+import re
+from collections import OrderedDict
+from collections.abc import Iterable
+
+from findings.anchors.code.files import Files
+from findings.anchors.dependencies.module import Module
+from findings.anchors.stored.outline import words_of
+from findings.model.cache import Cache
+from findings.model.tree import Tree
+from findings.syntax.languages import language_of
+from findings.syntax.languages.language import Language
+
+_KEPT_MODULES = 96
+_TEST_FILE = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|testdata)/|(?:^|/)test_|[._](?:test|spec)\.\w+$")
+
+
+class Codebase:
+    def __init__(self, tree: Tree, cache: Cache | None = None) -> None:
+        self.tree = tree
+        self.files = Files(tree)
+        self._cache = cache
+        self._modules: OrderedDict[str, Module] = OrderedDict()
+        self._vocabularies: dict[str, dict[str, bytes]] = {}
+        self._mentioning: dict[tuple[str, str], list[str]] = {}
+
+    def module(self, path: str) -> Module | None:
+        """None for a file that is missing, past a limit, or in no programming language."""
+        if path in self._modules:
+            self._modules.move_to_end(path)
+            return self._modules[path]
+        file = self.files.get(path)
+        if file is None or file.is_opaque or file.limit or not (file.language and file.language.flow):
+            return None
+        module = self._modules[path] = Module(file, file.language.flow)
+        if len(self._modules) > _KEPT_MODULES:
+            self._modules.popitem(last=False)
+        return module
+
+    def mentioning(self, word: str, seen_from: str) -> list[str]:
+        """The other files in the same family of languages that have the word, the nearest first.
+
+        Tests are left out, unless the file that asks is a test itself.
+        """
+        language = language_of(seen_from)
+        parts = words_of(word)
+        if language is None or not parts:
+            return []
+        family = _family(language)
+        if (family, word) not in self._mentioning:
+            needle = b" %b " % max(parts, key=len)
+            vocabularies = self._vocabularies_of(family).items()
+            self._mentioning[family, word] = [path for path, words in vocabularies if needle in words]
+        with_tests = is_test(seen_from)
+        paths = (path for path in self._mentioning[family, word] if path != seen_from)
+        visible = (path for path in paths if with_tests or not is_test(path))
+        return sorted(visible, key=lambda path: (distance(seen_from, path), path))
+
+    def _vocabularies_of(self, family: str) -> dict[str, bytes]:
+        """The words of each file, between spaces. They are cached by blob."""
+        if family not in self._vocabularies:
+            keys = {path: f"words {self.tree.blobs[path]}" for path in self._paths_of(family)}
+            known = self._cache.get_many(keys.values()) if self._cache else {}
+            new = {
+                key: b" %b " % b" ".join(set(self.files.words(path)))
+                for path, key in keys.items()
+                if key not in known
+            }
+            if new and self._cache:
+                self._cache.put_many(new)
+            known |= new
+            self._vocabularies[family] = {path: known[key] for path, key in keys.items()}
+        return self._vocabularies[family]
+
+    def _paths_of(self, family: str) -> Iterable[str]:
+        for path in self.tree.blobs:
+            if (language := language_of(path)) and _family(language) == family:
+                yield path
+
+
+def _family(language: Language) -> str:
+    return language.family or language.name
+
+
+def is_test(path: str) -> bool:
+    return _TEST_FILE.search(path) is not None
+
+
+def distance(path: str, other: str) -> int:
+    """How many folders lie between two files."""
+    first, second = path.split("/")[:-1], other.split("/")[:-1]
+    shared = 0
+    while shared < min(len(first), len(second)) and first[shared] == second[shared]:
+        shared += 1
+    return len(first) + len(second) - 2 * shared

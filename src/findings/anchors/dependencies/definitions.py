@@ -1,0 +1,342 @@
+"""Finds what a name stands for: a function, a constant, a field or an import.
+
+There is no type checker here. Where a name could mean a few things, all of them are returned.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from findings.anchors.dependencies.codebase import Codebase, distance
+from findings.anchors.dependencies.module import Import, Module
+from findings.anchors.dependencies.scope import SELF, Scope
+from findings.anchors.dependencies.steps import Mention, Step, Use
+from findings.syntax.languages import module_name
+from findings.syntax.naming import SymbolKind
+from findings.syntax.symbols import Symbol
+
+_MAX_FILES = 24
+"""Of the files that mention a name, only so many are parsed in search of its definition."""
+_MAX_GUESSES = 4
+_MAX_BASES = 8
+_SUPER = ("super", "base", "parent")
+_WORD = re.compile(r"\w+")
+
+
+class Definition(Struct, frozen=True):
+    """A whole symbol, some steps of a scope, or an import."""
+
+    module: Module
+    name: str
+    symbol: Symbol | None = None
+    """The symbol itself, or the one that holds the steps."""
+    steps: tuple[Step, ...] = ()
+    imported: Import | None = None
+    guessed: bool = False
+
+    @property
+    def is_type(self) -> bool:
+        return self.symbol is not None and self.symbol.kind is SymbolKind.TYPE and not self.steps
+
+    @property
+    def is_function(self) -> bool:
+        return self.symbol is not None and self.symbol.kind is SymbolKind.FUNCTION and not self.steps
+
+
+def of_symbol(module: Module, symbol: Symbol) -> Definition:
+    return Definition(module, symbol.name, symbol)
+
+
+class Definitions:
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+
+    def of(
+        self, mention: Mention, module: Module, scope: Scope, imports: Sequence[Import]
+    ) -> list[Definition]:
+        """`imports` are those inside the scope."""
+        name, receiver = mention.name.lstrip("@"), mention.receiver
+        variable = scope.variable(mention)
+        is_read = mention.use in (Use.READ, Use.MUTATE) and not _is_overwritten(mention, scope)
+        if variable == SELF or (not receiver and _is_variable(name, scope, imports)):
+            return []
+        if not receiver and name in _SUPER and scope.symbol:
+            name, receiver = scope.symbol.own_name, (name,)
+        found: list[Definition] = []
+        if receiver and receiver[0] in _SUPER and len(receiver) == 1:
+            found = self._own_member(module, scope, name, inherited=True)
+        elif variable and variable.startswith(SELF):
+            found = self._own_member(module, scope, name.lstrip("$"))
+        if not found and not receiver and mention.name[0] != "@":
+            found = self.visible(module, scope.symbol, name, imports)
+        elif not found and receiver:
+            found = self._qualified(mention, module, scope, imports)
+        if not is_read:
+            found = [each for each in found if not (each.steps and _is_function(each.symbol))]
+        return [inner for each in found for inner in self._used(each, mention)]
+
+    def _used(self, definition: Definition, mention: Mention) -> list[Definition]:
+        """Of a type, a call runs the constructors. Other uses of its name run nothing."""
+        if not definition.is_type:
+            return [definition]
+        return self.constructors(definition) if mention.called else []
+
+    def constructors(self, type_: Definition) -> list[Definition]:
+        assert type_.symbol is not None
+        module, own_name = type_.module, type_.symbol.own_name
+        names = (*sorted(module.flow.constructors), own_name)
+        for module, owner in self._lineage(type_.module, own_name):
+            found = [each for name in names for each in self._members_in(module, owner, name)]
+            if functions := [each for each in found if each.is_function]:
+                return functions
+        scope = type_.module.scope(type_.symbol)
+        return [replace(type_, steps=tuple(scope.steps))]
+
+    def visible(
+        self, module: Module, inside: Symbol | None, name: str, imports: Sequence[Import] = ()
+    ) -> list[Definition]:
+        """What a bare name means inside a symbol."""
+        outer = module.file.parent_of(inside) if inside else None
+        while outer:
+            sees_members = outer.kind is SymbolKind.FUNCTION or module.flow.implicit_self
+            if (sees_members or not module.flow.needs_imports) and (found := in_scope(module, outer, name)):
+                return found
+            outer = module.file.parent_of(outer)
+        entries = [each for each in imports if name in each.names] or module.imports_of(name)
+        if entries:
+            found = [inner for each in entries for inner in self._imported(module, each, each.original)]
+            found = found or [Definition(module, name, imported=each) for each in entries]
+            return found + [each for each in in_scope(module, None, name) if not _is_require(each)]
+        if found := in_scope(module, None, name):
+            return found
+        if not module.flow.needs_imports:
+            return self._nearest(module, name, partial(_at_top_level, name))
+        starred = (each for each in module.imports if each.original == "*")
+        return [inner for each in starred for inner in self._imported(module, each, name)]
+
+    def _imported(self, module: Module, entry: Import, name: str) -> list[Definition]:
+        """A name from the module that an import points to. Nothing, if that is outside the repository."""
+        words = {*entry.words, entry.original}
+
+        def rank(path: str) -> tuple[int, int]:
+            folders = set(_WORD.findall(path.rpartition("/")[0]))
+            fit = 2 * (set(_WORD.findall(module_name(path))) <= words) + len(folders & words)
+            return -fit, distance(module.path, path)
+
+        paths = self._codebase.mentioning(name, module.path)
+        paths = [path for path in paths if entry.is_relative or rank(path)[0] < 0]
+        found = self._first_of(sorted(paths, key=rank), rank, partial(_at_top_level, name))
+        if not found and entry.is_relative and module.file.language and module.file.language.family:
+            # A default export has whatever name the importer gives it.
+            paths = [p for p in self._codebase.mentioning("default", module.path) if module_name(p) in words]
+            return self._first_of(paths, rank, partial(_default_export, name))
+        return found
+
+    def _nearest(
+        self, module: Module, name: str, look: Callable[[Module], list[Definition]]
+    ) -> list[Definition]:
+        paths = self._codebase.mentioning(name, module.path)
+        if module.file.language and module.file.language.folder_modules == "*":
+            paths = [path for path in paths if distance(module.path, path) == 0]
+        return self._first_of(paths, partial(distance, module.path), look)
+
+    def _first_of(
+        self, paths: Sequence[str], rank: Callable[[str], object], look: Callable[[Module], list[Definition]]
+    ) -> list[Definition]:
+        """What is found in the files of the best rank that has anything."""
+        for _, group in groupby(paths[: 4 * _MAX_FILES], rank):
+            if found := [each for module in self._modules(group) for each in look(module)]:
+                return found[: 2 * _MAX_GUESSES]
+        return []
+
+    def _modules(self, paths: Iterable[str]) -> Iterator[Module]:
+        return filter(None, map(self._codebase.module, paths))
+
+    def _own_member(
+        self, module: Module, scope: Scope, name: str, inherited: bool = False
+    ) -> list[Definition]:
+        symbol = scope.symbol
+        while symbol and symbol.kind is SymbolKind.FUNCTION and not module.owner_name(symbol):
+            symbol = module.file.parent_of(symbol)
+        if symbol is None:
+            return []
+        owner = symbol.own_name if symbol.kind is SymbolKind.TYPE else module.owner_name(symbol)
+        found = self.member(module, owner, name, inherited)
+        if not inherited and any(each.is_function for each in found):
+            found += self._overrides(module, owner, name)
+        return [each for each in found if each.symbol != scope.symbol]
+
+    def _overrides(self, module: Module, owner: str, name: str) -> list[Definition]:
+        """The methods of subclasses in the same file."""
+        return [
+            Definition(module, symbol.name, symbol, guessed=True)
+            for symbol in module.by_own_name.get(name, ())
+            if (other := module.owner_name(symbol)) not in ("", owner)
+            and any(base == owner for _, base in self._lineage(module, other))
+        ]
+
+    def member(self, module: Module, owner: str, name: str, inherited: bool = False) -> list[Definition]:
+        """A member of a type, or else of the nearest of its bases that has one."""
+        for home, type_name in self._lineage(module, owner):
+            if inherited and (home, type_name) == (module, owner):
+                continue
+            found = self._members_in(home, type_name, name)
+            if not home.flow.needs_imports and not any(each.is_function for each in found):
+                # A type's members may be spread over several files.
+                with_owner = set(self._codebase.mentioning(type_name, home.path))
+                paths = [path for path in self._codebase.mentioning(name, home.path) if path in with_owner]
+                for other in self._modules(paths[:_MAX_FILES]):
+                    found += self._members_in(other, type_name, name)
+            if found:
+                return found
+        return []
+
+    def _lineage(self, module: Module, owner: str) -> Iterator[tuple[Module, str]]:
+        """The type and its bases, the nearest first."""
+        lineage = [(module, owner)]
+        for home, name in lineage:
+            yield home, name
+            for type_ in home.by_own_name.get(name, ()):
+                if type_.kind is SymbolKind.TYPE:
+                    bases = self._bases(home, type_)
+                    lineage += [base for base in bases if base not in lineage and len(lineage) < _MAX_BASES]
+
+    def _bases(self, module: Module, type_: Symbol) -> Iterator[tuple[Module, str]]:
+        scope = module.scope(type_)
+        # Ruby's `include` and PHP's `use` stand in the body.
+        steps = [scope.root, *(step for step in scope.steps if step.first_word in ("include", "use"))]
+        for mention in (each for step in steps for each in step.mentions if each.start > type_.name_range[0]):
+            if mention.receiver:
+                entries = module.imports_of(mention.receiver[0])
+                found = [inner for each in entries for inner in self._imported(module, each, mention.name)]
+            else:
+                found = self.visible(module, type_, mention.name)
+            yield from ((each.module, each.symbol.own_name) for each in found if each.is_type and each.symbol)
+
+    def _members_in(self, module: Module, owner: str, name: str) -> list[Definition]:
+        symbols = module.by_own_name.get(name, ())
+        found = [of_symbol(module, symbol) for symbol in symbols if module.owner_name(symbol) == owner]
+        for type_ in module.by_own_name.get(owner, ()):
+            if type_.kind is SymbolKind.TYPE and (steps := module.defining_steps(type_, name)):
+                found.append(Definition(module, f"{owner}.{name}", type_, tuple(steps)))
+        if not any(each.is_function for each in found):
+            found += _assignments_to_field(module, owner, name)
+        return found
+
+    def _qualified(
+        self, mention: Mention, module: Module, scope: Scope, imports: Sequence[Import]
+    ) -> list[Definition]:
+        """A member of a module, of a named type, or of an object whose type is not known."""
+        name, receiver = mention.name.lstrip("$"), mention.receiver
+        head, last = receiver[0], receiver[-1]
+        if head and not _is_variable(head, scope, imports) and head not in scope.selves:
+            owners = self.visible(module, scope.symbol, last, imports) if len(receiver) == 1 else []
+            types = [each for each in owners if each.is_type and each.symbol]
+            found = [inner for each in types for inner in self._static(each, name)]
+            entries = [each for each in imports if head in each.names] or module.imports_of(head)
+            for entry in entries if not found else ():
+                found += self._imported(module, replace(entry, source=f"{entry.source} {last}"), name)
+            if not (found or owners or entries):
+                in_module = [
+                    p for p in self._codebase.mentioning(name, module.path) if module_name(p) == last
+                ]
+                found = [each for other in self._modules(in_module) for each in _at_top_level(name, other)]
+            if found or (entries and all(each.imported for each in owners)):
+                return found
+        return self._guesses(mention, module, scope)
+
+    def _static(self, type_: Definition, name: str) -> list[Definition]:
+        assert type_.symbol is not None
+        found = self.member(type_.module, type_.symbol.own_name, name)
+        return found or (self.constructors(type_) if name == "new" else [])
+
+    def _guesses(self, mention: Mention, module: Module, scope: Scope) -> list[Definition]:
+        """The methods with that name, from the classes that the calling code is most likely to mean."""
+        name, file = mention.name, module.file
+        imported = {word for entry in module.imports for word in (*entry.words, entry.original)}
+        paths = self._codebase.mentioning(name, module.path)
+        paths.sort(key=lambda path: module_name(path) not in imported)
+        methods = [
+            (other.owner_name(symbol), Definition(other, symbol.name, symbol, guessed=True))
+            for other in (module, *self._modules(paths[:_MAX_FILES]))
+            for symbol in other.by_own_name.get(name, ())
+            if symbol.kind is SymbolKind.FUNCTION and other.owner_name(symbol) and symbol != scope.symbol
+        ]
+        if not mention.called:
+            methods = [(owner, each) for owner, each in methods if _is_property(each)]
+        for text in (file.text[scope.root.start : scope.root.end], file.text):
+            likely = [each for owner, each in methods if re.search(rf"\b{re.escape(owner)}\b", text)]
+            if likely:
+                return likely[: 2 * _MAX_GUESSES]
+        return [each for _, each in methods] if len(methods) <= _MAX_GUESSES else []
+
+
+def in_scope(module: Module, owner: Symbol | None, name: str) -> list[Definition]:
+    """What a file's top level, a class or a function defines under the name."""
+    symbols = (each for each in module.by_own_name.get(name, ()) if module.file.parent_of(each) == owner)
+    found = [of_symbol(module, each) for each in symbols if owner or not module.owner_name(each)]
+    if not (found and _is_function(owner)) and (steps := module.defining_steps(owner, name)):
+        found.append(Definition(module, name, owner, tuple(steps)))
+    return found
+
+
+def _at_top_level(name: str, module: Module) -> list[Definition]:
+    """What other files can see of this one under the name. A namespace hides nothing."""
+    found = [each for each in in_scope(module, None, name) if not _is_require(each)]
+    for symbol in module.by_own_name.get(name, ()) if not found else ():
+        parent = module.file.parent_of(symbol)
+        is_exported = parent is not None and parent.name in ("module.exports", "exports", "default")
+        is_type = symbol.kind is SymbolKind.TYPE
+        if (
+            parent
+            and parent.kind is SymbolKind.TYPE
+            and (is_exported or is_type or not module.owner_name(symbol))
+        ):
+            found.append(of_symbol(module, symbol))
+    return found
+
+
+def _default_export(name: str, module: Module) -> list[Definition]:
+    exported = re.search(r"export default (?:async )?(?:function |class )?([\w$]+)", module.file.text)
+    return in_scope(module, None, "default") or (in_scope(module, None, exported[1]) if exported else [])
+
+
+def _assignments_to_field(module: Module, owner: str, name: str) -> Iterator[Definition]:
+    text = module.file.text
+    for symbol in module.file.symbols:
+        is_method = symbol.kind is SymbolKind.FUNCTION and module.owner_name(symbol) == owner
+        if is_method and text.find(name, symbol.start, symbol.end) >= 0:
+            scope = module.scope(symbol)
+            if steps := [step for step in scope.steps if SELF + name in scope.writes(step)]:
+                yield Definition(module, symbol.name, symbol, tuple(steps))
+
+
+def _is_variable(name: str, scope: Scope, imports: Sequence[Import]) -> bool:
+    return name in scope.declared and not any(name in each.names for each in imports)
+
+
+def _is_overwritten(mention: Mention, scope: Scope) -> bool:
+    """Whether a plain `=` follows, so that the former value does not matter."""
+    return re.match(r"\s*(?:=(?!=)|:)", scope.source.text[mention.end : mention.end + 8]) is not None and (
+        mention.use is Use.MUTATE
+    )
+
+
+def _is_function(symbol: Symbol | None) -> bool:
+    return symbol is not None and symbol.kind is SymbolKind.FUNCTION
+
+
+def _is_require(definition: Definition) -> bool:
+    return any(list(definition.module.imports_in(step)) for step in definition.steps)
+
+
+def _is_property(method: Definition) -> bool:
+    """Whether reading the member runs it: it has a decorator or `get` that says so, or no parameter list."""
+    assert method.symbol is not None
+    symbol, text = method.symbol, method.module.file.text
+    before, after = text[symbol.start : symbol.name_range[0]], text[symbol.name_range[1] : symbol.end]
+    return re.search(r"property|\bget\s", before) is not None or not after.lstrip().startswith(("(", "<"))

@@ -1,0 +1,185 @@
+"""One file as the analysis sees it: its scopes and its imports."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from findings.anchors.code.files import File
+from findings.anchors.dependencies.scope import Scope
+from findings.anchors.dependencies.step_reader import StepReader
+from findings.anchors.dependencies.steps import Range, Step, Use
+from findings.syntax.languages.language import Flow
+from findings.syntax.naming import SymbolKind
+from findings.syntax.symbols import Symbol, syntax_tree
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_WORD = re.compile(r"[\w$]+|\*")
+_KEYWORDS = frozenset({"import", "from", "use", "using", "static", "pub", "type", "function", "const"})
+_SOURCE_FIELDS = ("module_name", "source")
+_REQUIRE = re.compile(r"""\brequire\(\s*(["'][^"']*["'])""")
+
+
+class Import(Struct, frozen=True):
+    """One of the names that an import statement brings in."""
+
+    names: tuple[str, ...]
+    """The words that the file may know it by. The last is the most likely."""
+    original: str
+    """Its name where it is defined."""
+    source: str
+    """The text that says where it comes from."""
+    extent: Range
+    """Of the whole statement."""
+
+    @property
+    def words(self) -> list[str]:
+        return [word for word in _WORD.findall(self.source) if word not in _KEYWORDS]
+
+    @property
+    def is_relative(self) -> bool:
+        return self.source.lstrip("\"' ").startswith((".", "@/", "~/", "crate", "super", "self"))
+
+
+class Module:
+    def __init__(self, file: File, flow: Flow) -> None:
+        self.file = file
+        self.path = file.path
+        self.flow = flow
+        self._scopes: dict[tuple[Symbol | None, Range | None], Scope] = {}
+
+    @cached_property
+    def _tree(self) -> Node:
+        assert self.file.language is not None
+        return syntax_tree(self.file.text, self.file.language)
+
+    def scope(self, symbol: Symbol | None, including: Range | None = None) -> Scope:
+        """A function with all that is in it; or a class or the file, without the symbols in it.
+
+        Symbols that overlap `including` are kept.
+        """
+        if (symbol, including) not in self._scopes:
+            file = self.file
+            extent = (symbol.start, symbol.end) if symbol else (0, len(file.text))
+            skipped = []
+            if symbol is None or symbol.kind is not SymbolKind.FUNCTION:
+                start, end = including or (0, 0)
+                members = (each for each in self.members(symbol) if not self._is_enum(each))
+                skipped = [
+                    (each.start, each.end) for each in members if each.end <= start or end <= each.start
+                ]
+            reader = StepReader(file.text, self.flow, extent, skipped)
+            reader.read(self._tree, symbol.name_range if symbol else None)
+            self._scopes[symbol, including] = Scope(file, self.flow, symbol, reader)
+        return self._scopes[symbol, including]
+
+    def _is_enum(self, symbol: Symbol) -> bool:
+        """The constants of a C enumeration belong to the scope around it."""
+        return "enumerator" in self.flow.declarations and self.file.text.startswith("enum", symbol.start)
+
+    @cached_property
+    def _members(self) -> dict[Symbol | None, list[Symbol]]:
+        members: dict[Symbol | None, list[Symbol]] = {}
+        for symbol in self.file.symbols:
+            members.setdefault(self.file.parent_of(symbol), []).append(symbol)
+        return members
+
+    def members(self, owner: Symbol | None) -> list[Symbol]:
+        return self._members.get(owner, [])
+
+    @cached_property
+    def by_own_name(self) -> dict[str, list[Symbol]]:
+        symbols: dict[str, list[Symbol]] = {}
+        for symbol in self.file.symbols:
+            symbols.setdefault(symbol.own_name, []).append(symbol)
+        return symbols
+
+    def owner_name(self, symbol: Symbol) -> str:
+        """The name of the type that a symbol is a member of, wherever that type is declared."""
+        parent = self.file.parent_of(symbol)
+        qualifier = symbol.name.removesuffix(symbol.own_name).removesuffix(".")
+        if parent and qualifier == parent.name:
+            is_namespace = self.file.text.startswith(("namespace", "mod ", "pub mod "), parent.start)
+            return parent.own_name if parent.kind is SymbolKind.TYPE and not is_namespace else ""
+        return qualifier.rpartition(".")[2]
+
+    def defining_steps(self, owner: Symbol | None, name: str) -> list[Step]:
+        """The steps directly in a file, a class or a function that give the name a value."""
+        scope = self.scope(owner)
+        variables = {name, f"${name}", f".{name}"}
+        return [
+            step
+            for step in scope.steps
+            if not step.is_import
+            and (step.closure is None or scope.is_function)
+            and not variables.isdisjoint(scope.touches(step))
+        ]
+
+    def imports_of(self, name: str) -> list[Import]:
+        exact = [each for each in self.imports if each.names[-1] == name]
+        return exact or [each for each in self.imports if name in each.names]
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        found: list[Import] = []
+        for step in self.scope(None).steps:
+            found += self.imports_in(step)
+        return found
+
+    def imports_in(self, step: Step) -> Iterator[Import]:
+        text, extent = self.file.text, (step.start, step.end)
+        if step.is_import:
+            statement = self._tree.descendant_for_byte_range(*extent)
+            for node in _outermost(statement, self.flow.imports) if statement else ():
+                yield from _entries(node, text)
+        elif step.assigns and (required := _REQUIRE.search(text, *extent)):
+            for mention in step.mentions:
+                if mention.use is Use.DECLARE:
+                    yield Import((mention.name,), mention.name, required[1], extent)
+
+
+def _outermost(node: Node, kinds: frozenset[str]) -> list[Node]:
+    if node.type in kinds:
+        return [node]
+    return [found for child in node.named_children for found in _outermost(child, kinds)]
+
+
+def _entries(statement: Node, text: str) -> Iterator[Import]:
+    source = next(filter(None, map(statement.child_by_field_name, _SOURCE_FIELDS)), None)
+    for spelling in _spellings(statement, source, text):
+        words = [word for word in _WORD.findall(spelling) if word not in _KEYWORDS]
+        if statement.type == "import_spec" and not spelling.startswith(('"', "`")):
+            # Go puts the alias before the path.
+            words = [*words[1:], "as", *words[:1]]
+        if not words:
+            continue
+        is_aliased = words[-2:-1] == ["as"] and len(words) > 2
+        original = words[-3] if is_aliased else words[-1]
+        origin = text[source.start_byte : source.end_byte] if source else spelling.removeprefix("use ")
+        names = words[-1:] if is_aliased else words
+        yield Import(tuple(names), original, origin, (statement.start_byte, statement.end_byte))
+
+
+def _spellings(node: Node, left_out: Node | None, text: str) -> list[str]:
+    """The node's text once for each item of the lists in it, without the other items."""
+    if node == left_out or "comment" in node.type:
+        return [""]
+    if ("," not in text[node.start_byte : node.end_byte] and left_out is None) or not node.child_count:
+        return [text[node.start_byte : node.end_byte]]
+    children = [child for child in node.children if "comment" not in child.type]
+    commas = {index for index, child in enumerate(children) if child.type == ","}
+    prefixes, items = [""], []
+    for index, child in enumerate(children):
+        if child.is_named and commas & {index - 1, index + 1}:
+            items += _spellings(child, None, text)
+        elif child.is_named:
+            prefixes = [f"{a} {b}".strip() for a in prefixes for b in _spellings(child, left_out, text)]
+        elif child.type in ("as", "*"):
+            prefixes = [f"{prefix} {child.type}" for prefix in prefixes]
+    return [f"{prefix} {item}".strip() for prefix in prefixes for item in items or [""]]

@@ -1,0 +1,156 @@
+"""The code outside the flagged symbol that has to do with it."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from findings.anchors.code.enclosing import unit_at
+from findings.anchors.dependencies.codebase import Codebase
+from findings.anchors.dependencies.condition import Condition
+from findings.anchors.dependencies.definitions import Definition, Definitions, in_scope, of_symbol
+from findings.anchors.dependencies.module import Module
+from findings.anchors.dependencies.scope import Scope
+from findings.anchors.dependencies.slicing import Slice, slice_feeding
+from findings.anchors.dependencies.steps import Shape, Step
+from findings.anchors.dependencies.stored import Role
+from findings.syntax.naming import SymbolKind
+from findings.syntax.symbols import Symbol
+
+MAX_CALLERS = 12
+_MAX_FILES = 16
+_RARE = 8
+"""A word that no more files have is taken to mean one thing in all of them."""
+_MAX_LINKS = 3
+"""How far a chain of constants is followed."""
+
+
+def slice_of(definition: Definition) -> Slice:
+    """The steps of a definition that matter to its users."""
+    module, symbol = definition.module, definition.symbol
+    if definition.steps:
+        return slice_feeding(module.scope(symbol), definition.steps)
+    including = (symbol.start, symbol.end) if definition.is_type and symbol else None
+    return Slice.whole(module.scope(symbol, including), Role.CALLEE)
+
+
+class Related:
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self._definitions = Definitions(codebase)
+
+    def used_by(self, module: Module, scope: Scope, steps: Iterable[Step]) -> list[tuple[str, Definition]]:
+        """What the names in the steps stand for, each with the name that led to it."""
+        inner = [each for step in scope.steps for each in module.imports_in(step)]
+        found = []
+        seen = set()
+        for step in steps:
+            for mention in step.mentions if not step.is_import else ():
+                key = mention.name, mention.receiver, mention.called, mention.use
+                if key not in seen:
+                    seen.add(key)
+                    definitions = self._definitions.of(mention, module, scope, inner)
+                    found += [(mention.name, each) for each in definitions]
+        return found
+
+    def with_inputs(self, definitions: Iterable[Definition], depth: int) -> list[Definition]:
+        """The definitions, with the constants that they are made of and their callees to that depth."""
+        waiting = [(each, depth - each.is_function, 0) for each in dict.fromkeys(definitions)]
+        seen = {each for each, _, _ in waiting}
+        for definition, calls_left, links in waiting:
+            if definition.imported or definition.guessed or links >= _MAX_LINKS + depth:
+                continue
+            chosen = slice_of(definition)
+            steps = [step for step in chosen.scope.steps if step in chosen.roles]
+            for _, used in self.used_by(definition.module, chosen.scope, steps):
+                is_constant = bool(used.steps) and not used.module.scope(used.symbol).is_function
+                if used not in seen and (is_constant or (calls_left > 0 and not used.guessed)):
+                    seen.add(used)
+                    waiting.append((used, calls_left - used.is_function, links + 1))
+        return [each for each, _, _ in waiting]
+
+    def class_guards(self, module: Module, owner: Symbol | None) -> Iterator[Definition]:
+        """The decorators and bases of a class, and the commands in its body."""
+        if owner and owner.kind is SymbolKind.TYPE:
+            scope = module.scope(owner)
+            commands = [step for step in scope.root.children if step.calls and scope.is_action(step)]
+            yield Definition(module, owner.name, owner, (scope.root, *commands))
+
+    def readers(self, module: Module, scope: Scope, flagged: Iterable[Step]) -> Iterator[Definition]:
+        """The statements in the file's functions that read what flagged code outside a function defines."""
+        steps = (step for step in flagged if step.closure is None and step.shape is Shape.PLAIN)
+        names = {name.lstrip("$") for step in steps for name in scope.writes(step)}
+        for symbol in module.file.symbols if names else ():
+            text = module.file.text[symbol.start : symbol.end]
+            if symbol.kind is SymbolKind.FUNCTION and any(name in text for name in names):
+                inner = module.scope(symbol)
+                reading = [
+                    step
+                    for step in inner.steps
+                    if any(each.name in names and each.name not in inner.declared for each in step.mentions)
+                ]
+                if reading:
+                    yield Definition(module, symbol.name, symbol, tuple(reading))
+
+    def named(self, condition: Condition, module: Module, inside: Symbol | None) -> Iterator[Definition]:
+        """The symbols and constants that the condition names."""
+        owners = {owner for owner, _ in condition.members}
+        for word in sorted(condition.words):
+            qualifiers = {owner for owner, member in condition.members if member == word}
+            is_code = word in condition.code_words or bool(qualifiers)
+            found = self._called(word, is_code, condition, module)
+            if qualified := [each for each in found if qualifiers.intersection(each.name.split("."))]:
+                found = qualified
+            for each in found[:_RARE]:
+                is_around = each.module is module and _holds(each.symbol, inside) and not each.steps
+                if not is_around and not (each.is_type and word in owners):
+                    yield each
+
+    def _called(self, word: str, is_code: bool, condition: Condition, module: Module) -> list[Definition]:
+        """An ordinary word names only a function, and only one that is at hand or has a rare name."""
+        paths = self._codebase.mentioning(word, module.path)
+        named_files = [path for path in paths if condition.names_file(path)]
+        is_rare = len(paths) <= _RARE
+        for group in (named_files, [module.path], paths[:_MAX_FILES] if is_code or is_rare else []):
+            found = []
+            for other in filter(None, map(self._codebase.module, group)):
+                symbols = [of_symbol(other, each) for each in other.by_own_name.get(word, ())]
+                if is_code:
+                    found += symbols or in_scope(other, None, word)
+                else:
+                    found += [each for each in symbols if each.is_function]
+            if found:
+                return found if is_code or len(found) == 1 else []
+        return []
+
+    def callers(self, module: Module, symbol: Symbol) -> Iterator[tuple[Module, Symbol | None, int, int]]:
+        """The symbols and statements that call the function, each with its range. The nearest come first."""
+        owner = module.owner_name(symbol)
+        is_constructor = symbol.own_name in module.flow.constructors
+        name = owner if is_constructor and owner else symbol.own_name
+        paths = self._codebase.mentioning(name, module.path)
+        if owner and len(paths) > _RARE:
+            with_owner = set(self._codebase.mentioning(owner, module.path))
+            paths = [path for path in paths if path in with_owner]
+        # Where a call needs no brackets, any use of the name may be one.
+        bracket = r"(?![\w$])" if module.flow.bare_calls else r"\s*\("
+        call = re.compile(rf"(?<![\w$]){re.escape(name)}{bracket}")
+        seen = {(module.path, symbol.start)}
+        for other in (module, *filter(None, map(self._codebase.module, paths[:_MAX_FILES]))):
+            namesakes = other.by_own_name.get(name, ())
+            if other is not module and not owner and any(not other.owner_name(each) for each in namesakes):
+                continue
+            definitions = {each.name_range[1] for each in namesakes}
+            for found in call.finditer(other.file.text):
+                if found.start() + len(name) not in definitions:
+                    unit = unit_at(other.file, *found.span())
+                    if (other.path, unit.start) not in seen and name in _words(other, unit.start, unit.end):
+                        seen.add((other.path, unit.start))
+                        yield other, unit.symbol, unit.start, unit.end
+
+
+def _words(module: Module, start: int, end: int) -> str:
+    """The code of a range without its comments."""
+    return " ".join(module.file.tokens(start, end).words)
+
+
+def _holds(outer: Symbol | None, inner: Symbol | None) -> bool:
+    return outer is not None and inner is not None and outer.start <= inner.start and inner.end <= outer.end

@@ -1,0 +1,127 @@
+"""The steps of one function, class or file, and the variables that they share."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from findings.anchors.dependencies.step_reader import StepReader
+from findings.anchors.dependencies.steps import Mention, Range, Shape, Step, Use
+from findings.syntax.languages.language import Flow
+from findings.syntax.naming import SymbolKind
+from findings.syntax.source import Source
+from findings.syntax.symbols import Symbol
+
+SELF = "."
+"""The variable for the object that a method belongs to. A field's variable is this and the field's name."""
+
+
+class Scope:
+    def __init__(self, source: Source, flow: Flow, symbol: Symbol | None, reader: StepReader) -> None:
+        self.source = source
+        self.flow = flow
+        self.symbol = symbol
+        self.is_function = symbol is not None and symbol.kind is SymbolKind.FUNCTION
+        self.root = reader.root
+        self.steps = list(self.root.subtree())
+        self.selves = flow.selves | {reader.receiver_name} - {""}
+        self._outer_names = reader.outer_names
+        self._closure_parents = reader.closure_parents
+        self._reads: dict[Step, frozenset[str]] = {}
+        self._writes: dict[Step, frozenset[str]] = {}
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        steps = (step for step in self.root.children if step.shape is Shape.PARAMETER)
+        return [each.name for step in steps for each in step.mentions if each.use is Use.DECLARE]
+
+    @cached_property
+    def declared(self) -> frozenset[str]:
+        """The names and the variables that the scope introduces."""
+        mentions = (each for step in self.steps for each in step.mentions)
+        return frozenset(
+            name
+            for each in mentions
+            if self._declares(each)
+            for name in (each.name, f"{each.name} {each.closure}")
+        )
+
+    @cached_property
+    def locals(self) -> frozenset[str]:
+        """The names that no code outside the scope can see, so that any other name would do as well."""
+        mentions = (each for step in self.steps for each in step.mentions if self._declares(each))
+        names = {each.name for each in mentions if self.is_function or each.closure} - self.flow.selves
+        return frozenset(name for name in names if not name.lstrip("$")[:1].isupper())
+
+    def _declares(self, mention: Mention) -> bool:
+        is_outer = bool(mention.receiver) or mention.name[0] == "@" or mention.name in self._outer_names
+        return mention.use is Use.DECLARE and not is_outer
+
+    def variable(self, mention: Mention) -> str | None:
+        """The variable that a mention stands for. None for a member of another object than `self`."""
+        name, receiver = mention.name, mention.receiver
+        if receiver:
+            return SELF + name.lstrip("$") if len(receiver) == 1 and receiver[0] in self.selves else None
+        if name in self.selves:
+            return SELF
+        closure = mention.closure
+        while closure:
+            if (own := f"{name} {closure}") in self.declared:
+                return own
+            closure = self._closure_parents[closure]
+        is_field = self.is_function and self.flow.implicit_self and name not in self.declared
+        return SELF + name.lstrip("@") if is_field or name[0] == "@" else name
+
+    def reads(self, step: Step) -> frozenset[str]:
+        if step not in self._reads:
+            self._reads[step] = self._variables(step, lambda each: each.use is not Use.DECLARE)
+        return self._reads[step]
+
+    def writes(self, step: Step) -> frozenset[str]:
+        if step not in self._writes:
+            if step.is_import:
+                self._writes[step] = frozenset(each.name for each in step.mentions)
+            else:
+                self._writes[step] = self._variables(step, lambda each: each.use is not Use.READ)
+        return self._writes[step]
+
+    def touches(self, step: Step) -> frozenset[str]:
+        """What a step may change: what it assigns, and what it hands to a call whose result it drops."""
+        if not self.is_action(step) or step.exit_words:
+            return self.writes(step)
+        return self._variables(step, lambda each: not each.called and self._is_state(each))
+
+    def _is_state(self, mention: Mention) -> bool:
+        is_field = bool(mention.receiver) or mention.name[0] == "@"
+        return is_field or mention.name in self.declared or self.variable(mention) != mention.name
+
+    def _variables(self, step: Step, wanted: Callable[[Mention], bool]) -> frozenset[str]:
+        found = set()
+        for index, mention in enumerate(step.mentions):
+            variable = self.variable(mention) if wanted(mention) else None
+            following = step.mentions[index + 1 : index + 2]
+            # In `self.total`, only the field is meant.
+            if variable and not (variable == SELF and following and following[0].receiver == (mention.name,)):
+                found.add(variable)
+        return frozenset(found)
+
+    def is_action(self, step: Step) -> bool:
+        """Whether it is a simple statement that assigns nothing, and so is there for its effect."""
+        if step.shape is not Shape.PLAIN or step.assigns or step.is_import or step is self.root:
+            return False
+        is_definition = any(each.use is Use.DECLARE for each in step.mentions) and not step.calls
+        return (step.calls or bool(step.mentions) or step.first_word == "assert") and not is_definition
+
+    def steps_in(self, extent: Range) -> list[Step]:
+        """The steps that have some of their own text in the range."""
+        start, end = extent
+        text = self.source.text
+        return [
+            step
+            for step in self.steps
+            if step.start < end
+            and start < step.end
+            and any(_has_code(text, max(a, start), min(b, end), self.source) for a, b in step.own_ranges())
+        ]
+
+
+def _has_code(text: str, start: int, end: int, source: Source) -> bool:
+    return bool(text[start:end].strip(" \t\n;{}")) and len(source.tokens(start, end)) > 0

@@ -1,0 +1,236 @@
+"""Picks the steps of a scope that could affect some of them, or be affected by them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from findings.anchors.dependencies.order import Order
+from findings.anchors.dependencies.scope import SELF, Scope
+from findings.anchors.dependencies.steps import Shape, Step, Use
+from findings.anchors.dependencies.stored import Role
+
+_TITLED_CALL = re.compile(r"""[\w$.]+(?<!\.use)[(\s]\s*["'`]""")
+
+
+class Slice:
+    """Some steps of a scope, each with its role. With a step come the headers of the blocks around it."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.roles: dict[Step, Role] = {}
+        self.bare_exits: set[Step] = set()
+        """Early exits of which only the keyword matters, since the flagged code does not run after them."""
+        self.checks: set[Step] = set()
+        """Calls on the way that share no variable with the flagged code."""
+
+    @classmethod
+    def whole(cls, scope: Scope, role: Role) -> "Slice":
+        chosen = cls(scope)
+        chosen.roles = dict.fromkeys(scope.steps, role)
+        return chosen
+
+    def add(self, step: Step, role: Role) -> list[Step]:
+        """Returns the steps that are new to the slice."""
+        new = [step] if step not in self.roles or step in self.bare_exits else []
+        self.bare_exits.discard(step)
+        new += [inner for child in step.children if child.embedded for inner in child.subtree()]
+        new = [each for each in new if each is step or each not in self.roles]
+        self.roles.update(dict.fromkeys(new, role))
+        return new + self.add_headers(step, Role.GUARDS if role is Role.FLAGGED else role)
+
+    def add_headers(self, step: Step, role: Role) -> list[Step]:
+        new = []
+        for inner in (step, *step.ancestors()):
+            headers = [inner.parent] if inner.parent else []
+            for header in (*headers, *Order(self.scope).rivals(inner)):
+                if header not in self.roles:
+                    self.roles[header] = role
+                    new.append(header)
+        return new
+
+
+def slice_around(scope: Scope, flagged: Sequence[Step], named: Collection[str]) -> Slice:
+    """All that the flagged steps depend on. `named` are the words by which the condition names code."""
+    if scope.root in flagged or any(step.shape in (Shape.PARAMETER, Shape.RESULT) for step in flagged):
+        chosen = Slice.whole(scope, Role.USES)
+        chosen.roles.update(dict.fromkeys(flagged, Role.FLAGGED))
+        return chosen
+    slicer = _Slicer(scope, flagged)
+    slicer.add_feeds()
+    slicer.add_guards()
+    slicer.add_uses()
+    for step in scope.steps:
+        if any(each.name.lstrip("$@") in named for each in step.mentions):
+            slicer.chosen.add(step, Role.NAMED)
+    return slicer.chosen
+
+
+def slice_feeding(scope: Scope, steps: Sequence[Step]) -> Slice:
+    """The steps, with what gives them their values."""
+    slicer = _Slicer(scope, steps)
+    slicer.add_feeds()
+    return slicer.chosen
+
+
+class _Slicer:
+    def __init__(self, scope: Scope, flagged: Sequence[Step]) -> None:
+        self._scope = scope
+        self._flagged = flagged
+        self._order = order = Order(scope)
+        self.chosen = Slice(scope)
+        self._before = order.before(flagged)
+        self._in_loop = order.in_loop_with(flagged)
+        self._needed: set[str] = set()
+        self._changers = self._index_changers()
+
+    def _index_changers(self) -> dict[str, list[Step]]:
+        """For each variable, the steps that can change it before the flagged code reads it."""
+        scope = self._scope
+        aliases = self._aliases()
+        in_closure = any(step.closure is not None for step in self._flagged)
+        changers: dict[str, list[Step]] = defaultdict(list)
+        for step in scope.steps:
+            is_earlier = step in self._before or step in self._in_loop
+            is_definition = step.node_type in scope.flow.closures
+            at_any_time = in_closure or step.closure is not None or is_definition
+            is_registration = not scope.is_function and _defines_callback(step, scope.source.text)
+            changed = set() if is_registration else set(scope.touches(step))
+            if step.calls and step in self._in_loop:
+                changed |= scope.reads(step) & scope.declared
+            if scope.is_action(step) or any(each.use is Use.MUTATE for each in step.mentions):
+                changed.update(*(aliases.get(variable, ()) for variable in list(changed)))
+            for variable in changed:
+                # A field or a global keeps its value until the next call.
+                if is_earlier or at_any_time or (scope.is_function and variable not in scope.declared):
+                    changers[variable].append(step)
+                if is_earlier and variable.startswith(SELF):
+                    changers[SELF].append(step)
+        return changers
+
+    def _aliases(self) -> dict[str, set[str]]:
+        """For each variable, those whose object it may be, or be a part of."""
+        scope = self._scope
+        aliases: dict[str, set[str]] = defaultdict(set)
+        for step in scope.steps:
+            if step.assigns and not step.calls:
+                sources = scope.reads(step).union(*(aliases.get(each, ()) for each in scope.reads(step)))
+                for variable in scope.writes(step) & scope.declared:
+                    aliases[variable] |= sources
+        return aliases
+
+    def add_feeds(self) -> None:
+        new = [each for step in self._flagged for each in self.chosen.add(step, Role.FLAGGED)]
+        self.chosen.roles.update(dict.fromkeys(self._flagged, Role.FLAGGED))
+        self._close([step for step in new if self.chosen.roles[step] is Role.FLAGGED], Role.FEEDS)
+        self._close(new, Role.GUARDS)
+
+    def _close(self, steps: Iterable[Step], role: Role) -> None:
+        """Adds whatever gives the steps their values, and so on."""
+        waiting = list(steps)
+        while waiting:
+            step = waiting.pop()
+            for variable in self._inputs(step) - self._needed:
+                self._needed.add(variable)
+                for changer in self._changers.get(variable, ()):
+                    waiting += self.chosen.add(changer, role)
+            for other in self._order.deciding(step):
+                waiting += self.chosen.add(other, role)
+
+    def _inputs(self, step: Step) -> frozenset[str]:
+        scope = self._scope
+        reads = scope.reads(step)
+        # A method, or a field that may be a property, can read any other field.
+        unassigned = (each for each in reads - scope.writes(step) if each not in self._changers)
+        return reads | {SELF} if any(each.startswith(SELF) for each in unassigned) else reads
+
+    def add_guards(self) -> None:
+        scope, chosen, order = self._scope, self.chosen, self._order
+        closures = {each.closure for step in self._flagged for each in (step, *step.ancestors())}
+        for step in order.handlers_around(self._flagged):
+            chosen.roles.setdefault(step, Role.GUARDS)
+        on_the_way = [step for step in scope.steps if step.closure in closures]
+        for step in on_the_way:
+            if (step in self._before or step in self._in_loop) and self._may_skip(step):
+                self._add_exit(step)
+        linked = set(chosen.roles)
+        for step in on_the_way:
+            is_check = step in self._before and self._may_check(step) and step not in chosen.bare_exits
+            if is_check or self._calls_itself(step):
+                self._close(chosen.add(step, Role.GUARDS), Role.GUARDS)
+        chosen.checks = chosen.roles.keys() - linked
+
+    def _may_skip(self, step: Step) -> bool:
+        """Whether it can keep the flagged code from running. A jump out of an earlier loop cannot."""
+        if step.exit_words & self._scope.flow.exits or "goto" in step.exit_words:
+            return True
+        return bool(step.exit_words) and any(
+            (each.repeats or each.shape is Shape.CASE) and each.parent in self.chosen.roles
+            for each in (step, *step.ancestors())
+        )
+
+    def _add_exit(self, step: Step) -> None:
+        chosen = self.chosen
+        if step in chosen.roles:
+            return
+        if self._order.is_final(step):
+            chosen.roles[step] = Role.GUARDS
+            chosen.bare_exits.add(step)
+            self._close(chosen.add_headers(step, Role.GUARDS), Role.GUARDS)
+        else:
+            self._close(chosen.add(step, Role.GUARDS), Role.GUARDS)
+
+    def _may_check(self, step: Step) -> bool:
+        """Whether it may be a check, or set up one, although it shares no name with the flagged code."""
+        scope = self._scope
+        if not scope.is_function and step.closure is None:
+            # Most of a file's top level defines things. There, only commands guard other commands.
+            is_command = scope.is_action(step) and not _defines_callback(step, scope.source.text)
+            return is_command and any(each.calls or each.closure for each in self._flagged)
+        sets_global = any(
+            not each.startswith(SELF) and each not in scope.declared for each in scope.writes(step)
+        )
+        return step.calls or scope.is_action(step) or (sets_global and not step.is_import)
+
+    def _calls_itself(self, step: Step) -> bool:
+        scope = self._scope
+        name = scope.symbol.own_name if scope.symbol and scope.is_function else None
+        return any(each.name == name and each.called and scope.variable(each) for each in step.mentions)
+
+    def add_uses(self) -> None:
+        scope, chosen = self._scope, self.chosen
+        results: set[str] = set()
+        users = list(self._flagged)
+        for step in self._flagged:
+            results |= scope.touches(step)
+            for inner in (step, *step.ancestors()):
+                if inner.embedded and inner.parent:
+                    results |= scope.writes(inner.parent)
+                    self._add_all(_other_callbacks(inner))
+            self._add_all(step.children)
+        after = self._order.after(self._flagged)
+        for step in scope.steps:
+            if step in after and not results.isdisjoint(scope.reads(step) | scope.writes(step)):
+                chosen.add(step, Role.USES)
+                self._add_all(step.children)
+                results |= scope.writes(step) & scope.declared
+                users.append(step)
+        is_returned = any(step.first_word == "return" or step is scope.steps[-1] for step in users)
+        self._add_all(step for step in scope.root.children if step.shape is Shape.RESULT and is_returned)
+
+    def _add_all(self, steps: Iterable[Step]) -> None:
+        for step in steps:
+            for inner in step.subtree():
+                self.chosen.roles.setdefault(inner, Role.USES)
+                self.chosen.bare_exits.discard(inner)
+
+
+def _defines_callback(step: Step, text: str) -> bool:
+    """Whether it only registers a function under a title, as `app.get("/cart", …)` does."""
+    has_callback = any(child.embedded for child in step.children)
+    return has_callback and _TITLED_CALL.match(text, step.start) is not None
+
+
+def _other_callbacks(step: Step) -> Iterator[Step]:
+    """Those of the same statement, such as the handler in `.then(…).catch(…)`."""
+    siblings = step.parent.children if step.parent else []
+    return (other for other in siblings if other.embedded and other.block != step.block)

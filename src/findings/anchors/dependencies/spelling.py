@@ -1,0 +1,126 @@
+"""One spelling for a slice, which stays the same through the changes that cannot affect it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+
+from findings.anchors.code.enclosing import fingerprint_of
+from findings.anchors.dependencies.condition import NO_CONDITION, Condition
+from findings.anchors.dependencies.slicing import Slice
+from findings.anchors.dependencies.steps import Mention, Range, Shape, Step
+from findings.anchors.dependencies.stored import Digests, Role
+from findings.model.ids import digest
+from findings.syntax.punctuation import MARKS
+from findings.syntax.tokens import lex
+
+_Renaming = Callable[[Mention], str | None]
+
+
+class Spelling:
+    """`flagged` is the flagged range, in which annotations count. `callees` are names that may be renamed."""
+
+    def __init__(
+        self,
+        chosen: Slice,
+        condition: Condition = NO_CONDITION,
+        flagged: Range = (0, 0),
+        callees: Collection[str] = (),
+    ) -> None:
+        self._chosen = chosen
+        self._scope = scope = chosen.scope
+        self._condition = condition
+        self._flagged = flagged
+        self._steps = [step for step in scope.steps if step in chosen.roles]
+        kept = condition.words | {scope.source.text[slice(*flagged)].lstrip("$")}
+        self._locals = {name for name in scope.locals if name.lstrip("$") not in kept}
+        self._callees = set(callees) - kept
+        if condition.is_about_names:
+            self._locals, self._callees = set(), set()
+
+    def digests(self, text: str, tokens: str, with_roles: bool = False) -> Digests:
+        scope = self._scope
+        relevant = self._digest(self._renaming({name: name for name in scope.parameters}, ()))
+        positions = {name: f"p{position}_" for position, name in enumerate(scope.parameters)}
+        renamed = self._digest(self._renaming(positions, self._callees))
+        return Digests(
+            text=text,
+            tokens=tokens,
+            relevant=relevant,
+            renamed=renamed,
+            roles=self._roles() if with_roles else {},
+            parameters=tuple(digest(name)[:4] for name in scope.parameters),
+        )
+
+    def _renaming(self, parameters: dict[str, str], callees: Collection[str]) -> _Renaming:
+        """Numbers the names in the order of their first use."""
+        numbered = dict(parameters)
+        own_name = self._scope.symbol.own_name if self._scope.symbol else None
+
+        def rename(mention: Mention) -> str | None:
+            name = mention.name
+            if self._is_local(mention):
+                return numbered.setdefault(name, f"v{len(numbered) - len(parameters)}_")
+            if name == own_name and mention.called and self._scope.variable(mention):
+                return "itself_"
+            if name in callees and not (mention.is_key and self._scope.flow.access):
+                return numbered.setdefault(f"{name}()", f"f{len(numbered) - len(parameters)}_")
+            return None
+
+        return rename
+
+    def _is_local(self, mention: Mention) -> bool:
+        return mention.name in self._locals and not mention.receiver and not mention.is_key
+
+    def _digest(self, rename: _Renaming) -> str:
+        depths: dict[Step | None, int] = {None: 0}
+        words = []
+        for step in self._steps:
+            depths[step] = depths[step.parent] + 1
+            if own := self._words(step, rename):
+                is_flagged = self._chosen.roles[step] is Role.FLAGGED
+                words += [f"\n{depths[step]} {_callback_number(step)} {is_flagged}", *own]
+        return fingerprint_of(words)
+
+    def _roles(self) -> dict[str, str]:
+        words: dict[str, list[str]] = defaultdict(list)
+        for step in self._steps:
+            own = self._words(step, lambda mention: "v_" if self._is_local(mention) else None)
+            words[self._chosen.roles[step].value] += own
+        return {role: fingerprint_of(each)[:8] for role, each in words.items()}
+
+    def _words(self, step: Step, rename: _Renaming) -> list[str]:
+        if step in self._chosen.bare_exits:
+            return [step.first_word]
+        text = "".join(self._pieces(step, rename))
+        if step.node_type == "heredoc_body":
+            return text.split()
+        lexicon = self._scope.source.lexicon
+        words = [word for word in lex(text, lexicon).code.words if word not in MARKS and word != ";"]
+        is_only_annotated = step.annotations and len(words) == 1 and step.shape is Shape.PLAIN
+        return [] if is_only_annotated and self._scope.is_function and not step.exit_words else words
+
+    def _pieces(self, step: Step, rename: _Renaming) -> Iterator[str]:
+        text = self._scope.source.text
+        edits = [(start, end, " ") for start, end in step.holes]
+        edits += [(start, end, "") for start, end in step.annotations if not self._counts(start, end)]
+        for mention in step.mentions:
+            if name := rename(mention):
+                edits.append((mention.start, mention.end, name))
+        position = step.start
+        for start, end, replacement in sorted(edits):
+            if start >= position:
+                yield text[position:start]
+                yield replacement
+            position = max(position, end)
+        yield text[position : step.end]
+
+    def _counts(self, start: int, end: int) -> bool:
+        """Whether an annotation counts: it does if it is flagged, or if the condition names it."""
+        is_flagged = start < self._flagged[1] and self._flagged[0] < end
+        return is_flagged or self._condition.names_annotation(self._scope.source.text[start:end])
+
+
+def _callback_number(step: Step) -> int:
+    """Tells apart the callbacks of one statement."""
+    if not step.embedded or step.parent is None:
+        return 0
+    return len({other.block for other in step.parent.children if other.block <= step.block})

@@ -1,0 +1,329 @@
+"""Turns a syntax tree into steps, by the language's row of the table."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from findings.anchors.dependencies.steps import Mention, Range, Shape, Step, Use
+from findings.syntax.languages.language import EVERY_CHILD, FIRST_CHILD, Flow
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+# Most grammars give these fields and tokens the same names.
+_BODY_FIELDS = frozenset({"body", "consequence", "alternative"})
+_HEADER_FIELDS = frozenset({"name", "condition"})
+_VALUE_FIELDS = frozenset({"value", "default_value", "right", "type", "size", "condition", "index"})
+_RESULT_FIELDS = frozenset({"return_type", "result", "returns", "type"})
+_BEFORE_BODY = frozenset({":", "->", "=>", "then", "else", ")"})
+_LABEL_END = re.compile(r"\s*(?:=(?![=>])|:(?!:))")
+_CALL_START = re.compile(r"\s*(?:!|\?\.|(?:::)?<[\w\s,.:<>\[\]?&*]*>)?\(")
+_SUPER_CALL = re.compile(r"\bsuper\([^()]*\)\s*\Z")
+
+
+class _Visit(NamedTuple):
+    node: Node
+    step: Step
+    """The step that the node belongs to, or whose child it is."""
+    use: Use = Use.READ
+    closure: Range | None = None
+    block: int | None = None
+    """Set when the node is a statement."""
+    depth: int = 0
+    """How many nodes lie between the step's own node and this one."""
+    repeats: bool = False
+    shape: Shape | None = None
+
+
+class StepReader:
+    """Reads one range of a file. `skipped` are the sorted ranges of symbols that are read on their own."""
+
+    def __init__(self, text: str, flow: Flow, extent: Range, skipped: Sequence[Range] = ()) -> None:
+        self._text = text
+        self._flow = flow
+        self._extent = extent
+        self._skipped = skipped
+        self._name: Range | None = None
+        self._definition: Node | None = None
+        self._latest: Step | None = None
+        self._chain: tuple[str, ...] = ()
+        """The names of the member access that ends at the latest token."""
+        self._receiver: tuple[str, ...] = ()
+        self.root = Step("", Shape.PLAIN, *extent, None)
+        self.outer_names: set[str] = set()
+        self.closure_parents: dict[Range, Range | None] = {}
+        self.receiver_name = ""
+        """What a Go method calls the object that it belongs to."""
+
+    def read(self, tree: Node, name: Range | None = None) -> None:
+        """`name` is where the name stands, if the range is a symbol."""
+        start, end = self._extent
+        holder = tree.descendant_for_byte_range(start, end) or tree
+        nodes = [holder]
+        if name and (holder.start_byte < start or holder.type in self._flow.blocks):
+            nodes = [child for child in holder.children if start < child.end_byte and child.start_byte < end]
+        self._name = name
+        if name:
+            self.root.holes.append(name)
+        stack = [_Visit(node, self.root) for node in reversed(nodes)]
+        while stack:
+            stack += reversed(list(self._visit(stack.pop())))
+
+    def _visit(self, visit: _Visit) -> Iterator[_Visit]:
+        node, step, flow = visit.node, visit.step, self._flow
+        kind, extent = node.type, (node.start_byte, node.end_byte)
+        if "comment" in kind or extent == self._name:
+            return
+        if self._is_skipped(extent):
+            step.holes.append(extent)
+            return
+        if not node.is_named and kind not in flow.names:
+            self._token(kind, step, visit)
+            return
+        if kind in flow.annotations:
+            step.annotations.append(self._with_mark(node))
+            return
+        is_step = visit.block is not None or self._shape_of(kind) is not Shape.PLAIN
+        if kind == "heredoc_body" and node.is_extra and self._latest:
+            # The text of a Ruby heredoc follows the statement that it belongs to.
+            visit, is_step = visit._replace(step=self._latest, depth=2), True
+        if is_step:
+            visit = self._open(visit)
+            node, step, kind = visit.node, visit.step, visit.node.type
+        self._note(node, step)
+        if kind in flow.names and not (node.child_count and node.children[0].child_count):
+            self._mention(node, visit)
+        elif node.child_count:
+            yield from self._children(visit, is_step)
+        else:
+            self._token(self._text[node.start_byte : node.end_byte], step, visit)
+
+    def _is_skipped(self, extent: Range) -> bool:
+        index = bisect_right(self._skipped, (extent[0], len(self._text))) - 1
+        return index >= 0 and extent[1] <= self._skipped[index][1]
+
+    def _with_mark(self, annotation: Node) -> Range:
+        mark = annotation.prev_sibling
+        first = mark if mark and mark.type in (":", "->", "?") else annotation
+        return first.start_byte, annotation.end_byte
+
+    def _shape_of(self, kind: str) -> Shape:
+        flow = self._flow
+        if kind in flow.branches:
+            return Shape.BRANCH
+        if kind in flow.choices:
+            return Shape.CHOICE
+        if kind in flow.cases:
+            return Shape.CASE
+        if kind in flow.loops:
+            return Shape.LOOP
+        return Shape.HANDLER if kind in flow.handlers else Shape.PLAIN
+
+    def _open(self, visit: _Visit) -> _Visit:
+        node, parent = visit.node, visit.step
+        parent.holes.append((node.start_byte, node.end_byte))
+        if node.type == "expression_statement" and node.named_child_count == 1:
+            node = node.named_children[0]
+        step = self._add_step(node.type, visit.shape or self._shape_of(node.type), node, visit)
+        return _Visit(node, step, visit.use, visit.closure)
+
+    def _add_step(self, node_type: str, shape: Shape, node: Node, visit: _Visit) -> Step:
+        parent = visit.step
+        step = self._latest = Step(node_type, shape, node.start_byte, node.end_byte, parent)
+        step.block = node.start_byte if visit.block is None else visit.block
+        step.closure = visit.closure
+        step.embedded = parent is not self.root and (visit.depth > 1 or visit.closure != parent.closure)
+        step.repeats = visit.repeats or (parent.shape is Shape.LOOP and shape is not Shape.BRANCH)
+        parent.children.append(step)
+        self._chain = self._receiver = ()
+        return step
+
+    def _note(self, node: Node, step: Step) -> None:
+        flow, kind = self._flow, node.type
+        step.calls |= kind in flow.calls
+        step.is_import |= kind in flow.imports
+        if kind in flow.outer_names:
+            self.outer_names.update(re.findall(r"[\w$]+", self._text[node.start_byte : node.end_byte]))
+        if pattern := flow.embedded_names.get(kind):
+            for found in re.finditer(pattern, self._text[node.start_byte : node.end_byte]):
+                mention = Mention(found[1], node.start_byte + found.start(1), Use.READ)
+                mention.closure = step.closure
+                step.mentions.append(mention)
+
+    def _children(self, visit: _Visit, is_step: bool) -> Iterator[_Visit]:
+        node, step, flow = visit.node, visit.step, self._flow
+        kind = node.type
+        if kind in flow.closures and not self._is_definition(node):
+            self.closure_parents[node.start_byte, node.end_byte] = visit.closure
+            visit = visit._replace(closure=(node.start_byte, node.end_byte))
+        if kind in flow.inline_closures:
+            visit = visit._replace(repeats=True, depth=visit.depth + 1)
+        if kind in flow.parameters and step is self.root and visit.closure is None and self._name:
+            yield from self._parameters(visit)
+        elif kind in flow.blocks and not self._is_numbered(node):
+            yield from self._statements(visit, is_step)
+        elif is_step and step.shape not in (Shape.PLAIN, Shape.PARAMETER, Shape.RESULT):
+            yield from self._header_and_body(visit)
+        else:
+            yield from self._parts(visit)
+
+    def _is_numbered(self, node: Node) -> bool:
+        counter = self._flow.counter
+        is_declaration = bool(counter) and node.type.endswith("declaration")
+        return is_declaration and counter in self._text[node.start_byte : node.end_byte]
+
+    def _is_definition(self, node: Node) -> bool:
+        """Whether this function is the symbol that is being read, and not one that is nested in it."""
+        if self._name and self._definition is None and node.end_byte > self._name[0]:
+            self._definition = node
+        return node == self._definition
+
+    def _parameters(self, visit: _Visit) -> Iterator[_Visit]:
+        node = visit.node
+        self.root.holes.append((node.start_byte, node.end_byte))
+        if node.parent and node.parent.child_by_field_name("receiver") == node:
+            self.receiver_name = self._text[node.start_byte + 1 : node.end_byte].partition(" ")[0]
+        step = self.root
+        for child in node.named_children:
+            if "comment" in child.type:
+                continue
+            # Kotlin's grammar puts a default value beside its parameter.
+            is_default = child.prev_sibling is not None and child.prev_sibling.type == "="
+            if is_default:
+                step.end = child.end_byte
+            else:
+                step = self._add_step(child.type, Shape.PARAMETER, child, visit._replace(block=-1))
+            yield _Visit(child, step, Use.READ if is_default else Use.DECLARE, depth=1)
+
+    def _statements(self, visit: _Visit, is_step: bool) -> Iterator[_Visit]:
+        node = visit.node
+        if not is_step:
+            visit.step.holes.append((node.start_byte, node.end_byte))
+        for index, child in enumerate(node.children):
+            if is_step and (not child.is_named or node.field_name_for_child(index) in _HEADER_FIELDS):
+                yield visit._replace(node=child, depth=1)
+            elif child.type in self._flow.blocks and node.named_child_count == 1:
+                yield visit._replace(node=child, block=None)
+            elif child.is_named:
+                yield visit._replace(node=child, block=node.start_byte, use=Use.READ)
+
+    def _header_and_body(self, visit: _Visit) -> Iterator[_Visit]:
+        node, step = visit.node, visit.step
+        openers = {")"} if step.shape is Shape.LOOP else _BEFORE_BODY
+        in_body, owner = False, step
+        for part, field in zip(self._parts(visit), _fields(node), strict=True):
+            child = part.node
+            if child.type == "else" and not child.is_named and step.shape is Shape.CHOICE:
+                # This grammar has no node for an `else` branch.
+                owner = self._add_step("else", Shape.BRANCH, child, visit)
+                owner.end = step.end
+                step.holes.append((owner.start, owner.end))
+            is_statement = child.is_named and (in_body or field in _BODY_FIELDS)
+            if is_statement and child.type not in self._flow.blocks:
+                part = part._replace(block=owner.start, use=Use.READ)
+            yield part._replace(step=owner)
+            in_body |= not child.is_named and child.type in openers
+
+    def _parts(self, visit: _Visit) -> Iterator[_Visit]:
+        """One visit for each child, with the use that is made of the names in it."""
+        node, step, flow = visit.node, visit.step, self._flow
+        kind, children = node.type, node.children
+        target = flow.declarations.get(kind) or flow.assignments.get(kind)
+        target_use = Use.DECLARE if kind in flow.declarations or visit.use is Use.DECLARE else Use.ASSIGN
+        if kind in flow.parameters:
+            target, target_use = EVERY_CHILD, Use.DECLARE
+        elif target and kind not in flow.closures and _is_assigning(node):
+            step.assigns |= visit.closure == step.closure
+        elif kind not in flow.closures:
+            target = None
+        inherited = self._use_inside(node, visit.use)
+        first = node.named_child(0) if target == FIRST_CHILD and node.named_child_count else None
+        is_signature = step is self.root and self._name is not None and visit.closure is None
+        for child, field in zip(children, _fields(node), strict=True):
+            if child.type in ("=", "["):
+                inherited = inherited if child.type == "[" and child == children[0] else Use.READ
+            if child.type == "as" and kind == "foreach_statement":
+                inherited = Use.DECLARE
+            use = inherited
+            if target and (target in (field, EVERY_CHILD) or child == first):
+                use = target_use
+            elif (field in _VALUE_FIELDS and not _is_pattern(node, field, use)) or "type" in child.type[-5:]:
+                use = Use.READ
+            if flow.assertions.get(kind) == child.type:
+                step.annotations.append((child.start_byte, node.end_byte))
+            part = _Visit(child, step, use, visit.closure, None, visit.depth + 1, visit.repeats)
+            if field == "name" and kind in flow.closures and visit.closure:
+                part = part._replace(closure=self.closure_parents[visit.closure])
+            if is_signature and field in _RESULT_FIELDS and self._is_result(node, child):
+                part = part._replace(block=-2, shape=Shape.RESULT)
+            yield part
+
+    def _is_result(self, function: Node, child: Node) -> bool:
+        body = function.child_by_field_name("body")
+        return body is not None and child.type not in self._flow.annotations
+
+    def _use_inside(self, node: Node, use: Use) -> Use:
+        """A target such as `a.b`, `a[i]` or `*p` changes an object, and gives no name a new value."""
+        if use not in (Use.DECLARE, Use.ASSIGN) or "declarator" in node.type:
+            return use
+        first, *others = (child.type for child in node.children)
+        is_place = "[" in others or not self._flow.access.isdisjoint(others)
+        return Use.MUTATE if is_place or (first == "*" and use is Use.ASSIGN) else use
+
+    def _token(self, word: str, step: Step, visit: _Visit) -> None:
+        if word in self._flow.access:
+            start = visit.node.start_byte
+            is_super = _SUPER_CALL.search(self._text, max(start - 80, 0), start)
+            self._receiver = self._chain or ("super" if is_super else "",)
+        else:
+            self._receiver = ()
+        self._chain = ()
+        self._word(word, step, visit)
+
+    def _word(self, word: str, step: Step, visit: _Visit) -> None:
+        step.first_word = step.first_word or word
+        step.last_word = word if word != ";" else step.last_word
+        if (word in self._flow.exits or word in self._flow.jumps) and visit.closure == step.closure:
+            step.exit_words.add(word)
+
+    def _mention(self, node: Node, visit: _Visit) -> None:
+        flow, step, text = self._flow, visit.step, self._text
+        mention = Mention(text[node.start_byte : node.end_byte], node.start_byte, visit.use)
+        mention.receiver, mention.closure = self._receiver, visit.closure
+        self._chain, self._receiver = (*self._receiver, mention.name), ()
+        if not mention.receiver:
+            self._word(mention.name, step, visit)
+        parent = node.parent
+        around = parent.type if parent else ""
+        before_mark = _LABEL_END.match(text, mention.end) is not None
+        if around in flow.labelled and before_mark and not mention.receiver:
+            return
+        is_method = parent is not None and parent.child_by_field_name("method") == node
+        is_command = flow.bare_calls and step.node_type == node.type
+        mention.called = is_method or is_command or _CALL_START.match(text, mention.end) is not None
+        # Go wraps the key of an entry in a node of its own.
+        holder = parent.parent.type if before_mark and parent and parent.parent else ""
+        mention.is_key = not flow.shorthands.isdisjoint((node.type, around, holder))
+        step.mentions.append(mention)
+
+
+def _fields(node: Node) -> list[str | None]:
+    cursor = node.walk()
+    cursor.goto_first_child()
+    fields = [cursor.field_name]
+    while cursor.goto_next_sibling():
+        fields.append(cursor.field_name)
+    return fields
+
+
+def _is_assigning(node: Node) -> bool:
+    """Some grammars have one node type for `i++` and for `!done`."""
+    return "unary" not in node.type or any(child.type in ("++", "--") for child in node.children)
+
+
+def _is_pattern(node: Node, field: str | None, use: Use) -> bool:
+    """Whether a `value` field holds a target, as it does in `a[i] = 1` and in `{key: name} = entry`."""
+    return field == "value" and (use is Use.MUTATE or node.type == "pair_pattern")

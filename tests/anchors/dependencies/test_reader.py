@@ -1,0 +1,166 @@
+"""What the reader offers besides the plain comparison: conditions, strictness, baselines and display."""
+
+import pytest
+
+from findings.anchors.dependencies.display import diff_of, sources_of
+from findings.anchors.dependencies.reader import DependencyReader
+from findings.anchors.locator import Locator
+from findings.model.bodies import MemoryBodies
+from findings.model.draft import Place
+from tests.anchors.dependencies.changes import anchor_in, changes, edited, effect, read
+from tests.anchors.trees import MemoryHistory, MemoryTree
+
+SHOP = {
+    "shop.py": """\
+from text import clean
+
+LIMIT = 3
+
+
+def audit_order(order):
+    return 1
+
+
+class Shop:
+    def greet(self, name: str, verbose=False) -> Optional[str]:
+        retries = 2
+        shown: str = clean(name)[:LIMIT]
+        send(shown)  # FLAG
+        trace("done")
+""",
+    "text.py": """\
+def clean(text):
+    return inner(text)
+
+
+def inner(text):
+    return text.strip()
+""",
+    "mail.py": "class Mailer:\n    def deliver(self):\n        return 5\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("condition", "edit", "expected"),
+    [
+        ("It is wrong", "Optional[str] ==> str", "nearby"),
+        ("It is Optional although it never returns None", "Optional[str] ==> str", "guards"),
+        ("The annotation is wrong", "name: str ==> name: bytes", "feeds"),
+        ("It is wrong", "shown ==> label", "nearby"),
+        ("`shown` hides a builtin", "shown ==> label", "flagged"),
+        ("The variable name misleads", "shown ==> label", "flagged"),
+        ("It is wrong", "retries = 2 ==> retries = 3", "nearby"),
+        ("It ignores retries", "retries = 2 ==> retries = 3", "named"),
+        ("It is wrong", "return 1 ==> return 2", "none"),
+        ("audit_order does not see it", "return 1 ==> return 2", "named"),
+        ("Mailer.deliver drops it", "return 5 ==> return 6", "named"),
+        ("It is lost, because deliver in mail.py drops it", "return 5 ==> return 6", "named"),
+    ],
+)
+def test_what_the_condition_names_counts(condition, edit, expected):
+    assert effect(changes(SHOP, edit, condition)) == expected
+
+
+def test_an_annotation_counts_where_it_is_flagged():
+    files = edited(SHOP, "# FLAG ==> # sent &&& [:LIMIT] ==> [:LIMIT]  # FLAG")
+    assert effect(changes(files, "shown: str ==> shown: bytes")) == "flagged"
+
+
+@pytest.mark.parametrize(
+    ("edit", "counts"),
+    [
+        ("Optional[str] ==> str", True),
+        ("retries = 2 ==> retries  =  2", True),
+        ("return inner(text) ==> return inner(text)  # safe", True),
+        ("LIMIT = 3 ==> LIMIT: int = 3", True),
+        ("return 1 ==> return 2", False),
+    ],
+)
+def test_in_strict_mode_any_text_of_a_part_counts(edit, counts):
+    assert any(change.counts for change in changes(SHOP, edit, strict=True)) == counts
+
+
+def test_a_change_names_its_symbol_and_has_a_diff_without_the_old_files():
+    bodies = MemoryBodies()
+    _, before = read(SHOP, bodies)
+    reader, after = read(edited(SHOP, "return inner(text) ==> return escape(text)"), bodies)
+    [change] = reader.changes(before, after)
+    assert change.describe() == "`clean` (text.py), which it calls, has changed"
+    assert diff_of([change], bodies) == (
+        "--- a/text.py\n+++ b/text.py\n@@ -1,2 +1,2 @@ clean\n"
+        " def clean(text):\n-    return inner(text)\n+    return escape(text)\n"
+    )
+
+
+def test_the_parts_are_listed_with_their_places_and_files():
+    bodies = MemoryBodies()
+    _, dependencies = read(SHOP, bodies)
+    listed = {(each.role, each.path, each.name, each.first_line) for each in sources_of(dependencies, bodies)}
+    assert listed == {
+        ("flagged", "shop.py", "Shop.greet", 11),
+        ("callee", "text.py", "clean", 1),
+        ("feeds", "shop.py", "LIMIT", 3),
+        ("guards", "shop.py", "Shop", 10),
+    }
+    assert dependencies.is_current(MemoryTree(edited(SHOP, "return 5 ==> return 6")))
+    assert not dependencies.is_current(MemoryTree(edited(SHOP, "strip ==> lstrip")))
+
+
+def test_a_secret_in_a_dependency_is_not_stored_but_its_change_counts():
+    files = {"a.py": 'API_TOKEN = "abcdef123456"\n\n\ndef call():\n    send(API_TOKEN)  # FLAG\n'}
+    bodies = MemoryBodies()
+    bodies.put(read(files, bodies)[1])
+    assert not any(b"abcdef123456" in raw for raw in bodies.pending.values())
+    assert effect(changes(files, "abcdef123456 ==> fedcba654321")) == "feeds"
+
+
+@pytest.mark.parametrize(("depth", "has_inner"), [(1, False), (2, True)])
+def test_statements_follow_calls_to_a_depth(depth, has_inner):
+    tree, bodies = MemoryTree(SHOP), MemoryBodies()
+    found = DependencyReader(tree, bodies).statements(anchor_in(tree, bodies), depth=depth)
+    text = "\n".join(each.text for each in found)
+    assert "shown: str = clean(name)[:LIMIT]" in text
+    assert "retries" not in text
+    assert ("text.strip()" in text) == has_inner
+
+
+@pytest.mark.parametrize("with_history", [True, False])
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ("Optional[str] ==> str &&& LIMIT = 3 ==> import os\\n\\nLIMIT = 3", "nearby"),
+        ("retries = 2 ==> check()", "guards"),
+        ("LIMIT = 3 ==> LIMIT = 4", "feeds"),
+        ("return inner(text) ==> return escape(text)", "callee"),
+        ("return 1 ==> return 2", "none"),
+    ],
+)
+def test_an_anchor_without_dependencies_gets_a_baseline(edit, expected, with_history):
+    bodies, old, new = MemoryBodies(), MemoryTree(SHOP), MemoryTree(edited(SHOP, edit))
+    then, now = anchor_in(old, bodies), anchor_in(new, bodies)
+    reader = DependencyReader(new, bodies, MemoryHistory(old) if with_history else None)
+    assert effect(reader.changes(reader.baseline(then, "old", now), reader.read(now))) == expected
+
+
+@pytest.mark.parametrize(
+    ("files", "edit", "expected"),
+    [
+        ({"a.yaml": "a:\n  b: 1  # FLAG\n  c: 2\n"}, "b: 1 ==> b: 3", "flagged"),
+        ({"a.yaml": "a:\n  b: 1  # FLAG\n  c: 2\n"}, "c: 2 ==> c: 3", "none"),
+        ({"a.txt": "one\ntwo FLAG\n"}, "two ==> three", "flagged"),
+        ({"a.py": "def f():\n    # FLAG: check\n    g(1)\n"}, "g(1) ==> g(2)", "flagged"),
+        ({"a.py": "def f():\n    g(1)  # FLAG\n    x = = 1\n    y = 2\n"}, "y = 2 ==> y = 3", "flagged"),
+    ],
+)
+def test_where_nothing_can_be_worked_out_every_token_of_the_symbol_counts(files, edit, expected):
+    assert effect(changes(files, edit)) == expected
+
+
+@pytest.mark.parametrize("place", [Place("shop.py"), Place("shop.py", symbol="Shop")])
+def test_a_flagged_file_or_class_depends_on_what_any_of_it_calls(place):
+    bodies, versions = MemoryBodies(), []
+    for files in (SHOP, edited(SHOP, "return inner(text) ==> return escape(text)")):
+        tree = MemoryTree(files)
+        reader = DependencyReader(tree, bodies)
+        versions.append(reader.read(Locator(tree, bodies).anchor(place)))
+    assert effect(reader.changes(*versions)) == "callee"
