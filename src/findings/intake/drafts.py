@@ -18,7 +18,7 @@ from findings.intake.validate import (
 )
 from findings.model.anchor import Anchor
 from findings.model.bodies import Ref
-from findings.model.draft import Draft, Place
+from findings.model.draft import Draft, Place, ReportEntry
 from findings.model.errors import FindingsError
 from findings.model.events import Recorded
 from findings.model.proof import Identity, Proof
@@ -43,6 +43,7 @@ class CheckedDraft(Struct, frozen=True, gc=False):
 
     statement: Statement
     subject: Subject
+    entry: ReportEntry | None = None
 
 
 def check(ws: Workspace, drafts: Sequence[Draft]) -> list[CheckedDraft | FindingsError]:
@@ -88,7 +89,9 @@ def _anchored(
         further = (anchors[place] for place in (*draft.also, *draft.related))
         also = dict.fromkeys(each for each in further if isinstance(each, Anchor) and each != anchor)
         statement = replace(statement, event=replace(statement.event, also=tuple(also)))
-    return CheckedDraft(statement, Subject(anchor, statement.proof, statement.condition, statement.identity))
+    return CheckedDraft(
+        statement, Subject(anchor, statement.proof, statement.condition, statement.identity), draft.entry
+    )
 
 
 def quoted_place(ws: Workspace, place: Place | None, quote: str | None) -> Place | None:
@@ -123,7 +126,7 @@ class _Checker:
             path = None
         elif draft.proof.rule_id is not None:
             path = path and "any"
-        return self._statement(replace(draft, place=None, also=(), related=(), quote=None), path)
+        return self._statement(replace(draft, place=None, also=(), related=(), quote=None, entry=None), path)
 
     def _check_proof(self, proof: Proof | None, path: str | None) -> tuple[Proof, Ref]:
         checked = checked_proof(self._ws, proof, path)

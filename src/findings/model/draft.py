@@ -18,6 +18,20 @@ class Place(Struct, frozen=True):
     end_column: int | None = None
 
 
+class ReportEntry(Struct, frozen=True, gc=False):
+    """What tells a scanner's result from the others in its report, besides its words and its anchor."""
+
+    category: str = ""
+    """The category of the run."""
+    position: tuple[int | None, ...] = ()
+    """Its lines and columns. Two results in one token have the same anchor."""
+    text: str = ""
+    """A digest of the text between its columns."""
+    is_about_file: bool = False
+    """It is about a package or the whole file, so its lines do not identify it."""
+    has_severity: bool = False
+
+
 class Draft(Struct, frozen=True, kw_only=True):
     condition: str
     place: Place | None = None
@@ -44,5 +58,7 @@ class Draft(Struct, frozen=True, kw_only=True):
     """Names the outside thing that this came from, such as a review comment, so it is taken once."""
     same_as: str | None = None
     """The id of the known finding that the reporter says this is."""
+    entry: ReportEntry | None = None
+    """Set for a scanner's result."""
     silenced: bool = False
     """The scanner reported it as suppressed in the source."""

@@ -60,8 +60,19 @@ def select(
     ws: Workspace, target: Target | None, default_states: Collection[State] = (), *, abridged: bool = False
 ) -> list[FindingStatus]:
     """`default_states` apply unless states or ids are given. `abridged` suffices to present or evaluate."""
-    selection = as_selection(target)
-    tests = list(filters(ws, selection))
+    selection, findings = as_selection(target), ws.snapshot.findings
+    if selection.ids:
+        statuses = by_ids(ws, selection.ids)
+    else:
+        statuses = findings.overview() if abridged else list(findings.statuses().values())
+    return narrow(ws, statuses, selection, default_states)
+
+
+def narrow(
+    ws: Workspace, statuses: list[FindingStatus], selection: Selection, default_states: Collection[State] = ()
+) -> list[FindingStatus]:
+    """The statuses that fit the selection, apart from its ids."""
+    tests = list(_filters(ws, selection))
     states = selection.states or (() if selection.ids or selection.stale else default_states)
 
     def is_in_state(status: FindingStatus) -> bool:
@@ -70,12 +81,6 @@ def select(
 
     if states or selection.stale:
         tests.append(is_in_state)
-    if selection.ids:
-        statuses = by_ids(ws, selection.ids)
-    else:
-        statuses = (
-            ws.snapshot.findings.overview() if abridged else list(ws.snapshot.findings.statuses().values())
-        )
     for test in tests:
         statuses = list(filter(test, statuses))
     return statuses
@@ -130,7 +135,7 @@ def without_files(ws: Workspace, typed: Sequence[str]) -> list[str]:
     return [each for each in typed if not any(map(path_filter(ws, [each]), ws.snapshot.tree.blobs))]
 
 
-def filters(ws: Workspace, selection: Selection) -> Iterator[Callable[[FindingStatus], bool]]:
+def _filters(ws: Workspace, selection: Selection) -> Iterator[Callable[[FindingStatus], bool]]:
     """A test for each field of the selection that is given, except for ids and states."""
     if selection.paths:
         fits = path_filter(ws, selection.paths)
