@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.project import Project
 from tests.support.shop import EVAL, FILES, FIX_EVAL, FIX_SAVE, SAVE, apply, undo
-from tests.support.team import Team, states, sync
+from tests.support.team import Team, branch, run, squash, states, switch, sync
 
 REFUND = {
     "refund.py": "def refund(order, formula):\n    amount = eval(formula)\n    return order.pay(amount)\n"
@@ -16,25 +16,6 @@ FIX_REFUND = ("refund.py", "eval(formula)", "float(formula)")
 @pytest.fixture
 def team(tmp_path, shop):
     return Team(tmp_path, shop)
-
-
-def run(project):
-    return states(project, "revalidate", "--fail-on", "none")
-
-
-def branch(project, name="topic", *start):
-    project.git("switch", "-q", "-c", name, *start)
-
-
-def switch(project, name):
-    project.git("checkout", "-q", name)
-
-
-def squash(project, name="topic"):
-    switch(project, "main")
-    project.git("merge", "-q", "--squash", name)
-    project.commit(message="Squashed")
-    project.git("branch", "-q", "-D", name)
 
 
 def fix(project, finding, change):
@@ -296,34 +277,6 @@ def test_three_successive_shallow_clones_see_open_resolved_and_reappeared(team):
     job.run("revalidate", code=1)
 
 
-@pytest.fixture
-def fixed_on_main(team):
-    """With a branch `topic`, pushed after the fix, that has the bug."""
-    author = team.clone("author")
-    finding = author.add(*EVAL)
-    fix(author, finding, FIX_EVAL)
-    branch(author)
-    undo(author, FIX_EVAL)
-    author.git("push", "-q", "origin", "main", "topic")
-    sync(author)
-    return finding
-
-
-def test_a_shallow_clone_of_a_branch_cannot_tell_a_regression_until_it_has_history(team, fixed_on_main):
-    job = team.synced_clone("job", "--depth", "1", "-b", "topic")
-    [finding] = job.revalidate().values()
-    assert (finding["state"], "--unshallow" in finding["why"]) == ("pending-revalidation", True)
-    job.git("fetch", "-q", "--unshallow")
-    assert run(job) == {fixed_on_main: "reappeared"}
-
-
-def test_a_pull_requests_merge_commit_sees_the_default_branch(team, fixed_on_main, monkeypatch):
-    job = team.synced_clone("job", "--depth", "1", "-b", "topic")
-    job.git("checkout", "-q", "--detach")
-    monkeypatch.setenv("GITHUB_REF", "refs/pull/7/merge")
-    assert run(job) == {fixed_on_main: "reappeared"}
-
-
 def test_the_jobs_of_one_pull_request_continue_each_other_across_force_pushes(team, monkeypatch):
     author = team.clone("author")
     branch(author)
@@ -339,8 +292,8 @@ def test_the_jobs_of_one_pull_request_continue_each_other_across_force_pushes(te
     reviewing = job("review", 7)
     finding = reviewing.add(*AT_REFUND)
     sync(reviewing)
-    author.replace(*FIX_REFUND)
-    author.git("commit", "-q", "-a", "--amend", "-m", "Better")
+    author.git("rm", "-q", "refund.py")
+    author.git("commit", "-q", "--amend", "--allow-empty", "-m", "Better")
     assert run(job("another-request", 8)) == {}
     assert run(job("again", 7)) == {finding: "resolved"}
 

@@ -136,7 +136,9 @@ def test_a_command_that_waits_for_trust_is_shown(first, second):
     assert complaints(second) == {}
 
 
-def test_a_shallow_clone_is_told_how_to_get_its_history(team):
+def test_a_shallow_clone_is_told_how_to_get_its_history(team, first):
+    first.commit()
+    first.git("push", "-q")
     assert "--unshallow" in complaints(team.synced_clone("job", "--depth", "1"))["depth", "warning"]
 
 

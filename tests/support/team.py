@@ -73,3 +73,23 @@ def install_hook(folder, name, script):
     hook.parent.mkdir(exist_ok=True)
     hook.write_text(f"#!/bin/sh\n{script}\n")
     hook.chmod(0o755)
+
+
+def run(project):
+    """The states after a run, by id."""
+    return states(project, "revalidate", "--fail-on", "none")
+
+
+def branch(project, name="topic", *start):
+    project.git("switch", "-q", "-c", name, *start)
+
+
+def switch(project, name):
+    project.git("checkout", "-q", name)
+
+
+def squash(project, name="topic"):
+    switch(project, "main")
+    project.git("merge", "-q", "--squash", name)
+    project.commit(message="Squashed")
+    project.git("branch", "-q", "-D", name)

@@ -15,7 +15,7 @@ def state_of(
     `history` is the latest observation and those before it, oldest first. `doubtful` means that a
     shallow clone cannot tell whether a closure of the finding is in this checkout's history.
     """
-    if dismissed or history[-1].silenced:
+    if dismissed or (history[-1].silenced and not history[-1].silence_refused):
         return State.DISMISSED
     return undismissed_state(history, addressed=addressed, doubtful=doubtful)
 
@@ -29,12 +29,10 @@ def undismissed_state(
     if latest.verdict is Verdict.UNKNOWN:
         decided = last_decided(history)
         unguarded = decided is not None and decided.verdict is Verdict.GONE and not latest.back
-        return State.RESOLVED if unguarded else State.PENDING
-    if addressed:
+        return State.RESOLVED if unguarded and not doubtful else State.PENDING
+    if addressed or doubtful:
         return State.PENDING
-    if was_resolved(history):
-        return State.PENDING if doubtful else State.REAPPEARED
-    return State.OPEN
+    return State.REAPPEARED if was_resolved(history) else State.OPEN
 
 
 def last_decided(history: Sequence[Observed]) -> Observed | None:
@@ -53,6 +51,15 @@ def was_resolved(history: Sequence[Observed]) -> bool:
         if observation.overturns:
             return False
     return False
+
+
+def chain_to(last: Observed, observations: Sequence[Observed]) -> list[Observed]:
+    """The observation and those that it continues, oldest first."""
+    by_id = {each.id: each for each in observations}
+    chain = [last]
+    while earlier := by_id.pop(chain[-1].after or "-", None):
+        chain.append(earlier)
+    return chain[::-1]
 
 
 def turning_points(history: Sequence[Observed]) -> list[Observed]:

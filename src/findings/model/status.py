@@ -16,22 +16,22 @@ class FindingStatus(Struct, frozen=True, kw_only=True, gc=False):
     counted: Sequence[Observed] = ()
     """The observations of the log that count here, oldest first."""
     lineage: Sequence[Observed] = ()
-    """The last of `counted` and those before it. It is shorter just after a merge of two branches."""
+    """The last of `counted` and those that led to it. Just after a merge, it omits the other side's."""
     provisional: Observed | None = None
     settled: bool = False
     """The last of `counted` is on an ancestor of HEAD, so every clone at this commit sees it."""
     doubtful: bool = False
-    """A closure counts only because the clone is shallow, and may not be in this branch's history."""
+    """The clone is shallow, and cannot tell whether a closure of the finding is in its history."""
     elsewhere: bool = False
-    """It doesn't belong to this checkout, and is given as another one last saw it."""
+    """The finding doesn't belong to this checkout. The status is that of its last observation anywhere."""
     reviews: Sequence[Reviewed] = ()
-    """Those that can apply here: all but the ones bound to a commit that doesn't count."""
+    """The reviews that can apply here. A bound review applies only where its commit counts."""
     address: Addressed | None = None
     """An `address` in this work tree or pull request that no proof in the log has answered."""
     by_content: bool = False
-    """What counts also depends on the files in this checkout or in its recent commits."""
+    """Which observations count also depends on the files in this checkout or in its recent commits."""
     abridged: bool = False
-    """It lacks the observations that have no bearing on its state. `Projection.in_full` has them."""
+    """The status lacks the observations that have no bearing on its state. `Projection.in_full` has them."""
 
     @property
     def history(self) -> Sequence[Observed]:
@@ -43,7 +43,7 @@ class FindingStatus(Struct, frozen=True, kw_only=True, gc=False):
 
     @property
     def past(self) -> Sequence[Observed]:
-        """What the next run continues from. It replaces a provisional observation, if there is any other."""
+        """The observations that the next run continues from. The provisional one, if there is no other."""
         return self.counted or ([self.provisional] if self.provisional else ())
 
     @property

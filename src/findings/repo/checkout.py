@@ -10,7 +10,9 @@ from findings.model.tree import Tree
 from findings.repo.ci import NO_JOB, CiJob, job_from_environment
 from findings.repo.git import Repo
 from findings.repo.objects import Objects
+from findings.repo.shallow import cut_points
 from findings.repo.trees import GitHistory, WorkTree
+from findings.repo.versions import ProvenanceReader
 
 
 class Checkout:
@@ -39,6 +41,10 @@ class Checkout:
         self.pull_request = self.job.pull_request
         self.on_merge_commit = self.job.on_merge_commit
 
+    def without_edits(self) -> "Checkout":
+        """The same checkout with the files as they are in HEAD."""
+        return Checkout(self.repo, self.objects, self.head, self.branch, self.job)
+
     def _current_branch(self) -> str | None:
         ref = self.repo.ask("symbolic-ref", "--quiet", "HEAD")
         return ref.removeprefix("refs/heads/") if ref else self.job.branch_at(self.head)
@@ -66,6 +72,15 @@ class Checkout:
     @property
     def untracked(self) -> frozenset[str]:
         return self._work.untracked if self._work else frozenset()
+
+    @cached_property
+    def provenance(self) -> ProvenanceReader | None:
+        """None in a repository without commits."""
+        if self.head is None:
+            return None
+        repo = self.objects.deepened.repo
+        cut = cut_points(repo, self.head) if repo.shallow else {}
+        return ProvenanceReader(repo, self.head, (each for parents in cut.values() for each in parents))
 
     @cached_property
     def default_branch(self) -> str | None:

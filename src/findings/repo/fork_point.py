@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from findings.model.errors import FindingsError
 from findings.repo.git import Repo
+from findings.repo.shallow import cut_points
 
 
 class Fork(Struct, frozen=True, kw_only=True):
@@ -27,7 +28,9 @@ def find_fork(repo: Repo, ref: str, head: str | None) -> Fork:
         raise FindingsError(f"This clone doesn't have the base {ref}.", _fetch_hint(repo, ref))
     if head is None:
         raise FindingsError(f"There is no commit yet to compare with {ref}.", "Leave --base out.")
-    commit = repo.ask("merge-base", tip, head) or _hidden_parent(repo, head, tip)
+    commit = repo.ask("merge-base", tip, head)
+    if commit is None and tip in cut_points(repo, head).get(head, ()):
+        commit = tip
     if commit is None:
         hint = f"Run `git fetch --unshallow {remote}`." if repo.shallow else "Check --base."
         raise FindingsError(f"HEAD and {ref} have no common commit in this clone.", hint)
@@ -53,9 +56,3 @@ def _fetch_hint(repo: Repo, ref: str) -> str:
         wanted = [f"+refs/heads/{branch}:refs/remotes/{remote}/{branch}"]
     options = ["--unshallow"] if repo.shallow else []
     return f"Run `{shlex.join(['git', 'fetch', *options, remote, *wanted])}`."
-
-
-def _hidden_parent(repo: Repo, head: str, tip: str) -> str | None:
-    """`tip`, if it is a parent of `head`. A shallow clone hides parents, but the commit still names them."""
-    header = (repo.ask("cat-file", "commit", head) or "").partition("\n\n")[0]
-    return tip if f"parent {tip}" in header.splitlines() else None

@@ -5,6 +5,8 @@ Reads call the git program directly, because importing GitPython takes longer th
 
 import os
 import subprocess
+from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -38,10 +40,13 @@ def git_environment() -> dict[str, str]:
     return clean_environment() | {"GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en", "GIT_LITERAL_PATHSPECS": "1"}
 
 
-def _run(folder: Path, arguments: tuple[str, ...], stdin: bytes) -> subprocess.CompletedProcess[bytes]:
+def _run(
+    folder: Path, arguments: tuple[str, ...], stdin: bytes, variables: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    environment = git_environment() | (variables or {})
     try:
         return subprocess.run(
-            ["git", *arguments], cwd=folder, input=stdin, capture_output=True, env=git_environment()
+            ["git", *arguments], cwd=folder, input=stdin, capture_output=True, env=environment
         )
     except FileNotFoundError:
         raise FindingsError("The git program was not found.", "Install git, and put it on PATH.") from None
@@ -67,6 +72,14 @@ class Repo:
         self.git_dir = Path(git_dir).resolve()
         self.common_dir = (folder / common_dir).resolve()
         self.shallow = shallow == "true"
+        self.variables: dict[str, str] = {}
+        """Added to the environment of each git call."""
+
+    def with_variables(self, variables: dict[str, str], *, shallow: bool) -> Self:
+        """A copy whose git calls get these variables, and then see a history that is `shallow` or not."""
+        other = copy(self)
+        other.variables, other.shallow = variables, shallow
+        return other
 
     @classmethod
     def create(cls, folder: Path) -> Self:
@@ -78,18 +91,33 @@ class Repo:
         return cls(folder)
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        done = _run(self.root, arguments, stdin)
+        done = _run(self.root, arguments, stdin, self.variables)
         if done.returncode:
             raise FindingsError(f"`git {arguments[0]}` failed: {_complaint(done)}.")
         return done.stdout
 
     def ask(self, *arguments: str) -> str | None:
         """What git printed, or None if it exited with an error."""
-        done = _run(self.root, arguments, b"")
+        done = _run(self.root, arguments, b"", self.variables)
         return None if done.returncode else done.stdout.decode(errors="replace").strip()
 
     def commit(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def present(self, object_ids: Iterable[str], kind: str) -> list[str]:
+        """Those of the objects that the repository has, and that are of this kind."""
+        wanted = [each for each in object_ids if len(each) in (40, 64) and each.isalnum()]
+        if not wanted:
+            return []
+        answer = self.run("cat-file", "--batch-check", stdin="\n".join(wanted).encode())
+        rows = (line.split() for line in answer.decode().splitlines())
+        return [row[0] for row in rows if row[1] == kind]
+
+    def branch_names(self) -> set[str]:
+        """The names of the local branches, and of the remotes' branches that this clone knows of."""
+        local = self.ask("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads") or ""
+        remote = self.ask("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes") or ""
+        return {*local.split(), *remote.split()}
 
     @cached_property
     def settings(self) -> dict[str, str]:

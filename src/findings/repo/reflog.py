@@ -1,54 +1,50 @@
-"""Which commits were earlier forms of a branch's present work."""
+"""Reads the reflog to find the commits that an amend or a rebase has turned into the current work."""
 
 from findings.repo.git import Repo
 
-_STARTS = ("branch: Created", "branch: Reset", "clone: ", "commit (initial)")
+_BRANCH_STARTS = ("branch: Created", "branch: Reset", "clone: ", "commit (initial)")
+_DETACHED_STARTS = ("checkout: ", "rebase", "pull", "clone: ")
+_ENTRIES = 500
 
 
-class LineOfWork:
-    """It goes back through amends and rebases to where the branch's name was last taken."""
+def rewritten_commits(repo: Repo, branch: str | None, head: str | None) -> set[str]:
+    """The earlier tips of the line of work that ends in `head`, on a branch or a detached HEAD.
 
-    def __init__(self, repo: Repo, branch: str) -> None:
-        self._repo = repo
-        self._kept: set[str] = set()
-        self._abandoned: set[str] = set()
-        self._complete = False
-        log = (
-            "log",
-            "--walk-reflogs",
-            "--no-show-signature",
-            "--format=%H %gs",
-            f"refs/heads/{branch}",
-            "--",
-        )
-        self._read([line.partition(" ")[::2] for line in (repo.ask(*log) or "").split("\n") if line])
+    The line starts where the branch was created or HEAD was detached. A reflog follows a renamed branch,
+    and a new branch with an old name starts a new one, so the name itself has no bearing.
+    """
+    ref, starts = (f"refs/heads/{branch}", _BRANCH_STARTS) if branch else ("HEAD", _DETACHED_STARTS)
+    options = ("--walk-reflogs", f"--max-count={_ENTRIES}", "--no-show-signature", "--format=%H %gs")
+    lines = (repo.ask("log", *options, ref, "--") or "").split("\n")
+    entries = [line.partition(" ")[::2] for line in lines if line]
+    if not entries or entries[0][0] != head:
+        return set()
+    tips: set[str] = set()
+    resume_at = None
+    for position, (commit, action) in enumerate(entries):
+        if action.startswith(starts):
+            # The starting point belongs to another line of work, unless this line began by amending it.
+            if position > 0 and resume_at is None and entries[position - 1][1].startswith("commit (amend)"):
+                tips.add(commit)
+            break
+        if resume_at in (None, commit):
+            tips.add(commit)
+            # Work that a reset threw away is skipped, back to when the line was last at the reset's target.
+            threw_away = action.startswith("reset: ") and not _was_taken_up(repo, entries, position)
+            resume_at = commit if threw_away else None
+    return tips
 
-    def __contains__(self, commit: str | None) -> bool:
-        """What is older than the reflog gets the benefit of the doubt."""
-        return commit in self._kept or not (self._complete or commit in self._abandoned)
 
-    def _read(self, entries: list[tuple[str, str]]) -> None:
-        """Newest first. A reset that threw work away goes on from when the branch was last at its target."""
-        target = None
-        for at, (commit, action) in enumerate(entries):
-            if target in (None, commit):
-                self._kept.add(commit)
-                is_reset = action.startswith("reset: ") and at + 1 < len(entries)
-                resumed = (
-                    is_reset and at > 0 and self._resumes(entries[at + 1][0], commit, entries[at - 1][0])
-                )
-                target = commit if is_reset and not resumed else None
-            else:
-                self._abandoned.add(commit)
-            if action.startswith(_STARTS):
-                self._complete = True
-                return
+def _was_taken_up(repo: Repo, entries: list[tuple[str, str]], reset: int) -> bool:
+    """Whether the commit after a reset took the work up again, as it does after `reset --soft`."""
+    if not 0 < reset < len(entries) - 1:
+        return False
+    after, target, before = (commit for commit, _ in entries[reset - 1 : reset + 2])
+    return _changed_lines(repo, before, after) < _changed_lines(repo, before, target)
 
-    def _resumes(self, before: str, target: str, after: str) -> bool:
-        """Whether the commit after a reset took the work up again, as after `reset --soft`."""
-        return self._distance(before, after) < self._distance(before, target)
 
-    def _distance(self, one: str, other: str) -> int:
-        """In changed lines."""
-        rows = (self._repo.ask("diff-tree", "-r", "--numstat", one, other) or "").splitlines()
-        return sum(int(count) if count.isdigit() else 1 for row in rows for count in row.split("\t")[:2])
+def _changed_lines(repo: Repo, one: str, other: str) -> int:
+    rows = (repo.ask("diff-tree", "-r", "--numstat", one, other) or "").splitlines()
+    counts = (count for row in rows for count in row.split("\t")[:2])
+    # git prints a dash for a binary file.
+    return sum(int(count) if count.isdigit() else 1 for count in counts)

@@ -1,11 +1,13 @@
-"""Whether an observation stays in this work tree, because it rests on something that is not committed."""
+"""Decides whether an observation goes into the shared log, or stays in this work tree as provisional."""
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from msgspec.structs import replace
+
 from findings.model import globs
 from findings.model.events import Observed
-from findings.model.state import was_resolved
+from findings.model.state import chain_to, was_resolved
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import State, Verdict
 from findings.proofs.claim import Outcome
@@ -14,10 +16,11 @@ from findings.workspace.snapshot import Snapshot
 
 
 def is_provisional(snapshot: Snapshot, finding: LocatedFinding, outcome: Outcome, observed: Observed) -> bool:
+    """Whether the observation rests on something that another clone at this commit would not see."""
     status, checkout = finding.status, snapshot.checkout
-    if checkout.head is None or _may_be_stashed(finding, checkout.head):
+    if checkout.head is None or _was_never_committed(snapshot, finding):
         return True
-    if status.doubtful and was_resolved(status.counted):
+    if status.doubtful and observed.verdict is not Verdict.GONE:
         return True
     if outcome.local and observed.verdict is Verdict.UNKNOWN and status.past:
         return True
@@ -26,28 +29,53 @@ def is_provisional(snapshot: Snapshot, finding: LocatedFinding, outcome: Outcome
 
 
 def for_the_log(snapshot: Snapshot, status: FindingStatus, observed: Observed) -> Observed:
-    """The observation as it is shared."""
+    """Adds what other clones need to place the observation after its commit has been rewritten."""
+    counted = status.counted
+    is_closure = observed.verdict is Verdict.GONE
+    if not is_closure and was_resolved(counted):
+        # A closure that counts by its code or by this clone's reflog is passed on through the chain.
+        closure = next(each for each in reversed(counted) if each.verdict is Verdict.GONE)
+        if not was_resolved(chain_to(counted[-1], counted)):
+            observed = replace(observed, after=closure.id)
+    closes = is_closure and observed.was is not State.RESOLVED
+    if (closes or not counted) and observed.file and (reader := snapshot.checkout.provenance):
+        provenance = reader.of(None if counted else observed.file[0])
+        observed = replace(observed, provenance=snapshot.bodies.put(provenance))
     return observed
 
 
-def _may_be_stashed(finding: LocatedFinding, head: str) -> bool:
-    """The code was never committed and has gone, while HEAD is where it was."""
-    status = finding.status
-    never_committed = not status.counted and status.provisional is not None
-    return never_committed and status.record.birth.commit == head and finding.code_changed
+def _was_never_committed(snapshot: Snapshot, finding: LocatedFinding) -> bool:
+    """Whether the finding's uncommitted code has gone, while no commit has touched its file.
+
+    The code may still come back, from a patch for example. Its absence is no fix for the log.
+    """
+    status, checkout = finding.status, snapshot.checkout
+    if status.counted or status.provisional is None or finding.held is None or not finding.code_changed:
+        return False
+    born_at = status.record.birth.commit
+    then = checkout.history.tree_at(born_at) if born_at else None
+    paths = {finding.held.path, (finding.seen or finding.held).path}
+    return then is not None and all(
+        then.blobs.get(path) == checkout.committed.blobs.get(path) for path in paths
+    )
 
 
 def _inputs(snapshot: Snapshot, finding: LocatedFinding, observed: Observed) -> Iterator[str]:
     """The files that the observation rests on. Those that are committed may be left out."""
-    differing, status, held = snapshot.checkout.differing, finding.status, finding.held
+    checkout, status, held = snapshot.checkout, finding.status, finding.held
     earlier = status.past[-1].seen if status.past else None
     yield from (anchor.path for anchor in (observed.seen or held, earlier) if anchor)
+    yield from (place.anchor.path for place in observed.also)
     if status.record.watch:
-        yield from filter(globs.matcher(status.record.watch), differing)
+        yield from filter(globs.matcher(status.record.watch), checkout.differing)
     if observed.by != "proof":
         return
     prover = snapshot.prover(finding.proof)
     yield from prover.uncommitted_inputs(finding, observed)
     if held and prover.searches_tree(observed) and observed.was is not State.RESOLVED:
         suffix = PurePosixPath(held.path).suffix
-        yield from (path for path in differing if PurePosixPath(path).suffix == suffix)
+        searched = [path for path in checkout.differing if PurePosixPath(path).suffix == suffix]
+        if observed.verdict is Verdict.GONE:
+            # What was not found with a new file present would not be found without it either.
+            searched = [path for path in searched if path in checkout.committed.blobs]
+        yield from searched

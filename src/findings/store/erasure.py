@@ -3,11 +3,9 @@
 import sqlite3
 from collections.abc import Iterable
 
-import msgspec
-
 from findings.model.bodies import Ref, refs_in
 from findings.model.events import FORMAT, Observed, decode
-from findings.model.proof import TestProof
+from findings.model.proof import decode_proof
 from findings.store.redactions import Redactions
 from findings.store.scrubbing import Scrubber
 from findings.store.search_index import forget_index
@@ -93,12 +91,11 @@ def _dead_bodies(store: Store, connection: sqlite3.Connection, redactions: Redac
 
 def _commands(store: Store, dead: set[Ref]) -> set[str]:
     """The test commands in the dead bodies, except those that a surviving proof also uses."""
-    sql = """SELECT ref, raw FROM bodies WHERE raw LIKE '{"kind":"test",%'"""
+    sql = """SELECT ref, raw FROM bodies WHERE raw LIKE '{"kind":%'"""
     erased, surviving = set(), set()
     for ref, raw in store.database.query(sql):
-        try:
-            command = msgspec.json.decode(raw, type=TestProof).command
-        except msgspec.DecodeError:
+        command = decode_proof(raw).runs
+        if command is None:
             continue
         if ref in dead:
             erased.add(command)

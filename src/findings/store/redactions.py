@@ -12,7 +12,7 @@ import msgspec
 from findings.model import events as codec
 from findings.model.bodies import Ref, refs_in
 from findings.model.events import FORMAT, Dismissed, Edited, Noted, Observed, Recorded, Redacted
-from findings.model.proof import Proof, RuleProof, ScannerProof
+from findings.model.proof import decode_proof
 from findings.store.database import Database
 from findings.store.scrubbing import Scrubber
 
@@ -59,7 +59,9 @@ def _harmless(event: codec.Event | None, read: ReadBody) -> Iterator[Ref | None]
     """The bodies that a redacted finding keeps so that it is still tracked: hashes, and a rule's name."""
     if isinstance(event, Observed):
         yield event.move
-        yield from (anchor.context for anchor in (event.anchor, event.remains, event.held) if anchor)
+        yield event.provenance
+        anchors = (event.anchor, event.remains, event.held, *(place.anchor for place in event.also))
+        yield from (anchor.context for anchor in anchors if anchor)
     elif isinstance(event, Dismissed | Edited) and event.anchor:
         yield event.anchor.context
     if isinstance(event, Recorded | Edited | Observed) and _names_a_rule(event.proof and read(event.proof)):
@@ -70,8 +72,4 @@ def _harmless(event: codec.Event | None, read: ReadBody) -> Iterator[Ref | None]
 
 
 def _names_a_rule(raw: bytes | str | None) -> bool:
-    try:
-        proof = msgspec.json.decode(raw or b"", type=Proof)
-    except (msgspec.DecodeError, RecursionError):
-        return False
-    return isinstance(proof, ScannerProof) or (isinstance(proof, RuleProof) and proof.pattern is None)
+    return not decode_proof(raw).has_free_text

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from findings.model.errors import FindingsError
+from findings.model.events import FORMAT, Observed
 from findings.model.ids import digest
 from findings.store.bodies import StoredBodies
 from findings.store.database import DamagedStoreError, Database
@@ -88,6 +89,24 @@ class Store:
     def clone(self) -> str:
         """A random name for this store. Observations carry it, to show which clone made them."""
         return self.setting("clone") or ""
+
+    def recorded_ids(self) -> set[str]:
+        """The id of every finding that was ever recorded, including merged and retracted ones."""
+        rows = self.database.query("SELECT subject FROM events WHERE kind = 'recorded'")
+        return {subject for (subject,) in rows}
+
+    def observed_paths(self) -> set[str]:
+        """The files in which findings have been observed. A finding without a place gives an empty path."""
+        sql = "SELECT DISTINCT json_extract(raw, '$.anchor.path') FROM events WHERE kind = 'observed'"
+        return {str(path or "") for (path,) in self.database.query(f"{sql} AND format <= {FORMAT}")}
+
+    def provisional_everywhere(self) -> dict[str, list[Observed]]:
+        """The provisional observations of all work trees, by finding and oldest first."""
+        found: dict[str, list[Observed]] = {}
+        for (work_tree,) in self.database.query("SELECT DISTINCT work_tree FROM provisional"):
+            for finding, observed in self.log.provisional(work_tree).items():
+                found.setdefault(finding, []).append(observed)
+        return {finding: sorted(seen, key=lambda each: each.clock) for finding, seen in found.items()}
 
     def trusted_commands(self) -> set[str]:
         return {command for (command,) in self.database.query("SELECT command FROM trusted_commands")}

@@ -1,11 +1,11 @@
-"""Every finding's status, at a cost that doesn't grow with the length of the log.
+"""Reads every finding's status, at a cost that doesn't grow with the length of the log.
 
-What a checkout sees of a finding follows from its events, and from how the places where they were made
-relate to HEAD. While neither changes, the cache says which few events make up its state, and only those
-are read. Such a status is `abridged`: enough to show it, and to tell that it needs no work.
+A finding's status follows from its events, and from how their commits relate to HEAD. While neither
+changes, the cache names the few events that make up the state, and only those are read. Such a status
+is `abridged`: it is enough to show the finding, and to tell that it needs no work.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 from msgspec import Struct
@@ -16,28 +16,29 @@ from findings.model.state import turning_points
 from findings.model.status import FindingStatus
 from findings.model.visibility import Origin, Relation, Viewpoint, origins_of
 from findings.store.store import Store
+from findings.workspace.viewpoint import Viewpoints
 
-_KEY = "overview 1 {}"
+_KEY = "overview 2 {}"
 """A change to what a checkout sees, or to what is kept here, takes the next number."""
 
 SHORT_HISTORY = 5_000
-"""With fewer observations than this beyond two a finding, reading them all is as quick."""
+"""A log with fewer events than this, beyond three for each finding, is as quickly read in full."""
 
 
 class _Shortcut(Struct, frozen=True, array_like=True, gc=False):
     origins: list[int]
-    """Of all its observations and reviews, as indexes of the overview's."""
+    """The origins of the finding's observations and reviews, as indexes into `_Overview.origins`."""
     events: list[int]
-    """The positions in the log of those that are read, by the logical clock."""
+    """The log positions of the events to read, in the order of the logical clock."""
     counted: list[int]
-    """Indexes of the observations among them."""
+    """The observations that count, as indexes into the observations that are read."""
     reviews: list[int]
     settled: bool
 
 
 class _Overview(Struct):
     end: int = 0
-    """The last position in the log that it knows of."""
+    """The position of the last event that the overview takes into account."""
     origins: list[Origin] = []
     relations: list[Relation] = []
     entries: dict[str, _Shortcut | None] = {}
@@ -45,28 +46,21 @@ class _Overview(Struct):
 
 
 def read_overview(
-    store: Store,
-    work_tree: str,
-    viewpoint: Callable[[Iterable[str | None]], Viewpoint],
-    provisional: Mapping[str, Observed],
+    store: Store, work_tree: str, viewpoints: Viewpoints, provisional: Mapping[str, Observed]
 ) -> dict[str, FindingStatus] | None:
     """The findings that belong to the checkout, or None if the caller should read the whole log."""
     if store.log.end() - 3 * store.log.count("recorded") < SHORT_HISTORY:
         return None
-    return _OverviewReader(store, work_tree, viewpoint, provisional).read()
+    return _OverviewReader(store, work_tree, viewpoints, provisional).read()
 
 
 class _OverviewReader:
     def __init__(
-        self,
-        store: Store,
-        work_tree: str,
-        viewpoint: Callable[[Iterable[str | None]], Viewpoint],
-        provisional: Mapping[str, Observed],
+        self, store: Store, work_tree: str, viewpoints: Viewpoints, provisional: Mapping[str, Observed]
     ) -> None:
         self._cache = store.cache
         self._log = store.log
-        self._viewpoint = viewpoint
+        self._viewpoints = viewpoints
         self._provisional = provisional
         self._key = _KEY.format(work_tree)
         self._cached = store.cache.get_many([self._key]).get(self._key, b"")
@@ -75,8 +69,17 @@ class _OverviewReader:
     def read(self) -> dict[str, FindingStatus] | None:
         known, records = self._outdated()
         origins = dict.fromkeys(known.origins) | dict.fromkeys(origins_of(records.values()))
-        commits = [origin[0] for origin in origins] + [each.commit for each in self._provisional.values()]
-        viewpoint = self._viewpoint(commits)
+        with self._viewpoints.asking_about(commit for commit, _ in origins) as viewpoint:
+            return self._update(viewpoint, known, records, origins)
+
+    def _update(
+        self,
+        viewpoint: Viewpoint,
+        known: _Overview,
+        records: dict[str, FindingRecord],
+        origins: dict[Origin, None],
+    ) -> dict[str, FindingStatus] | None:
+        """Works out the findings whose events or commits have changed, and takes the rest from the cache."""
         relations = list(map(viewpoint.relation, origins))
         moved = {at for at, relation in enumerate(known.relations) if relation != relations[at]}
         entries = {key: entry for key, entry in known.entries.items() if entry and key not in records}
@@ -92,7 +95,7 @@ class _OverviewReader:
         return self._restored(entries) | seen
 
     def _outdated(self) -> tuple[_Overview, dict[str, FindingRecord]]:
-        """The cached overview, and the records of the findings that it cannot speak for."""
+        """The cached overview, and the records of the findings for which it is out of date."""
         try:
             known = msgspec.msgpack.decode(self._cached, type=_Overview)
         except msgspec.DecodeError:
@@ -107,13 +110,13 @@ class _OverviewReader:
     def _see(
         self, viewpoint: Viewpoint, records: Iterable[FindingRecord]
     ) -> tuple[dict[str, FindingStatus], list[FindingStatus]]:
-        """Their statuses, and those among them that follow from events and origins alone."""
+        """The statuses of the records, and those statuses that follow from events and origins alone."""
         seen, lasting = {}, []
         for record in records:
             provisional = self._provisional.get(record.id)
             if status := viewpoint.see(record, provisional):
                 seen[record.id] = status
-                is_plain = not (provisional or record.addresses or status.by_content)
+                is_plain = not (provisional or status.provisional or record.addresses or status.by_content)
                 if is_plain and len(status.lineage) == len(status.counted):
                     lasting.append(status)
         return seen, lasting

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from findings.model.events import Event, Observed
 from findings.model.record import FindingRecord
+from findings.model.state import chain_to
 from findings.model.status import FindingStatus
-from findings.model.visibility import Viewpoint, origins_of
+from findings.model.visibility import origins_of
 from findings.store.store import Store
 from findings.workspace.overview import read_overview
-from findings.workspace.viewpoint import SnapshotParts, viewpoint_of
+from findings.workspace.viewpoint import SnapshotParts, Viewpoints
 
 Statuses = dict[str, FindingStatus]
 """By the finding's id."""
@@ -24,18 +24,14 @@ class Projection:
 
     store: Store
     work_tree: str
-    viewpoint: Callable[[Iterable[str | None]], Viewpoint]
+    viewpoints: Viewpoints
     shallow: bool
     assumed: Assumed | None = None
     assumed_provisional: Mapping[str, Observed | None] = field(default_factory=dict)
 
     @classmethod
     def of(cls, snapshot: SnapshotParts) -> "Projection":
-        store, checkout = snapshot.store, snapshot.checkout
-        viewpoint = partial(
-            viewpoint_of, checkout, snapshot.config, snapshot.locator, store.clone, snapshot.work_tree
-        )
-        return cls(store, snapshot.work_tree, viewpoint, checkout.repo.shallow)
+        return cls(snapshot.store, snapshot.work_tree, Viewpoints(snapshot), snapshot.checkout.repo.shallow)
 
     def assuming(self, events: Assumed, provisional: Mapping[str, Observed | None]) -> "Projection":
         """The state as it would be with these writes. None drops a provisional observation."""
@@ -54,7 +50,7 @@ class Projection:
         statuses = None
         # What a shallow clone sees depends on more than the overview keeps.
         if not (self.shallow or self.assumed):
-            statuses = read_overview(self.store, self.work_tree, self.viewpoint, self.provisional())
+            statuses = read_overview(self.store, self.work_tree, self.viewpoints, self.provisional())
         if statuses is None:
             statuses = self.statuses()
         return [statuses[finding] for finding in sorted(statuses)]
@@ -69,18 +65,31 @@ class Projection:
         """As `statuses`, but a finding of another branch is given too, as it was last seen there."""
         records = self.records(ids)
         statuses = self.see(records.values())
-        for finding, record in records.items():
-            if finding not in statuses and (last := record.observations[-1:]):
-                statuses[finding] = FindingStatus(record=record, counted=last, lineage=last, elsewhere=True)
+        absent = [record for finding, record in records.items() if finding not in statuses]
+        return statuses | {status.record.id: status for status in self._as_last_seen(absent)}
+
+    def elsewhere(self, here: Iterable[FindingStatus]) -> list[FindingStatus]:
+        """All findings but those that are `here`, each as it was last seen."""
+        ids = self.store.recorded_ids().difference(status.record.id for status in here)
+        return self._as_last_seen(self.records(ids).values()) if ids else []
+
+    def _as_last_seen(self, records: Collection[FindingRecord]) -> list[FindingStatus]:
+        statuses = []
+        uncommitted = self.store.provisional_everywhere() if records else {}
+        for record in records:
+            if record.observations:
+                chain = chain_to(record.observations[-1], record.observations)
+                statuses.append(FindingStatus(record=record, counted=chain, lineage=chain, elsewhere=True))
+            elif seen := uncommitted.get(record.id):
+                statuses.append(FindingStatus(record=record, provisional=seen[-1], elsewhere=True))
         return statuses
 
     def see(self, records: Collection[FindingRecord]) -> Statuses:
         """As `statuses`, for records that the caller has read already."""
         provisional = self.provisional()
-        commits = [origin[0] for origin in origins_of(records)]
-        viewpoint = self.viewpoint([*commits, *(each.commit for each in provisional.values())])
-        seen = (viewpoint.see(record, provisional.get(record.id)) for record in records)
-        return {status.record.id: status for status in seen if status}
+        with self.viewpoints.asking_about(commit for commit, _ in origins_of(records)) as viewpoint:
+            seen = (viewpoint.see(record, provisional.get(record.id)) for record in records)
+            return {status.record.id: status for status in seen if status}
 
     def provisional(self) -> dict[str, Observed]:
         """This work tree's observations of uncommitted code, by finding."""

@@ -1,19 +1,29 @@
 """Gives the visibility rules of the model what they need to know about a checkout."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache, cached_property
 from typing import Any, Protocol
 
 from findings.anchors.locator import Locator
 from findings.config.config import Config
-from findings.model.anchor import Anchor
+from findings.model.anchor import Anchor, Sighting
 from findings.model.bodies import Ref
+from findings.model.events import Observed
 from findings.model.proof import AnyProof
-from findings.model.tree import Tree
+from findings.model.provenance import UNKNOWN_PROVENANCE, Provenance
+from findings.model.record import FindingRecord
+from findings.model.status import FindingStatus
 from findings.model.visibility import Viewpoint
+from findings.model.vocabulary import Verdict
+from findings.proofs.located import LocatedFinding
 from findings.proofs.prover import Prover
 from findings.repo.ancestry import GitAncestry
 from findings.repo.checkout import Checkout
 from findings.store.store import Store
+from findings.workspace.joining import Joiner
+from findings.workspace.joining_code import CodeComparer
+from findings.workspace.joining_memo import FruitlessSearches
 
 
 class SnapshotParts(Protocol):
@@ -35,44 +45,54 @@ class SnapshotParts(Protocol):
     def prover(self, proof: AnyProof) -> Prover[Any]: ...
 
 
-def viewpoint_of(
-    checkout: Checkout,
-    config: Config,
-    locator: Locator,
-    clone: str,
-    work_tree: str,
-    commits: Iterable[str | None],
-) -> Viewpoint:
-    """The viewpoint can be asked about the given commits only."""
-    named = filter(None, dict.fromkeys(commits))
-    return Viewpoint(
-        ancestry=GitAncestry(checkout.repo, checkout.head, checkout.branch, named),
-        code=_CodeHere(checkout.tree, locator),
-        head_time=checkout.head_time,
-        clone=clone,
-        work_tree=work_tree,
-        branch=checkout.branch,
-        pull_request=checkout.pull_request,
-        shallow_defaults=_default_branches(checkout, config) if checkout.repo.shallow else frozenset(),
-        on_merge_commit=checkout.on_merge_commit,
-    )
+class Viewpoints:
+    """Makes the viewpoints of one snapshot. They share what has been searched for."""
 
+    def __init__(self, snapshot: SnapshotParts) -> None:
+        self._snapshot = snapshot
+        self._checkout = snapshot.checkout
+        self._fruitless = FruitlessSearches(snapshot.checkout, snapshot.store.cache)
+        self._read_provenance = cache(lambda ref: snapshot.store.bodies.get(ref, Provenance))
 
-def _default_branches(checkout: Checkout, config: Config) -> frozenset[str]:
-    name = config.default_branch or checkout.default_branch
-    return frozenset([name] if name else ["main", "master"])
+    @contextmanager
+    def asking_about(self, commits: Iterable[str | None]) -> Iterator[Viewpoint]:
+        """Yields a viewpoint that can answer for these commits, and for those of provisional observations."""
+        snapshot, checkout = self._snapshot, self._checkout
+        uncommitted = snapshot.store.provisional_everywhere() if checkout.is_work_tree else {}
+        named = dict.fromkeys([*commits, *(each.commit for seen in uncommitted.values() for each in seen)])
+        repo = checkout.objects.deepened.repo
+        yield Viewpoint(
+            ancestry=GitAncestry(repo, checkout.head, checkout.branch, filter(None, named)),
+            code=self._joiner,
+            provenance=self._provenance,
+            uncommitted=lambda finding: uncommitted.get(finding, ()),
+            default_branches=lambda: self._default_branches,
+            clone=snapshot.store.clone,
+            work_tree=snapshot.work_tree,
+            pull_request=checkout.pull_request,
+        )
+        self._fruitless.save()
 
+    @cached_property
+    def _joiner(self) -> Joiner:
+        snapshot, checkout = self._snapshot, self._checkout
+        code = CodeComparer(snapshot.store.bodies, checkout.objects.deepened)
+        return Joiner(checkout, snapshot.locator, code, self._fruitless, self._provenance, self._matches)
 
-class _CodeHere:
-    def __init__(self, tree: Tree, locator: Locator) -> None:
-        self._tree = tree
-        self._locator = locator
+    def _provenance(self, observed: Observed) -> Provenance:
+        return self._read_provenance(observed.provenance) or UNKNOWN_PROVENANCE
 
-    def has_version(self, anchor: Anchor) -> bool:
-        return self.has_file(anchor.path, anchor.blob) or self._locator.find_version(anchor) is not None
+    def _matches(self, record: FindingRecord, anchor: Anchor) -> bool:
+        """Whether the finding's proof is a match that we can check ourselves, and matches at that place."""
+        proof = self._snapshot.proof(record.proof)
+        if not proof.flags_a_match or proof.reported_by:
+            return False
+        status = FindingStatus(record=record)
+        finding = LocatedFinding(status=status, proof=proof, sighting=Sighting(anchor=anchor), held=anchor)
+        [outcome] = self._snapshot.prover(proof).prove([finding], None)
+        return outcome.verdict is Verdict.HOLDS
 
-    def has_flagged(self, anchor: Anchor) -> bool:
-        return self._locator.find_flagged(anchor) is not None
-
-    def has_file(self, path: str, blob: str) -> bool:
-        return self._tree.blobs.get(path) == blob
+    @cached_property
+    def _default_branches(self) -> frozenset[str]:
+        name = self._snapshot.config.default_branch or self._checkout.default_branch
+        return frozenset([name] if name else ["main", "master"])

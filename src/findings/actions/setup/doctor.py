@@ -5,7 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import timedelta
-from functools import partial
+from functools import cache, partial
 from typing import Literal
 
 from msgspec import Struct
@@ -15,8 +15,12 @@ from findings.config.loading import PATHS
 from findings.model.errors import FindingsError
 from findings.model.proof import AnyProof
 from findings.model.time import parse_stamp
+from findings.model.vocabulary import ACTIVE
+from findings.query.present import last_seen
 from findings.repo import mirror
+from findings.repo.bare import discard
 from findings.repo.remote import Remote, remote_names
+from findings.repo.shallow import cut_points, history_folder
 from findings.rules.book import RuleBook
 from findings.run.gate import Gate
 from findings.store import erasure, health
@@ -42,19 +46,22 @@ class Check(Struct, frozen=True):
 
 
 def doctor(ws: Workspace, *, rebuild: bool = False) -> list[Check]:
-    """Checks the store, the config, rules, trust, the clone's depth and the last sync.
+    """Checks the store, the config, rules, trust, the clone's depth, the last sync and deleted branches.
 
-    Only `rebuild` writes: it makes the derived tables anew, and leaves a damaged store untouched.
+    With `rebuild`, it rebuilds the derived tables. It never writes to a damaged store.
     """
     store = _run("store", lambda: _store(ws, rebuild))
     config = _run("config", lambda: _config(ws))
     broken = [each.name for each in (*store, *config) if each.status == "problem"]
     checks = [*store, *config]
-    for name, check in (("rules", _rules), ("trust", _trust), ("depth", _depth), ("sync", _sync)):
+    others = {"rules": _rules, "trust": _trust, "depth": _depth, "sync": _sync}
+    for name, check in others.items():
         if broken and name != "depth":
-            checks.append(Check(name, "skipped", f"Not checked until the {broken[0]} is mended."))
+            checks.append(Check(name, "skipped", f"Not checked until the {broken[0]} is repaired."))
         else:
             checks += _run(name, partial(check, ws))
+    if not broken and ws.db_path.exists():
+        checks += _run("branch", partial(_branches, ws))
     return checks
 
 
@@ -68,7 +75,7 @@ def _run(name: str, check: Callable[[], Iterator[Check]]) -> list[Check]:
 def _store(ws: Workspace, rebuild: bool) -> Iterator[Check]:
     path = ws.db_path
     if not path.exists():
-        yield Check("store", "ok", f"There is none yet; the first command creates {path}.")
+        yield Check("store", "ok", f"There is no store yet; the first command creates {path}.")
         return
     try:
         found = health.examine(ws.store)
@@ -86,12 +93,12 @@ def _store(ws: Workspace, rebuild: bool) -> Iterator[Check]:
     else:
         yield Check("store", "ok", f"{path} is intact, with {size}.")
     if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
-        yield Check("store", "warning", "It is read-only.", "Mend its permissions, or use --db.")
+        yield Check("store", "warning", "The store is read-only.", "Fix its permissions, or use --db.")
     if found.newer:
         message = f"A newer release wrote {counted(found.newer, 'event')}, which this one cannot read."
         yield Check("store", "warning", message, "Upgrade findings.")
     if found.missing_bodies:
-        message = f"It lacks {counted(found.missing_bodies, 'body', 'bodies')} of text or code."
+        message = f"The store lacks {counted(found.missing_bodies, 'body', 'bodies')} of text or code."
         hint = "Once a clone that has them is synced, run `findings doctor --rebuild` and `findings sync`."
         yield Check("store", "warning", message, hint)
     if erasure.has_leftovers(ws.store):
@@ -111,20 +118,21 @@ def _restoring(ws: Workspace) -> tuple[str, ...]:
 def _rebuild(ws: Workspace) -> None:
     health.rebuild(ws.store)
     with mirror.exclusive(ws.repo) as folder:
-        mirror.discard(folder)
+        discard(folder)
+        discard(history_folder(ws.repo))
         clear_leftovers(ws, folder)
 
 
 def _config(ws: Workspace) -> Iterator[Check]:
     Gate.of(ws.config.gate, None, None, True)
     found = [path for path in PATHS if (ws.repo.root / path).exists()]
-    yield Check("config", "ok", f"{found[0]} is valid." if found else "There is none, so the defaults apply.")
+    yield Check("config", "ok", f"{found[0]} is valid." if found else "No file, so the defaults apply.")
     if found[1:]:
-        yield Check("config", "warning", f"{found[1]} is ignored beside it.", "Join the two.")
+        yield Check("config", "warning", f"{found[1]} is ignored.", f"Merge it into {found[0]}.")
 
 
 def _proofs(ws: Workspace) -> dict[str, AnyProof]:
-    """Of the findings in this checkout."""
+    """The proof of each finding in this checkout, by id."""
     statuses = ws.snapshot.findings.statuses() if ws.db_path.exists() else {}
     return {finding: ws.snapshot.proof(each.record.proof) for finding, each in sorted(statuses.items())}
 
@@ -133,7 +141,7 @@ def _rules(ws: Workspace) -> Iterator[Check]:
     config = ws.config.rules
     book = RuleBook(ws.checkout.tree, config.folders, config.aliases, config.disabled)
     if problems := book.problems():
-        hint = "Their findings stay pending until they are mended."
+        hint = "Their findings stay pending until the rules are fixed."
         yield Check("rules", "problem", "Some rules cannot be used.", hint, _listed(problems))
     else:
         yield Check("rules", "ok", f"{counted(len(book.rules()), 'rule')}, all valid.")
@@ -164,11 +172,48 @@ def _trust(ws: Workspace) -> Iterator[Check]:
 
 
 def _depth(ws: Workspace) -> Iterator[Check]:
-    if ws.repo.shallow:
-        message = "The clone is shallow, so off the default branch a regression can only be called pending."
-        yield Check("depth", "warning", message, "Run `git fetch --unshallow`.")
-    else:
+    head = ws.checkout.head
+    if not ws.repo.shallow or head is None:
         yield Check("depth", "ok", "The clone has its whole history.")
+    elif cut_points(ws.objects.deepened.repo, head):
+        message = "The clone is shallow, so a regression may be reported as pending."
+        yield Check("depth", "warning", message, "Run `findings sync`, or `git fetch --unshallow`.")
+    else:
+        yield Check("depth", "ok", "The clone is shallow, but `findings sync` has fetched its commits.")
+
+
+def _branches(ws: Workspace) -> Iterator[Check]:
+    """Names the active findings whose branch is gone. Only the forge knows what became of a pull request."""
+    findings = ws.snapshot.findings
+    away = findings.elsewhere(findings.overview())
+    if not away:
+        return
+    active = [each for each in away if each.state(ws.snapshot.today) in ACTIVE]
+    is_abandoned = cache(partial(_is_abandoned, ws, ws.repo.branch_names()))
+    abandoned = [
+        f"{each.record.id}: last seen {last_seen(each.latest)}"
+        for each in active
+        if each.latest.pull_request is None and is_abandoned(each.latest.branch, each.latest.commit)
+    ]
+    if abandoned:
+        message = f"The branch of {counted(len(abandoned), 'finding')} is gone, and the code is not here."
+        hint = (
+            "See `findings list --elsewhere`. Dismiss a finding whose code was dropped, or fetch its branch."
+        )
+        yield Check("branch", "warning", message, hint, _listed(sorted(abandoned)))
+    else:
+        yield Check("branch", "ok", f"Not in this checkout: {counted(len(away), 'finding')}, none abandoned.")
+
+
+def _is_abandoned(ws: Workspace, branches: set[str], branch: str | None, commit: str | None) -> bool:
+    """A branch that was renamed still has the commit."""
+    if branch in branches and branch != ws.checkout.branch:
+        return False
+    if commit is None:
+        return True
+    beyond_head = ws.repo.ask("rev-list", "-1", commit, "^HEAD", "--")
+    holders = ws.repo.ask("for-each-ref", "--count=1", f"--contains={commit}", "refs/heads", "refs/remotes")
+    return not (beyond_head and holders)
 
 
 def _sync(ws: Workspace) -> Iterator[Check]:
@@ -191,8 +236,8 @@ def _sync(ws: Workspace) -> Iterator[Check]:
     else:
         yield Check("sync", "ok", message)
     if flaws := set_aside(ws.store):
-        message = f"It set aside {counted(len(flaws), 'line')} of the remote's log."
-        hint = "A sync from a clone with the originals heals what was altered."
+        message = f"The last sync set aside {counted(len(flaws), 'line')} of the remote's log."
+        hint = "A sync from a clone that has the original events restores them."
         yield Check("sync", "warning", message, hint, _listed([str(flaw) for flaw in flaws]))
 
 

@@ -9,7 +9,7 @@ from findings.actions.share.sync import clear_leftovers, sync
 from findings.model.anchor import Anchor, Excerpt
 from findings.model.bodies import Ref
 from findings.model.errors import FindingsError
-from findings.model.events import Dismissed, Edited, Event, Observed, Redacted
+from findings.model.events import Dismissed, Edited, Event, Observed, Recorded, Redacted
 from findings.model.ids import canonical_prefix, only_match
 from findings.model.vocabulary import Verdict
 from findings.repo import mirror
@@ -32,15 +32,15 @@ class Redaction(Struct, frozen=True, kw_only=True):
     redacted: list[str]
     """The ids, with those that were merged into them."""
     same_text: list[str]
-    """Other findings and notes that have some of the very same text as their own, and keep it."""
+    """Other findings and notes that have some of the same text, and keep it."""
     erased_from: list[str]
-    """The remotes that held it, and no longer do."""
+    """The remotes from which the text was erased."""
     still_on: list[str]
-    """The remotes that hold it until a sync succeeds."""
+    """The remotes that still hold the text until a sync succeeds."""
 
 
 def redact(ws: Workspace, ids: str | Sequence[str], *, sync: bool = True) -> Redaction:
-    """Erases text and code for good: here at once, and in other clones at their next sync.
+    """Erases text and code permanently: in this clone at once, and in other clones at their next sync.
 
     With `sync`, it also syncs with each remote that is known to hold them.
     """
@@ -105,17 +105,22 @@ def _erase(ws: Workspace, subjects: Sequence[str], events: Sequence[Event]) -> N
 
 
 def _anchors(events: Collection[Event]) -> Iterator[Anchor | None]:
-    """Every version of the flagged code, but for the fixed ones."""
+    """Every version of the flagged code, except the fixed versions."""
     for event in events:
         if isinstance(event, Observed):
             yield event.held
-            yield None if event.verdict is Verdict.GONE else event.anchor
-        elif isinstance(event, Dismissed | Edited):
+            if event.verdict is not Verdict.GONE:
+                yield event.anchor
+                yield from (place.anchor for place in event.also)
+        elif isinstance(event, Recorded | Edited):
+            yield event.anchor
+            yield from event.also or ()
+        elif isinstance(event, Dismissed):
             yield event.anchor
 
 
 def _marks(ws: Workspace, events: Collection[Event]) -> set[str]:
-    """Of the flagged lines, and of whatever looks like a key in the code around them."""
+    """The hashes of the flagged lines, and of whatever looks like a key in the code around them."""
     versions = {(anchor.code, anchor.span): anchor for anchor in _anchors(events) if anchor}
     fragments = set()
     for excerpt in filter(None, (ws.snapshot.locator.excerpt(anchor) for anchor in versions.values())):

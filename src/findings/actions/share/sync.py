@@ -1,13 +1,16 @@
 """`sync`: shares the log through a git remote."""
 
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
 from findings.model.time import stamp
 from findings.repo import mirror
-from findings.repo.mirror import Mirror, MirrorError
-from findings.repo.remote import Remote
+from findings.repo.bare import GitError, MirrorError, discard
+from findings.repo.history_fetch import fetch_history
+from findings.repo.mirror import Mirror
+from findings.repo.remote import Remote, remote_names, without_credentials
+from findings.repo.shallow import history_folder
 from findings.run.settle import settle
 from findings.store import erasure
 from findings.store.sync import exchange
@@ -45,6 +48,8 @@ def sync(ws: Workspace, *, remote: str | None = None, pull_only: bool = False) -
         try:
             done = _pull(ws, folder, chosen)
             _warn(ws, done, [flaw for flaw in done.flaws if flaw not in reported])
+            if ws.repo.shallow and ws.config.sync.history:
+                _fetch_history(ws, chosen)
             if not pull_only:
                 settle(ws)
                 ws.progress("Pushing", 0, 1)
@@ -72,15 +77,33 @@ def _pull(ws: Workspace, folder: Path, remote: Remote) -> Sync:
     except MirrorError:
         if copy.is_new:
             raise
-        mirror.discard(folder)
+        discard(folder)
         return _pull(ws, folder, remote)
     return done
 
 
+def _fetch_history(ws: Workspace, log_remote: Remote) -> None:
+    """A failure is only a warning, because the clone can still say pending where it cannot tell."""
+    head, paths = ws.checkout.head, ws.store.observed_paths()
+    if head is None or not paths:
+        return
+    remote = "origin" if "origin" in remote_names(ws.repo) else log_remote.target
+    suffixes = {PurePosixPath(path).suffix for path in paths}
+    ws.progress("Fetching history", 0, 1)
+    try:
+        fetch_history(ws.repo, head, remote, lambda path: PurePosixPath(path).suffix in suffixes)
+    except (GitError, MirrorError) as error:
+        discard(history_folder(ws.repo))
+        ws.warn(
+            f"The history of this shallow clone could not be fetched from {without_credentials(remote)}: "
+            f"{error.message.rstrip('.')}. A regression may be reported as pending."
+        )
+
+
 def clear_leftovers(ws: Workspace, folder: Path) -> None:
-    """The caller holds the mirror."""
+    """Removes redacted text from the mirror and from free space. The caller must hold the mirror's lock."""
     if erasure.has_leftovers(ws.store):
-        mirror.discard(folder)
+        discard(folder)
         erasure.compact(ws.store)
 
 

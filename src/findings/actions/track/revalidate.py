@@ -14,8 +14,9 @@ from findings.model.status import FindingStatus
 from findings.model.vocabulary import Severity, State
 from findings.proofs.prover import MayRun
 from findings.query.present import present
-from findings.query.select import Target, select
+from findings.query.select import Target, as_selection, select
 from findings.run.base_branch import Base, BaseComparison, failing
+from findings.run.committed import with_committed_code
 from findings.run.gate import Gate
 from findings.run.pipeline import duplicates, evaluate
 from findings.text.printable import counted
@@ -36,12 +37,14 @@ class Change(Struct, frozen=True, kw_only=True):
 class Revalidation(Struct, frozen=True, kw_only=True):
     findings: list[Finding]
     states: dict[State, int]
-    """How many of all that were checked are in each."""
+    """The number of checked findings in each state."""
     changes: list[Change]
     failing: list[str]
     """The ids that fail the gate."""
     skipped: list[str]
     """The ids whose tests were left out."""
+    elsewhere: int = 0
+    """The number of stored findings that don't belong to this checkout. It is 0 if findings were selected."""
     base: BaseComparison | None = None
     batch: str | None = None
     """What `undo` takes to retract this run. None if it appended nothing."""
@@ -72,7 +75,9 @@ def revalidate(
     snapshot, may_run = ws.snapshot, None if skip_tests else MayRun(jobs=jobs)
     gate = Gate.of(ws.config.gate, fail_on, min_severity, against is not None)
     with snapshot.checkout.listing_files():
-        statuses = _in_shard(snapshot, select(ws, target, abridged=against is None), shard)
+        selected = select(ws, target, abridged=against is None)
+    elsewhere = snapshot.findings.elsewhere(selected) if as_selection(target).is_empty else []
+    statuses = _in_shard(snapshot, selected, shard)
     if against and changed:
         statuses = list(filter(against.may_affect, statuses))
     proofs = {each.record.id: snapshot.proof(each.record.proof) for each in statuses}
@@ -80,7 +85,7 @@ def revalidate(
         ws.warn(f"Left {counted(unsupported, 'finding')} unchecked: a later release is needed for the proof.")
 
     writes = ws.changes(dry_run=dry_run)
-    updates = evaluate(snapshot, statuses, may_run)
+    updates = with_committed_code(ws, evaluate(snapshot, statuses, may_run), writes)
     check = against.check(updates, writes, may_run) if against else None
     updates = _stage(snapshot, writes, check.updates if check else updates)
     writes.commit()
@@ -98,6 +103,7 @@ def revalidate(
         changes=changes,
         failing=[each.id for each in findings if each.id in failed],
         skipped=[finding for finding, proof in proofs.items() if skip_tests and proof.runs],
+        elsewhere=len(elsewhere),
         base=comparison,
         batch=ws.batch if writes.event_count and not dry_run else None,
     )
@@ -136,8 +142,6 @@ def _change(snapshot: Snapshot, update: Update) -> Change | None:
     was, state = update.before.state(snapshot.today), update.after.state(snapshot.today)
     then, now = update.before.latest.anchor, update.after.latest.anchor
     moved = then.location if then and now and (then.path, then.symbol) != (now.path, now.symbol) else None
-    return (
-        Change(id=update.after.record.id, was=was, state=state, moved_from=moved)
-        if moved or was != state
-        else None
-    )
+    if not moved and was == state:
+        return None
+    return Change(id=update.id, was=was, state=state, moved_from=moved)

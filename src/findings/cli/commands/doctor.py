@@ -20,10 +20,10 @@ _MARGIN = " " * 17
 def doctor(
     cli: Invocation,
     rebuild: Annotated[
-        bool, typer.Option("--rebuild", help="Make the indexes, caches and other derived tables anew.")
+        bool, typer.Option("--rebuild", help="Rebuild the indexes, caches and other derived tables.")
     ] = False,
 ) -> int:
-    """Check the store, the config, rules, trust, the clone's depth and the last sync.
+    """Check the store, the config, rules, trust, the clone's depth, the last sync and deleted branches.
 
     It exits 2 if it finds a problem, and 0 if it finds only warnings.
     """

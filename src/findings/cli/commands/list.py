@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
-from findings.actions.track.list import list_findings
+from findings.actions.track.list import Listing, listing
 from findings.cli.invocation import FINDING_FORMATS, Invocation, command
 from findings.cli.lines import finding_lines, tally
 from findings.cli.terminal import styled
@@ -29,14 +29,39 @@ def list_command(
     baseline: Annotated[
         bool, typer.Option("--baseline", help="List the baseline, not just its count.")
     ] = False,
+    elsewhere: Annotated[
+        bool,
+        typer.Option("--elsewhere", help="List the findings of other branches, and where each was seen."),
+    ] = False,
 ) -> None:
     """List findings, with what needs action first. By default: reappeared, pending and open."""
     selection = replace(selection, paths=[*selection.paths, *(paths or ())])
-    findings = list_findings(cli.ws, selection, everything=everything)
-    cli.emit_findings(findings, lambda: _lines(findings, fold_baseline=not (everything or baseline)))
+    result = listing(cli.ws, selection, everything=everything, elsewhere=elsewhere)
+
+    def lines() -> Iterator[str]:
+        if elsewhere:
+            return _elsewhere_lines(result.findings)
+        return _lines(result, fold_baseline=not (everything or baseline))
+
+    cli.emit_findings(result.findings, lines, stale=result.stale, elsewhere=result.elsewhere)
 
 
-def _lines(findings: list[Finding], *, fold_baseline: bool) -> Iterator[str]:
+def elsewhere_line(count: int) -> str:
+    """The last line of `list` and `revalidate`."""
+    return f"Not in this checkout: {counted(count, 'finding')}. See `findings list --elsewhere`."
+
+
+def _elsewhere_lines(findings: list[Finding]) -> Iterator[str]:
+    for finding in findings:
+        yield from finding_lines(finding)
+    if findings:
+        yield f"\nNot in this checkout: {counted(len(findings), 'finding')}, last seen as {tally(findings)}."
+    else:
+        yield "No findings are elsewhere."
+
+
+def _lines(result: Listing, *, fold_baseline: bool) -> Iterator[str]:
+    findings = result.findings
     listed: list[Finding] = []
     folded: list[Finding] = []
     for finding in findings:
@@ -53,3 +78,8 @@ def _lines(findings: list[Finding], *, fold_baseline: bool) -> Iterator[str]:
     if outdated := sum(finding.outdated for finding in findings):
         changed = f"The code of {counted(outdated, 'finding')} has changed since the last run"
         yield styled(f"{changed}; run `findings revalidate`.", "yellow")
+    if result.stale > sum(bool(each.dismissal and each.dismissal.stale) for each in findings):
+        stale = counted(result.stale, "dismissal is", "dismissals are")
+        yield styled(f"{stale} stale: the code has changed since. See `findings list --stale`.", "yellow")
+    if result.elsewhere:
+        yield elsewhere_line(result.elsewhere)

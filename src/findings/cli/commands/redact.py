@@ -23,9 +23,9 @@ def redact(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Don't ask, even on a terminal.")] = False,
     no_sync: Annotated[bool, typer.Option("--no-sync", help="Leave the remote to the next sync.")] = False,
 ) -> None:
-    """Erase the text and the code of a finding, a note or a fact, for good.
+    """Erase the text and the code of a finding, a note or a fact, permanently.
 
-    It leaves this clone and the remote's history now, and other clones at their next sync.
+    It is erased from this clone and the remote's history at once, and from other clones at their next sync.
     """
     from findings.actions.share import redact as redact_action
 
@@ -40,7 +40,7 @@ def redact(
 def _lines(redaction: "Redaction") -> Iterator[str]:
     yield f"Redacted {', '.join(redaction.redacted)} in this clone."
     for remote in redaction.erased_from:
-        yield f"It has left the history on {remote}, and leaves other clones at their next sync."
+        yield f"It was erased from the history on {remote}. Other clones erase it at their next sync."
     for remote in redaction.still_on:
         yield f"It is STILL on {remote}; `findings sync --remote {remote}` erases it there."
     yield "If it was a secret, replace that too: redacting changes no file and no commit of yours."

@@ -6,6 +6,7 @@ import typer
 from findings.actions.track import revalidate as revalidate_action
 from findings.actions.track.revalidate import Revalidation
 from findings.cli import options
+from findings.cli.commands.list import elsewhere_line
 from findings.cli.invocation import BASIC_FORMATS, FINDING_FORMATS, Invocation, command
 from findings.cli.lines import INDENT, finding_lines, state_counts
 from findings.cli.terminal import complain, styled
@@ -70,6 +71,7 @@ def revalidate(
         changes=result.changes,
         failing=result.failing,
         skipped=result.skipped,
+        elsewhere=result.elsewhere,
         base=result.base,
         batch=result.batch,
     )
@@ -79,6 +81,12 @@ def revalidate(
 
 
 def _lines(result: Revalidation, dry_run: bool) -> Iterator[str]:
+    yield from _checked_lines(result, dry_run)
+    if result.elsewhere:
+        yield elsewhere_line(result.elsewhere)
+
+
+def _checked_lines(result: Revalidation, dry_run: bool) -> Iterator[str]:
     changes = {change.id: change for change in result.changes}
     for finding in result.findings:
         change = changes.get(finding.id)

@@ -43,5 +43,5 @@ def _lines(synced: "Synced", pull_only: bool) -> Iterator[str]:
     if synced.uncommitted and not pull_only:
         yield (
             f"Not sent: {counted(len(synced.uncommitted), 'finding')} on uncommitted code. "
-            "Commit it, and sync again."
+            "Commit the code, and sync again."
         )

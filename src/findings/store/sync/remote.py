@@ -10,7 +10,8 @@ import time
 from collections.abc import Collection, Mapping
 
 from findings.model.errors import FindingsError
-from findings.repo.mirror import GitError, Mirror
+from findings.repo.bare import GitError
+from findings.repo.mirror import Mirror
 from findings.repo.remote import Remote
 from findings.store import erasure
 from findings.store.redactions import Redactions

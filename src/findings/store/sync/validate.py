@@ -134,7 +134,9 @@ def _impossible_field(event: Event) -> str | None:
         return "commit"
     if isinstance(event, Reviewed | Addressed) and not 0 <= (event.pull_request or 0) < _LARGEST:
         return "pull request"
-    if isinstance(event, Dismissed | Edited) and event.anchor and not _is_anchor(event.anchor):
+    if isinstance(event, Recorded | Dismissed | Edited) and event.anchor and not _is_anchor(event.anchor):
+        return "anchor"
+    if isinstance(event, Recorded | Edited) and not all(map(_is_anchor, event.also or ())):
         return "anchor"
     if isinstance(event, Dismissed) and event.until and not _is_day(event.until):
         return "date"
@@ -150,6 +152,8 @@ def _impossible_in_observation(event: Observed) -> str | None:
         return "commit or blob"
     if not (0 <= event.commit_time < _LARGEST and 0 <= (event.pull_request or 0) < _LARGEST):
         return "commit time or pull request"
+    if not all(_is_anchor(place.anchor) and _is_object(place.blob) for place in event.also):
+        return "further place"
     for anchor in (event.anchor, event.remains, event.held):
         if anchor and not _is_anchor(anchor):
             return "anchor"
