@@ -5,8 +5,9 @@ import time
 
 import pytest
 
-from findings.forges.posting import SUMMARY
-from tests.support.forge import PULL, READ_TOKEN, WRITE_TOKEN, GitHub
+from findings.forges.markers import SUMMARY
+from tests.support.forge import PULL, READ_TOKEN, WRITE_TOKEN
+from tests.support.github import GitHub
 from tests.support.shop import SAVE
 
 COMMENTS = "comments|notes"

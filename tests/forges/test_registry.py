@@ -40,5 +40,5 @@ def test_the_environment_comes_before_the_remote(monkeypatch, remote, variables,
 
 @pytest.mark.parametrize("remote", ["", "../shop.git", "https://github.example.com/acme/shop"])
 def test_no_host_is_guessed(remote):
-    with pytest.raises(FindingsError, match="Neither the environment nor the remote"):
+    with pytest.raises(FindingsError, match="Could not determine the repository"):
         registry.require(remote)

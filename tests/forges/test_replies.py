@@ -101,7 +101,7 @@ def test_each_command_of_a_comment_gets_its_own_answer(shop, forge, reply):
         "/findings": "no such command",
         f"/findings dismiss {finding}": "incomplete",
         f"/findings dismiss {finding} because": "false-positive",
-        f"/findings review {finding} unknown": "no verdict",
+        f"/findings review {finding} unknown": "must be holds or gone",
         "/findings fixed F-000000": "F-000000",
         f"/findings reopen {finding}": "nothing to reopen",
         f"/findings dismiss {finding} misread-rule": "is now dismissed",

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.forge import READ_TOKEN, WRITE_TOKEN
+from tests.support.forge import PULL, READ_TOKEN, WRITE_TOKEN
 from tests.support.github_actions import Actions
 from tests.support.gitlab_ci import Pipelines
 from tests.support.project import PYTHON
@@ -27,8 +27,6 @@ COUPONS = """
 """
 CHECK = "import sys\nfrom coupons import capped\nsys.exit(capped(20, 10) > 10)\n"
 REVIEW = [
-    {"condition": "The code reaches eval", "location": {"path": "coupons.py", "start_line": 2}}
-    | {"proof": {"kind": "rule", "pattern": "eval($X)"}},
     {"condition": "The code is stored unchecked", "location": {"path": "coupons.py", "start_line": 7}},
     {"condition": "A coupon can exceed the total", "location": {"path": "coupons.py", "start_line": 11}}
     | {"proof": {"kind": "test", "command": f"{PYTHON} check.py"}},
@@ -39,7 +37,8 @@ BOT = "if [ -f review.json ]; then findings import review.json; fi"
 def set_up(shop, server, name, tmp_path):
     """The author's clone of a project that followed `init`'s advice, and runs a review bot in the gate."""
     shop.run("init", "--ci", name, "--source", SOURCE)
-    shop.write({".findings/config.yaml": json.dumps({"proofs": {"allow": [f"{PYTHON} check.py"]}})})
+    config = {"proofs": {"allow": [f"{PYTHON} check.py"]}, "scan": {"exclude": ["cart.py"]}}
+    shop.write({".findings/config.yaml": json.dumps(config)})
     if name == "github":
         shop.replace(".github/workflows/findings.yml", "# Here,", f"- run: {BOT} #")
     else:
@@ -70,7 +69,7 @@ def test_a_pull_request_on_github_from_the_first_review_to_a_later_regression(sh
     author.commit({"coupons.py": COUPONS, "check.py": CHECK, "review.json": json.dumps(REVIEW)})
     jobs = actions.pull_request(propose(author, "coupons"))
     assert passed(jobs) == {"gate": True, "report": True}
-    assert "::warning file=coupons.py,line=2," in jobs["gate"].log
+    assert " file=coupons.py,line=2," in jobs["gate"].log
     assert not (jobs["report"].clone.path / "coupons.py").exists()
     [summary] = github.said("summary")
     assert "The gate passes: 3 new\n" in summary
@@ -84,12 +83,15 @@ def test_a_pull_request_on_github_from_the_first_review_to_a_later_regression(sh
     [summary] = github.said("summary")
     assert "The gate passes: 1 new, 2 resolved\n" in summary
 
-    reply = f"/findings dismiss {manual} false-positive The form checks it"
-    assert passed(actions.comment("maintainer", reply)) == {"replies": True}
+    threads = {each.line: each for each in github.threads()}
+    assert {line: each.resolved for line, each in threads.items()} == {2: True, 7: False, 11: True}
+
+    reply = "/findings dismiss false-positive The form checks it"
+    assert passed(actions.comment_in(threads[7], "maintainer", reply)) == {"replies": True}
     assert actions.comment("maintainer", "Thanks!") == {}
-    [summary], [answer] = github.said("summary"), github.said("answer")
-    assert f"{manual} is now dismissed" in answer
-    assert "The gate passes: 2 resolved, 1 dismissed\n" in summary and "by maintainer" in summary
+    [summary], [thread] = github.said("summary"), [each for each in github.threads() if each.line == 7]
+    assert thread.resolved and f"{manual} is now dismissed" in thread.text
+    assert "The gate passes: 1 dismissed, 2 resolved\n" in summary and "by maintainer" in summary
 
     author.git("switch", "-q", "main")
     author.git("merge", "-q", "--squash", "coupons")
@@ -136,6 +138,35 @@ def test_a_fork_gets_the_gate_and_the_job_summary_but_writes_nothing(regressing,
     assert (github.comments, team.tip()) == ([], before)
 
 
+def test_a_reply_dismisses_findings_that_only_a_forks_gate_job_has(shop, github, tmp_path):
+    team, author = set_up(shop, github, "github", tmp_path)
+    actions = Actions(github, tmp_path)
+    author.commit({"coupons.py": COUPONS, "review.json": json.dumps(REVIEW[:1])})
+    gate = actions.pull_request(propose(author, "fork"), repository="stranger/shop")["gate"]
+    found = {each["proof"]["kind"]: each["id"] for each in gate.clone.findings("list")}
+
+    assert passed(actions.comment("maintainer", f"/findings dismiss {found['manual']} accepted-risk"))[
+        "replies"
+    ]
+    job = team.synced_clone("job")
+    job.git("switch", "-q", "fork")
+    assert states(job) == {found["manual"]: "dismissed"}
+
+    # Without the hand-over, a rule's finding is found again from the fork's code.
+    github.artifacts.clear()
+    github.say("maintainer", f"/findings dismiss {found['rule']} accepted-risk")
+    job.run("replies", "--pr", PULL)
+    job.run("scan")
+    assert states(job) == dict.fromkeys(found.values(), "dismissed")
+
+
+def test_on_gitlab_a_forks_gate_gets_the_findings_of_the_target(regressing, gitlab, tmp_path):
+    finding, _, author = regressing(gitlab, "gitlab", tmp_path)
+    jobs = Pipelines(gitlab, tmp_path).merge_request(propose(author, "fork"), from_fork=True)
+    assert passed(jobs) == {"findings-replies": True, "findings-gate": False, "findings-report": True}
+    assert finding in jobs["findings-gate"].log and gitlab.comments == []
+
+
 def test_on_gitlab_a_regression_fails_until_a_reply_dismisses_it(regressing, gitlab, tmp_path):
     finding, team, author = regressing(gitlab, "gitlab", tmp_path)
     pipelines = Pipelines(gitlab, tmp_path)
@@ -147,7 +178,11 @@ def test_on_gitlab_a_regression_fails_until_a_reply_dismisses_it(regressing, git
     assert "The gate fails: 1 reappeared" in gitlab.said("summary")[0]
 
     gitlab.say("maintainer", f"/findings dismiss {finding} accepted-risk Only staff write formulas")
-    assert all(passed(pipelines.merge_request("change")).values())
+    author.commit({".gitlab-ci.yml": "include: [{local: .gitlab/findings.yml}]\nunit: {script: make}\n"})
+    assert pipelines.merge_request(propose(author, "change")) == {}
+    assert list(passed(pipelines.push("change")).values()) == [True] * 3
+    [thread] = gitlab.threads()
+    assert thread.resolved
     [summary] = gitlab.said("summary")
     assert "The gate passes: 1 dismissed" in summary
 

@@ -1,4 +1,4 @@
-"""GitHub and GitLab on loopback, as their documentation describes them: the API, and git over HTTP."""
+"""What the stand-ins for GitHub and GitLab share: a server on loopback with an API and git over HTTP."""
 
 import base64
 import json
@@ -10,9 +10,21 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
+from tests.support.project import Project
+
 WRITE_TOKEN, READ_TOKEN = "write-4f9c1e7a", "read-b82d6c05"
 PULL = 7
-_USERS = {"maintainer": 1, "reader": 2, "stranger": 3}
+
+
+@dataclass
+class ShownThread:
+    """A thread as a person sees it on any forge."""
+
+    id: object
+    path: str
+    line: int
+    text: str
+    resolved: bool
 
 
 @dataclass
@@ -26,6 +38,10 @@ class Request:
     @property
     def json(self):
         return json.loads(self.body)
+
+    @property
+    def is_write(self):
+        return b'"mutation' in self.body if "graphql" in self.path else self.method != "GET"
 
 
 @dataclass
@@ -64,14 +80,18 @@ class _Handler(BaseHTTPRequestHandler):
 class Forge:
     """It has one repository, `acme/shop`, with one pull request."""
 
-    def __init__(self):
+    resolves_threads = True
+
+    def __init__(self, tls=None):
         self.requests, self.faults, self.comments = [], [], []
         self.remote = None
         self.head = self.merged_as = None
         self._last_id = 100
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.forge = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
         self.repository = f"{self.url}/acme/shop"
 
     def __enter__(self):
@@ -86,9 +106,41 @@ class Forge:
         self.faults.append(Fault(*arguments, **options))
 
     def say(self, author, body, at="2999-01-01T00:00:00Z"):
-        self._last_id += 1
-        self.comments.append({"id": self._last_id, "body": body, "created_at": at, **self._by(author)})
+        self.comments.append(self._comment(author, body, at))
         return self.comments[-1]
+
+    def _comment(self, author, body, at="2999-01-01T00:00:00Z"):
+        self._last_id += 1
+        return {"id": self._last_id, "body": body, "created_at": at, **self._by(author)}
+
+    def host(self, project):
+        """Makes a copy of the project this forge's repository, and the project's `origin`."""
+        folder = project.path.parent / "hosted.git"
+        project.git("clone", "-q", "--bare", project.path, folder)
+        self.remote = Project(folder)
+        project.git("remote", "add", "origin", folder)
+        project.git("fetch", "-q", "origin")
+
+    def propose(self, project):
+        """Makes the project's HEAD the head of the pull request, and returns its number."""
+        project.git("push", "-qf", "origin", f"HEAD:{self.head_ref}")
+        self.head = project.git("rev-parse", "HEAD")
+        return PULL
+
+    def _diff_lines(self, commit, path):
+        """The old number, or None, for each new line that the pull request's diff shows."""
+        lines, old, new = {}, None, None
+        for line in self.remote.git("diff", "-M", f"main...{commit}").split("\n"):
+            if line.startswith("diff "):
+                old = new = None
+                is_wanted = line.endswith(f" b/{path}")
+            elif match := re.match(r"@@ -(\d+)\S* \+(\d+)", line):
+                old, new = map(int, match.groups())
+            elif new is not None and is_wanted and not line.startswith("\\"):
+                if not line.startswith("-"):
+                    lines[new] = None if line.startswith("+") else old
+                old, new = old + (not line.startswith("+")), new + (not line.startswith("-"))
+        return lines
 
     def said(self, marker):
         """The bodies of the job's comments with that marker."""
@@ -97,7 +149,7 @@ class Forge:
 
     @property
     def writes(self):
-        return [each for each in self.requests if each.method != "GET" and "graphql" not in each.path]
+        return [each for each in self.requests if each.is_write]
 
     def serve(self, request):
         self.requests.append(request)
@@ -164,122 +216,3 @@ class Forge:
         head, _, body = done.stdout.partition(b"\r\n\r\n")
         headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
         return int(headers.pop("Status", "200")[:3]), body, headers
-
-
-class GitHub(Forge):
-    """An Enterprise server, and a job's token."""
-
-    account = "github-actions[bot]"
-    limit = 65_536
-    token_variable = "GITHUB_TOKEN"
-    head_ref = f"refs/pull/{PULL}/head"
-    update_method = "PATCH"
-
-    def __init__(self):
-        super().__init__()
-        self.review_comments, self.resolved = [], {}
-
-    @property
-    def environment(self):
-        return {
-            "GITHUB_SERVER_URL": self.url,
-            "GITHUB_API_URL": f"{self.url}/api/v3",
-            "GITHUB_GRAPHQL_URL": f"{self.url}/api/graphql",
-            "GITHUB_REPOSITORY": "acme/shop",
-        }
-
-    def _token(self, request):
-        return request.headers.get("Authorization", "").removeprefix("Bearer ")
-
-    def _by(self, author):
-        return {"user": {"login": author}}
-
-    def _routes(self):
-        repo = "/api/v3/(?:repos/acme/shop|repositories/1)"
-        return {
-            "GET /api/v3/user": lambda _: (403, {"message": "Resource not accessible by integration"}, {}),
-            "POST /api/graphql": self._graphql,
-            f"GET {repo}/issues/{PULL}/comments": lambda request: self._page(request, self.comments),
-            f"POST {repo}/issues/{PULL}/comments": self._create,
-            rf"PATCH {repo}/issues/comments/(\d+)": self._update,
-            f"GET {repo}/collaborators/([^/]+)/permission": self._permission,
-            f"GET {repo}/pulls/{PULL}": self._pull,
-            f"GET {repo}/pulls/{PULL}/comments": lambda request: self._page(request, self.review_comments),
-        }
-
-    def _next_page(self, request, page):
-        path = request.path.replace("repos/acme/shop", "repositories/1")
-        return {"Link": f'<{self.url}{path}?{urlencode(request.query | {"page": page})}>; rel="next"'}
-
-    def _permission(self, _, login):
-        permission = {"maintainer": "write", "reader": "read"}.get(login)
-        return (200, {"permission": permission}, {}) if permission else (404, {"message": "Not Found"}, {})
-
-    def _pull(self, _):
-        merge = {"merged": bool(self.merged_as), "merge_commit_sha": self.merged_as}
-        return 200, {"head": {"sha": self.head}, "base": {"ref": "main"}, **merge}, {}
-
-    def _graphql(self, request):
-        if "viewer" in request.json["query"]:
-            return 200, {"data": {"viewer": {"login": self.account.removesuffix("[bot]")}}}, {}
-        # One thread a page, which a server may do.
-        starts = [each["id"] for each in self.review_comments if not each.get("in_reply_to_id")]
-        at = int(request.json["variables"]["cursor"] or 0)
-        resolver = self.resolved.get(starts[at])
-        thread = {
-            "isResolved": bool(resolver),
-            "resolvedBy": resolver and {"login": resolver},
-            "comments": {"nodes": [{"databaseId": starts[at]}]},
-        }
-        page = {
-            "nodes": [thread],
-            "pageInfo": {"hasNextPage": at + 1 < len(starts), "endCursor": f"{at + 1}"},
-        }
-        return 200, {"data": {"repository": {"pullRequest": {"reviewThreads": page}}}}, {}
-
-
-class GitLab(Forge):
-    """A self-managed server, and a project's access token."""
-
-    account = "project_1_bot"
-    limit = 1_000_000
-    token_variable = "GITLAB_TOKEN"
-    head_ref = f"refs/merge-requests/{PULL}/head"
-    update_method = "PUT"
-
-    @property
-    def environment(self):
-        return {
-            "GITLAB_CI": "true",
-            "CI_SERVER_URL": self.url,
-            "CI_API_V4_URL": f"{self.url}/api/v4",
-            "CI_PROJECT_ID": "1",
-            "CI_PROJECT_URL": self.repository,
-        }
-
-    def _token(self, request):
-        return request.headers.get("PRIVATE-TOKEN")
-
-    def _by(self, author):
-        return {"author": {"id": _USERS.get(author, 9), "username": author}}
-
-    def _routes(self):
-        request = f"/api/v4/projects/1/merge_requests/{PULL}"
-        return {
-            "GET /api/v4/user": lambda _: (200, self._by(self.account)["author"], {}),
-            f"GET {request}": lambda _: (200, {"sha": self.head, "target_branch": "main"}, {}),
-            f"GET {request}/notes": self._notes,
-            f"POST {request}/notes": self._create,
-            rf"PUT {request}/notes/(\d+)": self._update,
-            r"GET /api/v4/projects/1/members/all/(\d+)": self._member,
-        }
-
-    def _notes(self, request):
-        return self._page(request, self.comments[:: 1 if request.query.get("sort") == "asc" else -1])
-
-    def _next_page(self, _, page):
-        return {"X-Next-Page": page}
-
-    def _member(self, _, user):
-        level = {_USERS["maintainer"]: 30, _USERS["reader"]: 20}.get(int(user))
-        return (200, {"access_level": level}, {}) if level else (404, {"message": "404 Not found"}, {})

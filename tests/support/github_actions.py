@@ -63,6 +63,12 @@ class Actions:
         event = {"issue": {"number": PULL, "pull_request": {"url": "…"}}, "comment": comment}
         return self._trigger("issue_comment", "refs/heads/main", event)
 
+    def comment_in(self, thread, author, body):
+        self.server.say_in(thread, author, body)
+        pull = {"number": PULL, "head": {"repo": _REPOSITORY}}
+        event = {"pull_request": pull, "comment": {"body": body}}
+        return self._trigger("pull_request_review_comment", f"refs/pull/{PULL}/merge", event)
+
     def _merge(self, branch, ref):
         git = self.server.remote.git
         tree = git("merge-tree", "--write-tree", "main", branch)
@@ -128,6 +134,7 @@ class _Job:
                 self._check_out(given)
             case "actions/upload-artifact":
                 self.actions.artifacts[given["name"]] = given["path"]
+                self.server.artifacts.append((self.server.head, given["path"]))
             case "actions/download-artifact":
                 shutil.copytree(self.actions.artifacts[given["name"]], given["path"])
             case "actions/setup-python":

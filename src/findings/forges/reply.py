@@ -14,6 +14,7 @@ _USAGE = {
     "reopen": "/findings reopen ID",
 }
 _COMMAND = re.compile(r" {0,3}/findings(?:\s|$)", re.IGNORECASE)
+_ID = re.compile(r"F-\w+", re.IGNORECASE)
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,}|>>>\s*$)")
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
@@ -21,7 +22,7 @@ _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 class Reply(Struct, frozen=True, kw_only=True):
     verb: str
     finding: str
-    """As typed."""
+    """The id or its prefix, as it was typed."""
     reason: Reason | None = None
     verdict: Verdict | None = None
     note: str | None = None
@@ -41,18 +42,21 @@ def command_lines(body: str) -> list[str]:
     return lines
 
 
-def parse(line: str) -> Reply:
+def parse(line: str, thread_finding: str | None = None) -> Reply:
+    """In a finding's thread, a command needs no id."""
     verb, rest = _word(_word(line)[1])
     verb = verb.lower()
     if verb not in _USAGE:
         choices = ", ".join(f"`{usage}`" for usage in _USAGE.values())
         raise FindingsError("There is no such command.", f"Use one of: {choices}.")
-    finding, rest = _word(rest)
+    finding = thread_finding
+    if finding is None or _ID.fullmatch(_word(rest)[0]):
+        finding, rest = _word(rest)
     word, note = _word(rest) if verb in ("dismiss", "review") else (verb, rest)
     if not (finding and word):
         raise FindingsError("The command is incomplete.", f"Write `{_USAGE[verb]}`.")
     if verb == "review" and word.lower() not in (Verdict.HOLDS, Verdict.GONE):
-        raise FindingsError(f"{word!r} is no verdict.", f"Write `{_USAGE[verb]}`.")
+        raise FindingsError(f"The verdict must be holds or gone, got {word!r}.", f"Write `{_USAGE[verb]}`.")
     return Reply(
         verb=verb,
         finding=finding,

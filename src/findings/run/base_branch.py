@@ -1,24 +1,26 @@
-"""The base of a branch: what it has of the findings, so that the branch is blamed only for what it did."""
+"""Compares a branch's findings with those of its base, so that the branch is blamed only for what it did."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from findings.config.config import Config
 from findings.config.loading import load_config
-from findings.model import globs
+from findings.model.cause import Cause
 from findings.model.errors import FindingsError
-from findings.model.events import Observed
-from findings.model.record import FindingRecord
+from findings.model.stale import has_stale_dismissal
+from findings.model.state import in_force, last_decided, undismissed_state
 from findings.model.status import FindingStatus
-from findings.model.vocabulary import State
+from findings.model.vocabulary import State, Verdict
 from findings.proofs.prover import MayRun
 from findings.repo.fork_point import find_fork
 from findings.repo.trees import CommitTree
-from findings.run.gate import Gate
+from findings.run.branch_commits import BranchCommits
+from findings.run.dismissal_policy import objection
 from findings.run.pipeline import evaluate
+from findings.run.skip import is_current
 from findings.workspace.changes import Changes, Update
 from findings.workspace.workspace import Workspace
 
@@ -33,26 +35,34 @@ class BaseComparison(Struct, frozen=True, kw_only=True):
     differing: dict[str, State | None]
     """The state on the base, or None, of each finding that is in another state here."""
     new: tuple[str, ...]
-    """The findings that are open on code that the base doesn't have."""
+    """The open or pending findings that the base doesn't have."""
+    stale: tuple[str, ...] = ()
+    """The findings whose dismissal is stale here, but not on the base."""
+    dismissed: tuple[str, ...] = ()
+    """The findings that the branch dismissed or silenced."""
+    unapproved: dict[str, str] = {}
+    """What the base's dismissal policy objects to, for each finding that the branch closed against it."""
 
 
 class BaseCheck(Struct, frozen=True):
     updates: list[Update]
-    """For the branch."""
+    """The updates for the branch."""
     on_base: dict[str, FindingStatus | None]
-    """The status on the base of each finding that the branch may affect. None if the base lacks it."""
+    """The status on the base of each finding that the branch may affect. None if it is not recorded there."""
+    inherited: set[str]
+    """The findings that were first recorded on the branch, although the base has their problem too."""
 
 
-def failing(
-    gate: Gate, states: Iterable[tuple[FindingRecord, State]], comparison: BaseComparison | None
-) -> set[str]:
-    """The ids that fail the gate. With a base, only what differs from it counts."""
-    new = set(comparison.new if comparison else ())
+def failing(gate: Any, states: Iterable[tuple[Any, State]], comparison: BaseComparison | None) -> set[str]:
+    new = set(comparison.new if comparison and gate.new else ())
     return {
         record.id
         for record, state in states
-        if (comparison is None or record.id in new or record.id in comparison.differing)
-        and gate.fits(state, record.severity, is_new=record.id in new)
+        if record.severity.rank >= gate.min_severity.rank
+        and (
+            record.id in new
+            or (state in gate.states and (not comparison or record.id in comparison.differing))
+        )
     }
 
 
@@ -68,47 +78,29 @@ class Base:
         self.snapshot = self.branch.at(ws.checkout_of(fork.commit, fork.branch)).snapshot
         then, now = self.snapshot.tree.blobs, ws.checkout.tree.blobs
         self.touched = frozenset(path for path in then.keys() | now.keys() if then.get(path) != now.get(path))
+        self._commits = BranchCommits(ws.checkout, fork.commit, ref)
 
     def may_affect(self, status: FindingStatus) -> bool:
         """Whether the branch can have any bearing on the finding."""
-        snapshot, record, touched = self.branch.snapshot, status.record, self.touched
-        if status.address or self.saw_birth_of(status):
+        dismissal = status.record.dismissal
+        if (
+            status.address
+            or self.saw_birth_of(status)
+            or (dismissal and self._commits.made_dismissal(dismissal))
+        ):
             return True
-        anchors = (anchor for each in status.history for anchor in (each.seen, each.held) if anchor)
-        return bool(touched) and (
+        if any(self._commits.made_observation(each) for each in status.counted[-1:]):
+            return True
+        # If the last observation fits both sides, nothing that the finding depends on differs between them.
+        return bool(self.touched) and (
             self._runs_command(status)
-            or any(anchor.path in touched or anchor.path not in snapshot.tree.blobs for anchor in anchors)
-            or any(self._is_on_branch(each) for each in status.counted[-1:])
-            or (bool(record.watch) and any(map(globs.matcher(record.watch), touched)))
-            or snapshot.basis(record.proof) != self.snapshot.basis(record.proof)
+            or not is_current(self.branch.snapshot, status)
+            or not is_current(self.snapshot, status)
         )
 
     def saw_birth_of(self, status: FindingStatus) -> bool:
         """Whether the finding was first recorded on this branch."""
-        return not status.counted or self._is_on_branch(status.record.observations[0])
-
-    def _is_on_branch(self, observed: Observed) -> bool:
-        checkout = self.branch.snapshot.checkout
-        if observed.commit in self._commits:
-            return True
-        if checkout.pull_request is not None and observed.pull_request == checkout.pull_request:
-            return True
-        return observed.commit in self._rewritten
-
-    @cached_property
-    def _commits(self) -> frozenset[str]:
-        return self._beyond_base([str(self.branch.snapshot.checkout.head)])
-
-    @cached_property
-    def _rewritten(self) -> frozenset[str]:
-        """What the branch held before an amend or a rebase."""
-        branch = self.branch.snapshot.checkout.branch
-        tips = branch and self.branch.repo.ask("rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--")
-        return self._beyond_base(tips.split()) if tips else frozenset()
-
-    def _beyond_base(self, tips: list[str]) -> frozenset[str]:
-        revisions = "\n".join([*tips, f"^{self.commit}"]).encode()
-        return frozenset(self.branch.repo.run("rev-list", "--stdin", stdin=revisions).decode().split())
+        return not status.counted or self._commits.made_observation(status.record.observations[0])
 
     def check(self, updates: list[Update], changes: Changes, may_run: MayRun | None) -> BaseCheck:
         """Runs the proofs on the base's code, whether or not anybody did before.
@@ -127,7 +119,40 @@ class Base:
             updates = [
                 replace(again[each.id], before=each.before) if each.id in again else each for each in updates
             ]
-        return BaseCheck(updates, on_base)
+        only_here = [
+            status
+            for finding, status in here.items()
+            if finding in wanted and self._is_recorded_only_here(on_base[finding])
+        ]
+        return BaseCheck(updates, on_base, self._inherited(only_here, may_run))
+
+    def _is_recorded_only_here(self, there: FindingStatus | None) -> bool:
+        # An observation without an id is the one that this run has just made on the base.
+        stored = (each for each in (there.counted if there else ()) if each.id)
+        return all(map(self._commits.made_observation, stored))
+
+    def _inherited(self, statuses: list[FindingStatus], may_run: MayRun | None) -> set[str]:
+        """The findings on code that the base has too, unless their proof shows that it is harmless there.
+
+        A scanner is not run on the base. Its finding is the base's only if it is part of a baseline.
+        """
+        statuses = [each for each in statuses if each.latest.verdict is not Verdict.GONE]
+        inherited = {each.record.id for each in statuses if each.record.birth.baseline}
+        statuses = [each for each in statuses if not self.snapshot.proof(each.record.proof).reported_by]
+        placed = [(each, anchor) for each in statuses if (anchor := each.latest.anchor)]
+        sightings = self.snapshot.locator.locate([(anchor, None) for _, anchor in placed])
+        on_old_code = [
+            status
+            for (status, anchor), sighting in zip(placed, sightings, strict=True)
+            if sighting.anchor and sighting.anchor.flagged == anchor.flagged
+        ]
+        unplaced_tests = [
+            each
+            for each in statuses
+            if each.latest.seen is each.latest.held is None and self._runs_command(each)
+        ]
+        proved = evaluate(self.snapshot, [*on_old_code, *unplaced_tests], may_run)
+        return inherited | {each.id for each in proved if not _shows_absence(each.after)}
 
     def _runs_command(self, status: FindingStatus) -> bool:
         return self.snapshot.proof(status.record.proof).runs is not None
@@ -141,7 +166,11 @@ class Base:
         return self.may_affect(status)
 
     def _is_news(self, there: Update, here: FindingStatus) -> bool:
-        """A fix on the base that the branch undoes; or a test's relapse there, which `summary` cannot see."""
+        """Whether to record the base's result.
+
+        It is needed for a fix that the branch undoes, and for a test that fails again on the base, which
+        `summary` cannot find out by itself.
+        """
         # A condition that the branch brought in is absent from the base too, but was never fixed there.
         if not there.events or self.saw_birth_of(here):
             return False
@@ -151,39 +180,93 @@ class Base:
         return state is State.REAPPEARED and was is not state and self._runs_command(here)
 
     def compare(self, statuses: Iterable[FindingStatus], check: BaseCheck) -> BaseComparison:
-        today, on_base = self.snapshot.today, check.on_base
+        today = self.snapshot.today
         differing: dict[str, State | None] = {}
-        opened = []
+        new, stale, dismissed, unapproved = [], [], [], {}
         for status in statuses:
-            if (finding := status.record.id) in on_base:
-                there, state = on_base[finding], status.state(today)
-                if there is None or there.state(today) is not state:
-                    differing[finding] = there.state(today) if there else None
-                if state is State.OPEN and status.latest.anchor:
-                    opened.append(status)
-        old = self._on_old_code([each for each in opened if on_base[each.record.id] is None])
-        new = (each.record.id for each in opened if _is_absent(on_base[each.record.id]))
+            finding = status.record.id
+            if finding not in check.on_base:
+                continue
+            there, state = check.on_base[finding], status.state(today)
+            is_inherited = finding in check.inherited and state is not State.REAPPEARED
+            is_new = not is_inherited and self._is_absent(status, there)
+            if is_new and state in (State.OPEN, State.PENDING):
+                new.append(finding)
+            state_there = there.state(today) if there else None
+            if state_there is not state and not (is_inherited and state is State.OPEN):
+                differing[finding] = state_there
+            elif finding in new[-1:]:
+                differing[finding] = None
+            if has_stale_dismissal(status, today) and not (there and has_stale_dismissal(there, today)):
+                stale.append(finding)
+            is_dismissed_here = state is State.DISMISSED and self._dismissed_here(status, there)
+            if is_dismissed_here:
+                dismissed.append(finding)
+            is_resolved_here = state is State.RESOLVED and (
+                state_there is not state or self.saw_birth_of(status)
+            )
+            if (is_dismissed_here or is_resolved_here) and (reason := self._objection(status)):
+                unapproved[finding] = reason
+                self.branch.warn(f"{finding} breaks the dismissal policy of {self.ref}. {reason}")
         return BaseComparison(
             ref=self.ref,
             commit=self.commit,
             touched=tuple(sorted(self.touched)),
-            differing={finding: state for finding, state in differing.items() if finding not in old},
-            new=tuple(finding for finding in new if finding not in old),
+            differing=differing,
+            new=tuple(new),
+            stale=tuple(stale),
+            dismissed=tuple(dismissed),
+            unapproved=unapproved,
         )
 
-    def _on_old_code(self, statuses: list[FindingStatus]) -> set[str]:
-        """Those recorded on code that the branch only moved or renamed, or in a file not yet committed."""
-        anchors = {each.record.id: anchor for each in statuses if (anchor := each.latest.anchor)}
-        sightings = self.snapshot.locator.locate([(anchor, None) for anchor in anchors.values()])
-        return {
-            finding
-            for (finding, anchor), sighting in zip(anchors.items(), sightings, strict=True)
-            if sighting.anchor and sighting.anchor.flagged == anchor.flagged
-        }
+    def _is_absent(self, status: FindingStatus, there: FindingStatus | None) -> bool:
+        if there is None or self._is_recorded_only_here(there):
+            return True
+        if undismissed_state(status.history) is not State.OPEN:
+            return False
+        lacks_code = there.latest.anchor is None and status.latest.anchor is not None
+        return lacks_code or there.latest.state is State.RESOLVED
+
+    def _dismissed_here(self, status: FindingStatus, there: FindingStatus | None) -> bool:
+        dismissal = status.record.dismissal
+        if dismissal is None or not in_force(dismissal, self.snapshot.today):
+            return not self._is_silenced_on_base(status, there)
+        # A dismissal holds on every branch. It is this branch's if it hides something that the branch did.
+        hides_relapse = there and there.latest.state is State.RESOLVED is not status.latest.state
+        return self._commits.made_dismissal(dismissal) or self.saw_birth_of(status) or bool(hides_relapse)
+
+    def _is_silenced_on_base(self, status: FindingStatus, there: FindingStatus | None) -> bool:
+        from findings.syntax.suppressions import silenced
+
+        anchor, proof = status.latest.anchor, self.snapshot.proof(status.record.proof)
+        if there and not self._is_recorded_only_here(there):
+            return there.latest.silenced
+        if anchor is None or anchor.path not in self.touched:
+            return anchor is not None
+        [sighting] = self.snapshot.locator.locate([(anchor, None)])
+        old = sighting.anchor
+        if old is None or old.flagged != anchor.flagged:
+            return False
+        text = self.snapshot.locator.source(old.path) or ""
+        return silenced(text, old.start_line, old.end_line, proof.rule_id or "", proof.reported_by)
+
+    def _objection(self, status: FindingStatus) -> str | None:
+        """What the policy has against the way in which a dismissed or resolved finding was closed."""
+        record, policy = status.record, self.branch.config.dismissals
+        if not policy.covers(record):
+            return None
+        decided = last_decided(status.history)
+        if decided and decided.verdict is Verdict.GONE:
+            review = next((each for each in record.reviews if each.id == decided.review), None)
+            return objection(policy, record, review) if review else None
+        if record.dismissal and in_force(record.dismissal, self.snapshot.today):
+            return objection(policy, record, record.dismissal)
+        return "A comment silences it, but the policy asks for `findings dismiss`."
 
 
-def _is_absent(there: FindingStatus | None) -> bool:
-    return there is None or there.latest.anchor is None or there.latest.state is State.RESOLVED
+def _shows_absence(status: FindingStatus) -> bool:
+    """Whether the proof ran and did not find the problem. It may be too cautious to say `gone`."""
+    return status.latest.verdict is Verdict.GONE or status.latest.cause == Cause.WITHHELD
 
 
 def _config_at(ws: Workspace, commit: str, ref: str) -> Config:

@@ -126,4 +126,4 @@ def test_evidence_cannot_be_filed_under_another_commit_or_name(jobs):
 @pytest.mark.parametrize("content", [b"", b'{"version": 1, "comm', b"[]", b"\xff\xfe\x00"])
 def test_a_file_that_is_no_handover_is_named(shop, content):
     shop.write({"handover.json": content})
-    assert "is no hand-over" in shop.run("handover", "take", "handover.json", code=2).err
+    assert "is not a hand-over" in shop.run("handover", "take", "handover.json", code=2).err

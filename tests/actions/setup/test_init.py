@@ -5,12 +5,15 @@ import yaml
 
 from findings.config.config import Config
 from findings.config.loading import parse_config
-from findings.forges.registry import FORGES
 from tests.support.project import ROOT
 from tests.support.proving import require, use_runners
 
 SOURCE = "git+https://git.example.com/tools/findings.git@v1"
-GITHUB = list(FORGES["github"].set_up.templates)
+GITHUB = [
+    ".github/actions/findings/action.yml",
+    ".github/workflows/findings.yml",
+    ".github/workflows/findings-replies.yml",
+]
 
 
 def init(project, *options, code=0):
@@ -49,7 +52,7 @@ def test_a_job_that_may_write_never_checks_out_the_pull_request(shop):
     assert (
         gate["jobs"]["report"]["steps"][0]["with"]["ref"] == "${{ github.event.repository.default_branch }}"
     )
-    assert "ref" not in replies["jobs"]["replies"]["steps"][0]["with"]
+    assert replies["jobs"]["replies"]["steps"][0]["with"] == gate["jobs"]["report"]["steps"][0]["with"]
 
 
 def test_an_edited_workflow_is_kept_unless_forced(shop):

@@ -12,6 +12,7 @@ from findings.model.time import parse_moment
 from findings.model.vocabulary import ACTIVE, Reason, State, Verdict
 from findings.query.present import present
 from findings.query.select import Selection, Target, anywhere, as_selection, by_ids, select
+from findings.run.dismissal_policy import apply_policy
 from findings.run.locate import locate
 from findings.run.pipeline import evaluate
 from findings.workspace.workspace import Workspace
@@ -27,26 +28,32 @@ def dismiss(
     dry_run: bool = False,
     source: str | None = None,
 ) -> list[Finding]:
-    """Takes findings off the list, with a reason. `until` is the last day, as a date or a period."""
+    """Takes findings off the list, with a reason. `until` is the last day, as a date or a period.
+
+    Where the config asks for a second person, the first dismissal comes back as the finding's `proposal`.
+    """
     last_day = parse_moment(until, ws.now, future=True).date() if until else None
     if last_day and last_day < ws.now.date():
         ws.warn(f"{last_day} is over, so this dismissal has no effect.")
     statuses = _chosen(ws, as_selection(target))
     here = [each for each in statuses if not each.elsewhere]
     located = {finding.id: finding for finding in locate(ws.snapshot, here)}
-    events = [
-        Dismissed(
-            subject=each.record.id,
+    events = []
+    for status in statuses:
+        finding = located.get(status.record.id)
+        dismissal = Dismissed(
+            subject=status.record.id,
             source=source,
             reason=Reason.parse(reason),
             note=ws.keep_text(note),
             until=last_day.isoformat() if last_day else None,
-            anchor=finding.anchor if (finding := located.get(each.record.id)) else each.latest.anchor,
-            watched=finding.watched if finding else each.latest.watched,
+            anchor=finding.anchor if finding else status.latest.anchor,
+            watched=finding.watched if finding else status.latest.watched,
             by_agent=ws.by_agent,
+            commit=ws.checkout.head,
+            branch=ws.checkout.branch,
         )
-        for each in statuses
-    ]
+        events.append(apply_policy(ws, status.record, dismissal))
     changes = ws.changes(dry_run=dry_run)
     changes.add(events)
     # They are observed too, or a dismissal of code that changed since the last run would be stale at once.

@@ -2,9 +2,13 @@
 
 import re
 
+from msgspec.structs import replace
+
+from findings.forges.forge import PullRequest
+from findings.forges.registry import current_job
 from findings.model.errors import FindingsError
 from findings.model.events import Event
-from findings.repo import ci
+from findings.repo.ci import CiJob
 from findings.repo.git import Repo
 from findings.workspace.workspace import Workspace
 
@@ -16,9 +20,11 @@ def remote_url(repo: Repo) -> str:
 
 
 def number_of(given: int | None) -> int:
-    if number := given or ci.discussed_pull_request():
+    if number := given or current_job().discussed_pull_request:
         return number
-    raise FindingsError("The environment names no pull request.", "Give its number with --pr.")
+    raise FindingsError(
+        "Could not determine the pull request from the environment.", "Give its number with --pr."
+    )
 
 
 def obtain(repo: Repo, commit: str | None, ref: str | None = None) -> bool:
@@ -31,41 +37,38 @@ def obtain(repo: Repo, commit: str | None, ref: str | None = None) -> bool:
     return repo.commit(commit) is not None
 
 
+def require_head(repo: Repo, pull: PullRequest) -> None:
+    if not obtain(repo, pull.head, pull.head_ref):
+        raise FindingsError(
+            f"The code of pull request {pull.number} cannot be fetched.",
+            f"Run `git fetch origin {pull.head_ref}` to see why.",
+        )
+
+
 def as_in_job(ws: Workspace, revision: str | None, pull_request: int | None = None) -> Workspace:
     """The workspace for a commit as the CI job would see it. For None, it is for the work tree."""
+    job = current_job()
+    job = replace(job, pull_request=pull_request or job.pull_request)
     if revision is None:
-        return ws.at(ws.checkout_of(None, pull_request=pull_request))
+        return ws.at(ws.checkout_of(None, job=job))
     obtain(ws.repo, revision)
     commit = ws.repo.commit(revision)
     if commit is None:
         raise FindingsError(
-            f"The commit {revision} is neither in this clone nor to be had from origin.", "Check --commit."
+            f"The commit {revision} is not in this clone, and could not be fetched from origin.",
+            "Check --commit.",
         )
-    checkout = ws.checkout_of(
-        commit,
-        ci.branch(commit),
-        pull_request=pull_request or ci.pull_request(),
-        on_merge_commit=ci.builds_merge_commit(),
-    )
-    return ws.at(checkout)
+    return ws.at(ws.checkout_of(commit, job.branch_at(commit), job=job))
 
 
 def looking_at(
     ws: Workspace, commit: str | None, number: int | None, *, actor: str | None = None
 ) -> Workspace:
     """The workspace for a commit of that pull request. For None, it is for the work tree."""
-    return ws.at(ws.checkout_of(commit, pull_request=number), actor=actor)
+    job = CiJob(pull_request=number, default_branch=current_job().default_branch)
+    return ws.at(ws.checkout_of(commit, job=job), actor=actor)
 
 
 def by_source(ws: Workspace, *kinds: str) -> dict[str, Event]:
-    """The events that something outside caused. Retracted ones count, or `undo` would not last."""
+    """The events that a comment or a thread caused. Retracted ones count, so that `undo` lasts."""
     return {event.source: event for event in ws.store.log.of_kinds(*kinds) if event.source}
-
-
-def reply_source(number: int, comment: int, position: int) -> str:
-    """Names one command in one comment."""
-    return f"reply:{number}/{comment}/{position}"
-
-
-def is_reply_to(number: int | None, source: str | None) -> bool:
-    return source is not None and source.startswith(f"reply:{number}/")

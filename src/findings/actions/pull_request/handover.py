@@ -1,8 +1,8 @@
 """`handover`: carries evidence from a job that ran a pull request's code to one that may write.
 
-That code could have written the file. So nothing in it is a decision, and its events are not taken as
-they are: each is filed anew, by the receiver, under the receiver's commit and pull request. What the
-receiver can find out without running that code, such as whether a rule matches, it finds out by itself.
+That code could have written the file, so the file may hold no decision. The receiver records each event
+anew, under its own commit and pull request. It finds out by itself whatever it can without running that
+code, such as whether a rule matches.
 """
 
 import os
@@ -87,20 +87,33 @@ def take_handover(ws: Workspace, file: str | os.PathLike[str], *, commit: str | 
     if parcel.commit != _head(ws):
         raise FindingsError(
             f"{file} is about the commit {parcel.commit[:12]}, not about {_head(ws)[:12]}.",
-            "Give --commit the one that the first job ran on.",
+            "Give --commit the commit that the first job ran on.",
         )
+    return _take(ws, parcel, str(file), prefix="") + _observe(ws)
+
+
+def take_one_finding(ws: Workspace, content: bytes, prefix: str) -> bool:
+    """Takes only the events of the finding whose id starts with `prefix`, and says whether there were any."""
+    name = "The gate job's hand-over"
+    return _take(ws, _decode(content, name), name, prefix) > 0
+
+
+def _take(ws: Workspace, parcel: _Parcel, name: str, prefix: str) -> int:
     try:
         events = sorted(map(_admitted, dict.fromkeys(parcel.events)), key=by_clock)
         provisional = [each for each in map(_admitted, parcel.provisional) if isinstance(each, Observed)]
+        if prefix:
+            events, provisional = [each for each in events if each.subject.startswith(prefix)], []
+            if len({each.subject for each in events}) != 1:
+                return 0
         for body in map(str.encode, parcel.bodies):
             check_line(body)
             ws.store.bodies.pending[ref_of(body)] = body
         with ws.store.database.writing():
             receiver = _Receiver(ws, {each.subject for each in (*events, *provisional)})
-            taken = receiver.take(events, provisional)
+            return receiver.take(events, provisional)
     except FlawError as flaw:
-        raise FindingsError(f"{file} was refused: something in it {flaw}.", "Nothing was taken.") from None
-    return taken + _observe(ws)
+        raise FindingsError(f"{name} was refused: something in it {flaw}.", "Nothing was taken.") from None
 
 
 def _observe(ws: Workspace) -> int:
@@ -123,12 +136,16 @@ def _head(ws: Workspace) -> str:
 def _read(file: Path) -> _Parcel:
     if file.stat().st_size > _MAX_BYTES:
         raise FindingsError(f"{file} is larger than a hand-over can be.", _AGAIN)
+    return _decode(file.read_bytes(), str(file))
+
+
+def _decode(content: bytes, name: str) -> _Parcel:
     try:
-        parcel = msgspec.json.decode(decode(file.read_bytes()), type=_Parcel)
+        parcel = msgspec.json.decode(decode(content), type=_Parcel)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise FindingsError(f"{file} is no hand-over: {error}.", _AGAIN) from None
+        raise FindingsError(f"{name} is not a hand-over: {error}.", _AGAIN) from None
     if parcel.version != FORMAT:
-        raise FindingsError(f"{file} was written by another release.", "Install the same one in both jobs.")
+        raise FindingsError(f"{name} was written by another release.", "Install the same one in both jobs.")
     return parcel
 
 
@@ -148,13 +165,13 @@ class _Receiver:
         log = ws.store.log
         known = log.about(subjects)
         self._ids = {each.id: each.id for each in known}
-        """Ours for each event that is here already, by the sender's."""
+        """Maps the sender's id of each event that the log already has to our id for it."""
         self._ids |= {each.source.removeprefix("handover:"): each.id for each in known if each.source}
         self._subjects = {each.subject for each in known if isinstance(each, Recorded)}
         merged = log.merges().into
         records = ws.snapshot.findings.records({merged.get(each, each) for each in subjects})
         self._records = {each: records.get(merged.get(each, each)) for each in subjects}
-        """As they were before the hand-over."""
+        """The records as they were before the hand-over."""
 
     def take(self, events: Sequence[Evidence], provisional: Sequence[Observed]) -> int:
         changes = self._ws.changes()

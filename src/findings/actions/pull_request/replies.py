@@ -1,25 +1,22 @@
-"""`replies`: applies the `/findings` commands in a pull request's comments, each once, and answers them."""
+"""`replies`: applies each `/findings` command in a pull request's comments once, and answers it."""
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from msgspec import Struct
 
 from findings.actions.decide.dismiss import dismiss, reopen
 from findings.actions.decide.review import address, review
-from findings.actions.pull_request.checkout import (
-    by_source,
-    looking_at,
-    number_of,
-    obtain,
-    remote_url,
-    reply_source,
-)
+from findings.actions.pull_request.checkout import by_source, looking_at, number_of, remote_url, require_head
+from findings.actions.pull_request.fork_findings import fetch_if_unknown
 from findings.actions.pull_request.post import post_to
-from findings.actions.pull_request.summary import summarize
-from findings.forges import posting, registry
-from findings.forges.forge import Comment, Forge, PullRequest
+from findings.actions.pull_request.summary import assess
+from findings.actions.pull_request.thread_links import LinkedThread, address_resolved, link_threads
+from findings.actions.pull_request.threads import report_states
+from findings.forges import markers, posting, registry
+from findings.forges.api import ForgeError
+from findings.forges.forge import Comment, Forge, PullRequest, Thread
 from findings.forges.reply import Reply, command_lines, parse
 from findings.formats.write.markdown import literal, prose
 from findings.model.errors import FindingsError
@@ -28,11 +25,12 @@ from findings.model.finding import Finding
 from findings.model.vocabulary import ACTIVE, State
 from findings.query.present import present
 from findings.query.select import anywhere, last_path
+from findings.run.branch_commits import reply_prefix
 from findings.workspace.workspace import Workspace
 
-_DECISIONS = ("dismissed", "reopened", "reviewed", "addressed")
+_DECISIONS = ("dismissed", "reopened", "reviewed", "addressed", "proposed")
 _MAX_COMMANDS = 50
-"""Of one comment, so that the answer fits in one."""
+"""The limit for one comment, so that the answer fits in one comment too."""
 
 
 class Answer(Struct, frozen=True, kw_only=True):
@@ -46,49 +44,67 @@ class Answer(Struct, frozen=True, kw_only=True):
     finding: str | None = None
 
 
-def apply_replies(ws: Workspace, *, pull_request: int | None = None, sync: bool = False) -> list[Answer]:
-    """Applies and answers the commands that have no answer yet, and updates a summary that was posted.
+class _Request(Struct, frozen=True):
+    """A comment with commands that we have not answered."""
 
-    They are about the pull request's latest commit, whatever is checked out. With `sync`, the decisions
-    are shared before they are answered, so that a job which dies loses none.
+    comment: Comment
+    thread: Thread | None
+    finding: str | None
+    """The finding that a command without an id is about."""
+
+
+def apply_replies(ws: Workspace, *, pull_request: int | None = None, sync: bool = False) -> list[Answer]:
+    """Applies and answers the commands that have no answer yet, and updates the summary and the threads.
+
+    The commands are about the pull request's latest commit, whatever is checked out. With `sync`, the
+    decisions are shared before they are answered, so that a job which dies loses none.
     """
     number = number_of(pull_request)
-    kind, site = registry.require(remote_url(ws.repo))
-    with kind.connect(site, ws.warn) as forge:
-        comments = forge.comments(number)
-        waiting = [
-            each
-            for each in comments
-            if command_lines(each.body)
-            and not posting.own_comment(forge, comments, posting.answer_marker(each))
-        ]
-        if not waiting:
+    with registry.connect(remote_url(ws.repo), ws.warn) as forge:
+        comments, threads = forge.comments(number), forge.threads(number)
+        has_commands = any(_unanswered(forge, comments, threads, []))
+        if not has_commands and not any(thread.resolved for thread in threads):
             return []
         pull = forge.pull_request(number)
-        if not obtain(ws.repo, pull.head, pull.head_ref):
-            raise FindingsError(
-                f"The code of pull request {number} cannot be fetched.",
-                f"Run `git fetch origin {pull.head_ref}` to see why.",
-            )
-        share = _sharing(ws) if sync else lambda: None
-        share()
-        answers = {comment: _handle(ws, forge, pull, comment) for comment in waiting}
-        share()
-        for comment, given in answers.items():
-            posting.post(forge, number, posting.answer_marker(comment), _markdown(comment, given))
-        flat = [answer for given in answers.values() for answer in given]
-        if any(each.applied for each in flat) and posting.own_comment(forge, comments, posting.SUMMARY):
-            _refresh_summary(ws, forge, pull)
-        return flat
+        require_head(ws.repo, pull)
+        _share(ws, sync)
+        links = [link for link in link_threads(ws, forge, threads) if link.is_managed(ws)]
+        addressed = address_resolved(looking_at(ws, pull.head, number), forge, number, links)
+        requests = list(_unanswered(forge, comments, threads, links))
+        answers = [_handle(ws, forge, pull, request) for request in requests]
+        _share(ws, sync)
+
+        every_answer = [answer for given in answers for answer in given]
+        decided = {answer.finding for answer in every_answer if answer.applied}
+        for request, given in zip(requests, answers, strict=True):
+            _post_answer(forge, number, request, _markdown(request.comment, given))
+        if (decided or addressed) and posting.own_comments(forge, comments, markers.SUMMARY):
+            _refresh(ws, forge, pull, decided)
+        return every_answer
 
 
-def _sharing(ws: Workspace) -> Callable[[], object]:
-    from findings.actions.share.sync import sync
+def _share(ws: Workspace, wanted: bool) -> None:
+    if wanted:
+        from findings.actions.share.sync import sync
 
-    return lambda: sync(ws)
+        sync(ws)
 
 
-def _handle(ws: Workspace, forge: Forge, pull: PullRequest, comment: Comment) -> list[Answer]:
+def _unanswered(
+    forge: Forge, conversation: list[Comment], threads: list[Thread], links: list[LinkedThread]
+) -> Iterator[_Request]:
+    places: dict[Comment, Thread | None] = dict.fromkeys(conversation)
+    places |= {comment: thread for thread in threads for comment in thread.comments}
+    for comment in sorted(places, key=lambda each: each.created_at):
+        if command_lines(comment.body) and not posting.own_comments(forge, places, markers.answer(comment)):
+            # Some forges show two threads on one line as one, and a reply there is ambiguous.
+            findings = {link.finding for link in links if comment in link.thread.comments}
+            yield _Request(comment, places[comment], findings.pop() if len(findings) == 1 else None)
+
+
+def _handle(ws: Workspace, forge: Forge, pull: PullRequest, request: _Request) -> list[Answer]:
+    comment = request.comment
+
     def answer(line: str, text: str, finding: str | None = None) -> Answer:
         applied = finding is not None
         return Answer(
@@ -109,25 +125,29 @@ def _handle(ws: Workspace, forge: Forge, pull: PullRequest, comment: Comment) ->
     answers = []
     there = looking_at(ws, pull.head, pull.number, actor=comment.author)
     for position, line in enumerate(lines, 1):
-        source = reply_source(pull.number, comment.id, position)
+        source = f"{reply_prefix(pull.number)}{comment.key}/{position}"
         try:
-            finding = _apply(there, parse(line), comment, source, done.get(source))
+            reply = parse(line, request.finding)
+            fetch_if_unknown(looking_at(ws, pull.head, pull.number), forge, pull, reply.finding)
+            finding = _apply(there, reply, comment, source, done.get(source))
         except FindingsError as error:
-            if _is_about_the_store(error):
+            # An answer would use the command up, although the next run may succeed.
+            if isinstance(error, ForgeError) or isinstance(error.__cause__, sqlite3.Error):
                 raise
             answers.append(answer(line, str(error)))
         else:
-            answers.append(answer(line, f"{finding.id} is now {finding.state}. {finding.why}", finding.id))
+            answers.append(answer(line, _outcome(finding, comment), finding.id))
     return answers
 
 
-def _is_about_the_store(error: FindingsError) -> bool:
-    """Such a failure passes, and an answer would use the command up."""
-    return isinstance(error.__cause__, sqlite3.Error)
+def _outcome(finding: Finding, comment: Comment) -> str:
+    if finding.proposal and finding.proposal.by == comment.author:
+        return f"{finding.id} stays {finding.state} until another person gives the same command."
+    return f"{finding.id} is now {finding.state}. {finding.why}"
 
 
 def _apply(ws: Workspace, reply: Reply, comment: Comment, source: str, earlier: Event | None) -> Finding:
-    """`earlier` is its event, if a run has applied it and failed before it could answer."""
+    """`earlier` is the command's event, if a run has applied it and then failed before it could answer."""
     [status] = anywhere(ws, [earlier.subject if earlier else reply.finding])
     finding, state = status.record.id, status.state(ws.snapshot.today)
     if earlier:
@@ -148,16 +168,17 @@ def _apply(ws: Workspace, reply: Reply, comment: Comment, source: str, earlier: 
 
 
 def _require_seen(ws: Workspace, path: str | None, comment: Comment) -> None:
-    """A verdict is about the code that its author saw, and a reply may wait until the next push."""
+    """A verdict is about the code that its author saw, but a reply may wait until the next push."""
     try:
         written = datetime.fromisoformat(comment.created_at).timestamp()
     except ValueError:
         return
     paths = [path] if path else []
-    changed = ws.repo.ask("log", "-1", "--format=%ct", str(ws.snapshot.checkout.head), "--", *paths)
+    changed = ws.repo.ask("log", "-1", "--format=%ct", str(ws.checkout.head), "--", *paths)
     if changed and int(changed) > written:
         raise FindingsError(
-            "Its code has changed since this reply was written.", "Look at it again, and repeat the reply."
+            "The finding's code has changed since this reply was written.",
+            "Look at the code again, and repeat the reply.",
         )
 
 
@@ -173,13 +194,21 @@ def _markdown(comment: Comment, answers: Sequence[Answer]) -> str:
     return "\n".join(lines)
 
 
-def _refresh_summary(ws: Workspace, forge: Forge, pull: PullRequest) -> None:
-    there = looking_at(ws, pull.head, pull.number)
+def _post_answer(forge: Forge, number: int, request: _Request, text: str) -> None:
+    marker = markers.answer(request.comment)
+    if request.thread:
+        posting.reply(forge, number, request.thread, marker, text)
+    else:
+        posting.post(forge, number, marker, text)
+
+
+def _refresh(ws: Workspace, forge: Forge, pull: PullRequest, decided: set[str | None]) -> None:
+    """Updates the summary, and the threads of the findings that the replies decided on."""
     try:
-        summary = summarize(
-            there, base=f"origin/{pull.base_branch}", pull_request=pull.number, commit=pull.head
-        )
+        assessment = assess(ws, base=f"origin/{pull.base_branch}", pull_request=pull.number, commit=pull.head)
     except FindingsError as error:
         ws.warn(f"The summary was not updated. {error}")
-    else:
-        post_to(forge, there, summary, pull.number)
+        return
+    post_to(forge, assessment, pull.number)
+    links = link_threads(ws, forge, forge.threads(pull.number))
+    report_states(forge, assessment, pull, [link for link in links if link.finding in decided])

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from findings.actions.pull_request.checkout import as_in_job, is_reply_to
+from findings.actions.pull_request.checkout import as_in_job
 from findings.formats.write.summary import Summary
 from findings.model.cause import Cause
 from findings.model.finding import Finding, is_quiet
@@ -13,11 +14,10 @@ from findings.model.status import FindingStatus
 from findings.model.vocabulary import ACTIVE, Severity, State, Verdict
 from findings.query.present import present
 from findings.query.select import last_path
-from findings.repo import ci
-from findings.run.base_branch import Base, BaseComparison, failing
+from findings.run.base_branch import Base, BaseComparison
+from findings.run.branch_commits import is_reply_in
 from findings.run.gate import Gate
 from findings.run.pipeline import evaluate
-from findings.workspace.snapshot import Snapshot
 from findings.workspace.workspace import Workspace
 
 _NOT_RUN = (Cause.NOT_TRUSTED, Cause.CANNOT_START, Cause.TIMEOUT)
@@ -28,6 +28,15 @@ _SECTIONS = {
     State.RESOLVED: "resolved",
     State.DISMISSED: "dismissed",
 }
+
+
+class Assessment(Struct, frozen=True):
+    ws: Workspace
+    """For the summarized commit, with the base's config."""
+    summary: Summary
+    findings: dict[str, Finding]
+    """Every finding of that commit, whether or not the summary lists it."""
+    comparison: BaseComparison | None
 
 
 def summarize(
@@ -42,8 +51,22 @@ def summarize(
     """Sorts the findings by what they mean for this branch, and writes nothing.
 
     Test proofs count as their last run left them. In a pull request's job the base defaults to its
-    target branch. With `commit`, that is read instead of the work tree.
+    target branch. With `commit`, that commit is read instead of the work tree.
     """
+    return assess(
+        ws, base=base, pull_request=pull_request, fail_on=fail_on, min_severity=min_severity, commit=commit
+    ).summary
+
+
+def assess(
+    ws: Workspace,
+    *,
+    base: str | None,
+    pull_request: int | None,
+    commit: str | None,
+    fail_on: str | Sequence[str] | None = None,
+    min_severity: Severity | None = None,
+) -> Assessment:
     ws = as_in_job(ws, commit, pull_request)
     against = Base(ws, base) if base is not None else _target_branch(ws)
     ws = against.branch if against else ws
@@ -54,24 +77,27 @@ def summarize(
     statuses = {update.id: update.after for update in (check.updates if check else updates)}
     comparison = against.compare(statuses.values(), check) if against and check else None
     findings = present(ws.snapshot, statuses.values())
-    failed = failing(gate, ((statuses[each.id].record, each.state) for each in findings), comparison)
-    blocking = [each.id for each in findings if each.id in failed]
+    failing = gate.failing(ws.snapshot, statuses.values(), comparison)
 
-    sorter = _Sorter(ws.snapshot, against, comparison, blocking)
+    sorter = _Sorter(ws, against, comparison, failing)
     sections = defaultdict(list)
     for finding in findings:
         sections[sorter.section(finding, statuses[finding.id])].append(finding)
-    names = ("reappeared", "new", "waiting", "open", "resolved", "dismissed", "elsewhere", "baseline")
-    return Summary(
+    summary = Summary(
         base=against.ref if against else None,
-        failing=blocking,
+        failing=[each.id for each in findings if each.id in failing],
         unchecked=_unchecked(ws, findings, statuses),
-        **{name: sections[name] for name in names},
+        dismissed_here=[
+            each.id for each in sections["dismissed"] if sorter.dismissed_here(statuses[each.id])
+        ],
+        unapproved=comparison.unapproved if comparison else {},
+        **{name: sections[name] for name in (*_SECTIONS.values(), "new", "elsewhere", "baseline")},
     )
+    return Assessment(ws, summary, {each.id: each for each in findings}, comparison)
 
 
 def _target_branch(ws: Workspace) -> Base | None:
-    name = ci.base_branch()
+    name = ws.checkout.job.base_branch
     if name and ws.repo.commit(f"refs/remotes/origin/{name}"):
         return Base(ws, f"origin/{name}")
     if name:
@@ -81,28 +107,36 @@ def _target_branch(ws: Workspace) -> Base | None:
 
 class _Sorter:
     def __init__(
-        self, snapshot: Snapshot, base: Base | None, comparison: BaseComparison | None, blocking: list[str]
+        self, ws: Workspace, base: Base | None, comparison: BaseComparison | None, failing: set[str]
     ) -> None:
-        self._number = snapshot.checkout.pull_request
+        self._number = ws.checkout.pull_request
         self._base = base
         self._differing = comparison.differing if comparison else {}
         self._new = set(comparison.new if comparison else ())
-        self._blocking = set(blocking)
+        self._dismissed = set(comparison.dismissed if comparison else ())
+        self._failing = failing
 
     def section(self, finding: Finding, status: FindingStatus) -> str | None:
-        if is_quiet(finding) and finding.id not in self._blocking:
+        must_be_listed = finding.id in self._failing or (finding.dismissal and self.dismissed_here(status))
+        if not must_be_listed and is_quiet(finding):
             return "baseline"
-        if not self._concerns_branch(finding, status):
+        if not must_be_listed and not self._concerns_branch(finding, status):
             return "elsewhere" if finding.state in ACTIVE else None
-        if finding.id in self._new:
+        if finding.state is State.OPEN and finding.id in self._new:
             return "new"
-        return "waiting" if finding.proposal and finding.state is State.OPEN else _SECTIONS[finding.state]
+        if finding.state is State.OPEN and finding.proposal:
+            return "waiting"
+        return _SECTIONS[finding.state]
+
+    def dismissed_here(self, status: FindingStatus) -> bool:
+        dismissal = status.record.dismissal
+        return status.record.id in self._dismissed or bool(dismissal and is_reply_in(self._number, dismissal))
 
     def _concerns_branch(self, finding: Finding, status: FindingStatus) -> bool:
         base = self._base
         if base is None or finding.id in self._differing or base.saw_birth_of(status):
             return True
-        if any(is_reply_to(self._number, event.source) for event in status.record.events):
+        if any(is_reply_in(self._number, event) for event in status.record.events):
             return True
         return finding.state is not State.RESOLVED and last_path(status) in base.touched
 
@@ -110,11 +144,8 @@ class _Sorter:
 def _unchecked(ws: Workspace, findings: list[Finding], statuses: dict[str, FindingStatus]) -> list[Finding]:
     def reason(finding: Finding) -> str | None:
         latest, proof = statuses[finding.id].latest, finding.proof
-        if (
-            not proof.is_supported
-            or finding.unguarded
-            or (latest.verdict is Verdict.UNKNOWN and latest.cause in _NOT_RUN)
-        ):
+        did_not_run = latest.verdict is Verdict.UNKNOWN and latest.cause in _NOT_RUN
+        if did_not_run or finding.unguarded or not proof.is_supported:
             return finding.why
         if proof.runs is None or latest.review:
             return None

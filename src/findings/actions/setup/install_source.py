@@ -1,7 +1,14 @@
-"""Where a CI job gets this tool. It is on no registry, and whatever has its name there is somebody else's."""
+"""Where a CI job gets this tool. It is on no registry, and a package of that name there is not ours."""
 
+import base64
+import hashlib
+import io
 import re
+import zipfile
+from collections.abc import Iterator
 from importlib.metadata import distribution
+from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -12,10 +19,11 @@ from msgspec import Struct
 from findings.model.errors import FindingsError
 from findings.repo.git import Repo
 from findings.repo.remote import without_credentials
+from findings.rules.pack import pack_folder
 from findings.workspace.workspace import Workspace
 
 _PLAIN = re.compile(r"[\w./:@+%#=&~?-]+", re.ASCII).fullmatch
-"""Nothing that a workflow or a shell would expand."""
+"""Matches text that has nothing which a workflow or a shell would expand."""
 _URL = re.compile(r"(?:git\+)?https?://[^/@]+/.+|git\+ssh://(?:\w+@)?[^/@]+/.+").fullmatch
 _SCP_LIKE = re.compile(r"^\w+@([\w.-]+):/?")
 _HINT = "Give a URL such as git+https://HOST/OWNER/REPO@COMMIT, or a wheel or a folder in this repository."
@@ -48,7 +56,41 @@ def named_source(ws: Workspace, typed: str) -> str:
     path = f"./{ws.path(typed)}"
     if not _PLAIN(path):
         raise FindingsError(f"--source {typed!r} has characters that a workflow would misread.", "Rename it.")
+    if not ws.repo.ask("ls-files", "--cached", "--others", "--exclude-standard", "--", path):
+        raise FindingsError(
+            f"git ignores {path}, so a job would not have it.", f"Run `git add --force {path}` first."
+        )
     return path
+
+
+def own_wheel() -> tuple[str, bytes]:
+    """The name and content of a wheel of this very copy, made from its installed files."""
+    installed = distribution("review-findings")
+    stem = f"review_findings-{installed.version}"
+    contents = dict(_files(files("findings"), "findings")) | dict(_files(pack_folder(), "findings/rule_pack"))
+    for name in ("METADATA", "WHEEL", "entry_points.txt"):
+        contents[f"{stem}.dist-info/{name}"] = (installed.read_text(name) or "").encode()
+    record = f"{stem}.dist-info/RECORD"
+    rows = [f"{name},sha256={_hash(content)},{len(content)}\n" for name, content in contents.items()]
+    contents[record] = "".join([*rows, f"{record},,\n"]).encode()
+    wheel = io.BytesIO()
+    with zipfile.ZipFile(wheel, "w") as archive:
+        for name, content in contents.items():
+            # An entry without a date gives the same wheel every time.
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return f"{stem}-py3-none-any.whl", wheel.getvalue()
+
+
+def _files(folder: Traversable, prefix: str) -> Iterator[tuple[str, bytes]]:
+    for entry in sorted(folder.iterdir(), key=lambda each: each.name):
+        if entry.is_file():
+            yield f"{prefix}/{entry.name}", entry.read_bytes()
+        elif entry.name != "__pycache__":
+            yield from _files(entry, f"{prefix}/{entry.name}")
+
+
+def _hash(content: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
 
 
 def own_source() -> str | None:
@@ -70,7 +112,7 @@ def own_source() -> str | None:
 
 
 def _upstream(folder: Path, revision: str) -> str:
-    """For a copy from a clone: that clone's origin, if it has the commit."""
+    """For a copy that was installed from a clone: the clone's origin, if the origin has the commit."""
     try:
         repo = Repo(folder)
     except FindingsError:
@@ -82,6 +124,6 @@ def _upstream(folder: Path, revision: str) -> str:
 
 
 def _pinned(url: str, commit: str) -> str:
-    """Over HTTPS, since a job has no SSH key."""
+    """The address of that commit for pip. It uses HTTPS, since a job has no SSH key."""
     web = re.sub(r"^ssh://([^/:]+)(?::\d+)?", r"https://\1", without_credentials(url))
     return "git+" + _SCP_LIKE.sub(r"https://\1/", web) + f"@{commit}"

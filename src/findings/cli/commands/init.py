@@ -6,6 +6,7 @@ from msgspec.structs import asdict
 
 from findings.cli.invocation import Invocation, command
 from findings.cli.terminal import styled
+from findings.forges.registry import FORGES
 
 if TYPE_CHECKING:
     from findings.actions.setup.init import Initialized
@@ -17,7 +18,10 @@ app = typer.Typer()
 def init_command(
     cli: Invocation,
     ci: Annotated[
-        str | None, typer.Option("--ci", metavar="FORGE", help="Also set up CI for github or gitlab.")
+        str | None,
+        typer.Option(
+            "--ci", metavar="FORGE", help=f"Also set up CI for one of: {', '.join(sorted(FORGES))}."
+        ),
     ] = None,
     source: Annotated[
         str | None,

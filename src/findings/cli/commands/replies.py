@@ -23,8 +23,9 @@ def replies_command(
 ) -> None:
     """Apply and answer the `/findings` commands in a pull request's comments, each once.
 
-    They are `dismiss ID REASON note`, `fixed ID`, `review ID holds|gone` and `reopen ID`, and count only
-    from those who may write to the repository. The pull request's code is read, and never run.
+    The commands are `dismiss ID REASON note`, `fixed ID`, `review ID holds|gone` and `reopen ID`. In a
+    finding's thread they need no ID. They count only from those who may write to the repository. The pull
+    request's code is read, and never run.
     """
     from findings.actions.pull_request.replies import apply_replies
 

@@ -4,6 +4,8 @@ name: Findings replies
 on:
   issue_comment:
     types: [created]
+  pull_request_review_comment:
+    types: [created]
 
 permissions: {}
 
@@ -12,21 +14,24 @@ env:
   FINDINGS_SOURCE: ${{ vars.FINDINGS_SOURCE }}
 
 jobs:
-  # It checks out the default branch, and only reads the pull request. The command asks who may write.
+  # This job checks out the default branch, and only reads the pull request. The command checks who may write.
+  # For a comment in a thread of a fork's pull request, GitHub gives no write token.
   replies:
     if: >-
-      github.event.issue.pull_request && github.event.comment.user.type != 'Bot'
-      && contains(github.event.comment.body, '/findings')
+      (github.event.issue.pull_request || github.event.pull_request.head.repo.full_name == github.repository)
+      && github.event.comment.user.type != 'Bot' && contains(github.event.comment.body, '/findings')
     runs-on: ubuntu-latest
     timeout-minutes: 15
     # A run handles every reply that waits, so none is lost when GitHub drops a queued run.
-    concurrency: findings-replies-${{ github.event.issue.number }}
+    concurrency: findings-replies-${{ github.event.issue.number || github.event.pull_request.number }}
     permissions:
-      contents: write # To push refs/findings/log.
+      actions: read # To get the findings of a fork, which only its gate job has.
+      contents: write # To push refs/findings/log, and to resolve threads.
       pull-requests: write # To answer.
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
+          ref: ${{ github.event.repository.default_branch }}
           fetch-depth: 0
           persist-credentials: false
       - uses: ./.github/actions/findings

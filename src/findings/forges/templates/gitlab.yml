@@ -1,22 +1,49 @@
 # Written by `findings init --ci gitlab`.
 #
-# It needs the CI/CD variable GITLAB_TOKEN: a project access token with the role Developer and the scopes `api`
-# and `write_repository`. Make it masked and not protected, and limit it to the environment `findings`.
+# These jobs need the CI/CD variable GITLAB_TOKEN: an access token with the role Developer and the scopes `api`
+# and `write_repository`. Use a project access token. The Free tier of GitLab.com has none, so there use the
+# personal access token of an account that exists only for this. Make the variable masked and not protected,
+# and limit it to the environment `findings`.
+#
+# The jobs join the kind of pipeline that the project already has. A merge request pipeline with only these jobs
+# would hide the project's own tests from "Pipelines must succeed".
 
 .findings:
   image: python:3.12
-  stage: test
+  stage: %STAGE%
   inherit:
     default: [tags]
   variables:
     # Where pip gets findings, as a URL or as a path in this repository.
     FINDINGS_SOURCE: %SOURCE%
+    # The path of the project that holds the findings, for the branch pipelines of its forks.
+    FINDINGS_PROJECT: %PROJECT%%RULES%
+
+# Sets $upstream to the project that is merged into, and $base to the target branch, if there is one.
+# A branch pipeline is not told the target branch, and compares with the default branch.
+.findings-context:
+  script:
+    - &context |
+      if [ -n "${CI_COMMIT_TAG:-}" ]; then
+        exit 0
+      fi
+      upstream=${FINDINGS_PROJECT:+$CI_SERVER_URL/$FINDINGS_PROJECT}
+      upstream=${CI_MERGE_REQUEST_PROJECT_URL:-${upstream:-$CI_PROJECT_URL}}
+      base=${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-$CI_DEFAULT_BRANCH}
+      if [ "${CI_COMMIT_BRANCH:-}" = "$CI_DEFAULT_BRANCH" ]; then
+        base=
+      fi
+      # git asks the environment for the token, so the token is never on disk.
+      helper="!f() { echo username=gitlab-ci-token; echo \"password=\${GITLAB_TOKEN:-\$CI_JOB_TOKEN}\"; }; f"
+      settings=("credential.helper=" "credential.$CI_SERVER_URL.helper=$helper")
+      if [ -n "${CI_SERVER_TLS_CA_FILE:-}" ]; then
+        settings+=("http.$CI_SERVER_URL.sslCAInfo=$CI_SERVER_TLS_CA_FILE")
+      fi
 
 # Only the one command goes on PATH, so that tests keep the project's own Python.
 .findings-install:
   script:
     - &install |
-      : "${FINDINGS_SOURCE:?Set the CI/CD variable FINDINGS_SOURCE to where pip gets findings.}"
       tool=$(mktemp -d)
       python3 -I -m venv "$tool/venv"
       "$tool/venv/bin/pip" install --quiet --disable-pip-version-check -- "$FINDINGS_SOURCE"
@@ -31,13 +58,24 @@
     action: prepare
   variables:
     GIT_STRATEGY: none
+  resource_group: findings-$CI_COMMIT_REF_SLUG
   before_script:
-    # git asks the environment for the token, so it is never on disk.
+    - *context
     - |
+      if [ -z "${GITLAB_TOKEN:-}" ]; then
+        echo "Without GITLAB_TOKEN, as in a fork's pipeline, nothing is shared or posted."
+        exit 0
+      fi
+      if [ "${CI_MERGE_REQUEST_EVENT_TYPE:-}" = merge_train ]; then
+        exit 0
+      fi
       cd "$(mktemp -d)"
-      git clone --quiet --branch "$CI_DEFAULT_BRANCH" --config credential.helper= --config \
-        "credential.$CI_SERVER_URL.helper=!f() { echo username=gitlab-ci-token; echo \"password=\${GITLAB_TOKEN:-\$CI_JOB_TOKEN}\"; }; f" \
-        "$CI_PROJECT_URL.git" .
+      git clone --quiet --branch "$CI_DEFAULT_BRANCH" "${settings[@]/#/--config=}" "$upstream.git" .
+      if [ ! -f .gitlab/findings.yml ]; then
+        echo "Nothing is shared or posted until these jobs are on the default branch."
+        exit 0
+      fi
+      merge_request=${base:+${CI_MERGE_REQUEST_IID:-${CI_OPEN_MERGE_REQUESTS:-}}}
     - *install
     - findings sync --pull-only
 
@@ -46,44 +84,44 @@ findings-replies:
   extends: .findings-writer
   needs: []
   allow_failure: true
-  resource_group: findings-$CI_MERGE_REQUEST_IID
-  rules:
-    - if: $CI_MERGE_REQUEST_IID && $CI_MERGE_REQUEST_EVENT_TYPE != "merge_train"
   script:
     - |
-      if [ -n "${GITLAB_TOKEN:-}" ]; then
+      if [ -n "$merge_request" ]; then
         findings replies --sync
       fi
 
-# It runs the merge request's code, so it must never get the token.
+# This job runs the merge request's code, so it must never get the token.
 findings-gate:
   extends: .findings
-  needs:
-    - job: findings-replies
-      optional: true
-  rules:
-    - if: $CI_MERGE_REQUEST_IID
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  needs: [findings-replies]
   variables:
     GIT_STRATEGY: clone
     GIT_DEPTH: "0"
   before_script:
+    - *context
     - |
       if [ -n "${GITLAB_TOKEN:-}" ]; then
         echo "This job must not see GITLAB_TOKEN. Limit that variable to the environment 'findings'."
         exit 2
       fi
+      # A fork has neither the findings nor the current target branch.
+      git remote set-url origin "$upstream.git"
+      for setting in "${settings[@]}"; do
+        git config --add "${setting%%=*}" "${setting#*=}"
+      done
     - *install
     - findings sync --pull-only
-    # Here, install what your test proofs need, and bring findings in with `findings scan` or `findings import`.
+    # Here, install what your test proofs and scanners need, and bring other reports in with `findings import`.
   script:
     - |
       status=0
       report=$(mktemp)
-      if base=${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-} && [ -n "$base" ]; then
+      if [ -n "$base" ]; then
         git fetch --quiet origin "+refs/heads/$base:refs/remotes/origin/$base"
+        findings scan --base "origin/$base"
         findings revalidate --base "origin/$base" --format gitlab > "$report" || status=$?
       else
+        findings scan
         findings revalidate --fail-on none --format gitlab > "$report" || status=$?
       fi
       findings handover write findings-handover.json
@@ -99,20 +137,12 @@ findings-gate:
 findings-report:
   extends: .findings-writer
   needs: [findings-gate]
-  resource_group: findings-$CI_MERGE_REQUEST_IID
-  rules:
-    - if: $CI_MERGE_REQUEST_IID && $CI_MERGE_REQUEST_EVENT_TYPE != "merge_train"
-      when: always
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
-      when: always
+  when: always
   script:
     - |
       findings handover take "$CI_PROJECT_DIR/findings-handover.json" --commit "$CI_COMMIT_SHA"
-      if [ -n "${GITLAB_TOKEN:-}" ]; then
-        findings sync
-      else
-        echo "Without GITLAB_TOKEN, nothing is shared or posted."
-      fi
-      if [ -n "${CI_MERGE_REQUEST_IID:-}" ]; then
-        findings summary --base "origin/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" --commit "$CI_COMMIT_SHA" --post --format text
+      findings sync
+      if [ -n "$merge_request" ]; then
+        findings summary --base "origin/$base" --commit "$CI_COMMIT_SHA" --post --threads --format text
+        findings sync # Shares which threads people have resolved by hand.
       fi

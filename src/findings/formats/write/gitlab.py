@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from findings.formats.write.markdown import statement
 from findings.model.finding import Finding, urgency
 from findings.model.vocabulary import ACTIVE, Severity
 from findings.text.printable import ascii_json, one_line
@@ -16,7 +17,7 @@ _SEVERITIES = {
 
 
 def render(findings: Sequence[Finding]) -> str:
-    """What needs action. GitLab compares two reports by fingerprint, and an id survives every move."""
+    """The findings that need action. GitLab compares reports by fingerprint, so that is the stable id."""
     active = sorted((each for each in findings if each.state in ACTIVE), key=urgency)
     return ascii_json(list(map(_issue, active)))
 
@@ -26,7 +27,9 @@ def _issue(finding: Finding) -> dict[str, object]:
     place = finding.location
     path, first, last = (place.path, place.start_line, place.end_line) if place else (".", 1, 1)
     return {
-        "description": one_line(f"{finding.title} ({finding.id}, {finding.state}) {finding.why}", 1000),
+        "description": one_line(
+            f"{one_line(statement(finding), 1000)} ({finding.id}, {finding.state}) {finding.why}", 1400
+        ),
         "check_name": finding.proof.rule_id or finding.category or finding.proof.kind,
         "fingerprint": finding.id,
         "severity": _SEVERITIES[finding.severity],

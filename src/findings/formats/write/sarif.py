@@ -53,7 +53,7 @@ def _result(finding: Finding, rule_index: int) -> _Json:
         "kind": "pass" if resolved else "fail",
         "level": "none" if resolved else LEVELS[finding.severity],
         "message": {"text": finding.condition},
-        "locations": [_location(finding.location)] if finding.location else [],
+        "locations": [_location(finding.location)],
         # GitHub follows an alert by this key alone, and our id outlasts any change of the line.
         "partialFingerprints": {"primaryLocationLineHash": finding.id, "findingId/v1": finding.id},
         "suppressions": _suppressions(finding),
@@ -70,7 +70,11 @@ def _result(finding: Finding, rule_index: int) -> _Json:
     }
 
 
-def _location(place: Location) -> _Json:
+def _location(place: Location | None) -> _Json:
+    # GitHub rejects the whole file if one result has no location, so the repository's root stands in.
+    if place is None:
+        root = {"uri": ".", "uriBaseId": "%SRCROOT%"}
+        return {"physicalLocation": {"artifactLocation": root, "region": {"startLine": 1}}}
     physical = {
         "artifactLocation": {"uri": quote(place.path), "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": place.start_line, "endLine": place.end_line},

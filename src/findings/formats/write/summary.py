@@ -1,19 +1,30 @@
 """The summary of a branch, and its Markdown: a verdict, what needs action, and the rest folded away."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from findings.formats.write.markdown import Link, literal, relative_link, row, table_head, tally
-from findings.model.finding import Finding
-from findings.model.vocabulary import State
+from findings.formats.write.markdown import (
+    Link,
+    code_block,
+    literal,
+    relative_link,
+    row,
+    table_head,
+    tally,
+    without_addresses,
+)
+from findings.model.finding import Explained, Finding
+from findings.model.vocabulary import Reason, State
 from findings.text.printable import one_line
 
-_ADDRESS = re.compile(r" <[^<>]*@[^<>]*>")
-_REPLIES = (
-    "<sub>Reply with `/findings dismiss ID REASON note`, `/findings fixed ID`, "
-    "`/findings review ID holds|gone` or `/findings reopen ID`.</sub>"
+_WHY_LENGTH = 700
+_DIFF_LINES = 40
+_DIFF_LINE_LENGTH = 200
+_HOW_TO_REPLY = (
+    "<sub>To answer, reply with `/findings dismiss ID REASON note`, `/findings fixed ID`, "
+    "`/findings review ID holds|gone` or `/findings reopen ID`. In a finding's thread, leave out the ID. "
+    f"REASON is one of {', '.join(f'`{reason}`' for reason in Reason)}.</sub>"
 )
 
 
@@ -35,30 +46,54 @@ class Summary(Struct, frozen=True, kw_only=True):
     elsewhere: list[Finding]
     """They need action, but not because of this branch."""
     baseline: list[Finding]
+    dismissed_here: Sequence[str] = ()
+    """The ids in `dismissed` that this branch dismissed or silenced."""
+    unapproved: Mapping[str, str] = {}
+    """What the dismissal policy objects to, by id. These findings fail the gate."""
 
     @property
     def findings(self) -> list[Finding]:
-        """Those that are listed by their state."""
+        """The findings that are listed by their state."""
         return [*self.reappeared, *self.new, *self.waiting, *self.open, *self.resolved, *self.dismissed]
 
 
 class SummarySection(Struct, frozen=True):
     title: str
     count: str
-    """Its words in the verdict line."""
+    """The words after its number in the verdict line."""
     findings: Sequence[Finding]
     folded: bool = False
 
 
 def sections(summary: Summary) -> list[SummarySection]:
     still = "Still open in the files that this branch touches" if summary.base else "Open"
+    here, failing = set(summary.dismissed_here), set(summary.failing)
+    unapproved = [each for each in (*summary.dismissed, *summary.resolved) if each.id in summary.unapproved]
+    resolved = [each for each in summary.resolved if each.id not in summary.unapproved]
+    dismissed = [each for each in summary.dismissed if each.id not in summary.unapproved]
+    earlier = [each for each in dismissed if each.id not in here]
+    stale = [each for each in earlier if each.id in failing or (each.dismissal and each.dismissal.stale)]
+    shown = {each.id for each in stale}
+    when = " earlier" if summary.base or here else ""
     every = (
+        SummarySection("Closed against the dismissal policy", "closed against the policy", unapproved),
         SummarySection("Reappeared", "reappeared", summary.reappeared),
         SummarySection("New", "new", summary.new),
         SummarySection("Waiting for a person", "waiting for a person", summary.waiting),
+        SummarySection(
+            "Dismissed or silenced on this branch",
+            "dismissed",
+            [each for each in dismissed if each.id in here],
+        ),
+        SummarySection("Stale dismissals", "stale", stale),
         SummarySection(still, "still open" if summary.base else "open", summary.open),
-        SummarySection("Resolved", "resolved", summary.resolved, folded=True),
-        SummarySection("Dismissed", "dismissed", summary.dismissed, folded=True),
+        SummarySection("Resolved", "resolved", resolved, folded=True),
+        SummarySection(
+            f"Dismissed{when}",
+            f"dismissed{when}",
+            [each for each in earlier if each.id not in shown],
+            folded=True,
+        ),
         SummarySection("Not checked", "not checked", summary.unchecked, folded=True),
     )
     return [section for section in every if section.findings]
@@ -74,33 +109,33 @@ def verdict(summary: Summary) -> str:
     return f"The gate passes: no findings {'on this branch' if summary.base else 'to list'}"
 
 
-def render(
-    summary: Summary, link: Link = relative_link, *, max_bytes: int | None = None, replies: bool = False
-) -> str:
-    """Within `max_bytes` it keeps the worst rows, and counts the rest. `replies` says how to answer."""
+def render(summary: Summary, link: Link = relative_link, *, max_bytes: int | None = None) -> str:
+    """To stay within `max_bytes` it drops the diffs, then the least urgent rows, which it counts."""
     parts = sections(summary)
     failing = set(summary.failing)
     rows = {
-        (at, finding.id): row(finding, link, why=_why(section, finding, summary, failing))
+        (at, finding.id): row(finding, link, why=_why(section, finding, summary), why_length=_WHY_LENGTH)
         for at, section in enumerate(parts)
         for finding in section.findings
     }
 
-    def page(kept: Mapping[tuple[int, str], str]) -> str:
+    def page(kept: Mapping[tuple[int, str], str], *, diffs: bool = False) -> str:
         blocks = [f"### {_icon(summary)} {verdict(summary)}"]
         for at, section in enumerate(parts):
             shown = [kept[key] for each in section.findings if (key := (at, each.id)) in kept]
-            blocks += _blocks(section, shown)
-        return "\n\n".join([*blocks, *_footer(summary), *[_REPLIES] * (replies and bool(parts))])
+            blocks += _blocks(section, shown, diffs)
+        blocks += _footer(summary)
+        return "\n\n".join([*blocks, _HOW_TO_REPLY] if parts else blocks)
 
-    whole = page(rows)
+    whole = page(rows, diffs=True)
     if max_bytes is None or len(whole.encode()) <= max_bytes:
         return whole
     heads = len(parts) * (len("\n".join(table_head())) + 2)
     room = max_bytes - len(page({}).encode()) - heads
     kept = {}
     for key in _worst_first(parts, failing):
-        if (room := room - len(rows[key].encode()) - 1) < 0:
+        room -= len(rows[key].encode()) + 1
+        if room < 0:
             break
         kept[key] = rows[key]
     return page(kept)
@@ -109,13 +144,15 @@ def render(
 def _icon(summary: Summary) -> str:
     if summary.failing:
         return "❌"
-    return "⚠️" if summary.reappeared or summary.new or summary.waiting or summary.unchecked else "✅"
+    needs_a_look = summary.reappeared or summary.new or summary.waiting or summary.unchecked
+    return "⚠️" if needs_a_look else "✅"
 
 
 def _worst_first(parts: list[SummarySection], failing: set[str]) -> list[tuple[int, str]]:
     ranks = {
         (at, each.id): (
             section.folded,
+            each.state is not State.DISMISSED,
             each.state is not State.REAPPEARED,
             each.id not in failing,
             -each.severity.rank,
@@ -126,19 +163,34 @@ def _worst_first(parts: list[SummarySection], failing: set[str]) -> list[tuple[i
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def _why(section: SummarySection, finding: Finding, summary: Summary, failing: set[str]) -> str:
-    why = finding.why
-    if section.findings is summary.resolved:
-        why = f"{one_line(why, 200)} Proof: {finding.proof.describe()}"
+def _why(section: SummarySection, finding: Finding, summary: Summary) -> str:
+    sentences = [one_line(finding.why, 320)]
+    if finding.id in summary.unapproved:
+        sentences.insert(0, summary.unapproved[finding.id])
+    elif finding.state is State.RESOLVED and section.findings is not summary.unchecked:
+        sentences.append(f"Proof: {one_line(finding.proof.describe(), 120).rstrip('.')}.")
     elif proposal := finding.proposal:
-        why = f"{proposal.by} proposes `{proposal.reason or proposal.verdict}`. {proposal.note or why}"
-    elif not section.folded and finding.id in failing and section.findings is not summary.reappeared:
-        why = f"It fails the gate. {why}"
-    # A comment reaches more readers than the commits do, and a name says enough.
-    return _ADDRESS.sub("", why)
+        proposed = f"{proposal.by} proposes `{proposal.reason or proposal.verdict}`."
+        sentences = [proposed, one_line(proposal.note or finding.why, 320)]
+    if not section.folded and finding.state is not State.REAPPEARED and finding.id in summary.failing:
+        sentences.insert(0, "It fails the gate.")
+    if isinstance(finding, Explained) and (change := finding.changed_by):
+        sentences.append(f"Changed by {change.author} in {change.commit[:7]}: {one_line(change.subject, 72)}")
+    if finding.perhaps:
+        sentences.append(f"Perhaps the same as `{finding.perhaps.id}`.")
+    return without_addresses(" ".join(sentences))
 
 
-def _blocks(section: SummarySection, rows: list[str]) -> Iterator[str]:
+def _diff(finding: Finding) -> Iterator[str]:
+    if isinstance(finding, Explained) and finding.diff:
+        lines = [line[:_DIFF_LINE_LENGTH] for line in finding.diff.rstrip("\n").split("\n")]
+        shown = lines if len(lines) <= _DIFF_LINES else [*lines[:_DIFF_LINES], "…"]
+        yield f"<details><summary>What changed for {finding.id}</summary>"
+        yield code_block("\n".join(shown), "diff")
+        yield "</details>"
+
+
+def _blocks(section: SummarySection, rows: list[str], diffs: bool) -> Iterator[str]:
     total = len(section.findings)
     title = f"{section.title} ({total:,})"
     yield f"<details><summary>{title}</summary>" if section.folded else f"#### {title}"
@@ -146,6 +198,8 @@ def _blocks(section: SummarySection, rows: list[str]) -> Iterator[str]:
         yield "\n".join([*table_head(), *rows])
     if len(rows) < total:
         yield f"… and {total - len(rows):,} more that did not fit; `findings summary` prints them all."
+    for finding in section.findings if diffs else ():
+        yield from _diff(finding)
     if section.folded:
         yield "</details>"
 

@@ -1,13 +1,13 @@
-# Written by `findings init --ci github`.
+# Written by `findings init --ci %FORGE%`.
 name: findings
 description: Check review findings, and report on them in a pull request.
 
 inputs:
   task:
     description: >-
-      `gate` runs the proofs, and belongs in a job that cannot write.
+      `gate` scans the code and runs the proofs, and belongs in a job that cannot write.
       `report` and `replies` need a write token, and a checkout of the default branch.
-      `set-up` only installs the command and fetches the findings, which every task does if it is the job's first.
+      `set-up` only installs the command and fetches the findings. The first task of a job always does that.
     default: gate
   source:
     description: Where pip gets findings, as a URL or as a path in this repository.
@@ -26,7 +26,7 @@ runs:
 
     - id: python
       if: env.FINDINGS_READY != 'true'
-      uses: actions/setup-python@v5
+      uses: %SETUP_PYTHON%
       with:
         python-version: "3.12"
         update-environment: false
@@ -39,12 +39,19 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
         SOURCE: ${{ env.FINDINGS_SOURCE || inputs.source }}
       # Only the one command goes on PATH, so that tests keep the project's own Python.
+      # On a self-hosted runner, our Python finds its shared library only through LD_LIBRARY_PATH.
       run: |
-        : "${SOURCE:?Set the repository variable FINDINGS_SOURCE to where pip gets findings.}"
+        library="$(dirname "$(dirname "$PYTHON")")/lib"
+        export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$library"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/findings-venv"
         "$RUNNER_TEMP/findings-venv/bin/pip" install --quiet --disable-pip-version-check -- "$SOURCE"
         mkdir "$RUNNER_TEMP/findings-bin"
-        ln -s "$RUNNER_TEMP/findings-venv/bin/findings" "$RUNNER_TEMP/findings-bin"
+        cat > "$RUNNER_TEMP/findings-bin/findings" <<END
+        #!/bin/sh
+        export LD_LIBRARY_PATH="\${LD_LIBRARY_PATH:+\$LD_LIBRARY_PATH:}$library"
+        exec "$RUNNER_TEMP/findings-venv/bin/findings" "\$@"
+        END
+        chmod +x "$RUNNER_TEMP/findings-bin/findings"
         echo "$RUNNER_TEMP/findings-bin" >> "$GITHUB_PATH"
 
     - name: Fetch the findings
@@ -60,15 +67,17 @@ runs:
         echo FINDINGS_READY=true >> "$GITHUB_ENV"
 
     - id: gate
-      name: Run the proofs
+      name: Scan the code and run the proofs
       if: inputs.task == 'gate'
       shell: bash
       env:
         BASE: ${{ github.event.merge_group.base_sha || (github.base_ref && format('origin/{0}', github.base_ref)) }}
       run: |
         if [ -n "$BASE" ]; then
+          findings scan --base "$BASE"
           findings revalidate --base "$BASE" --changed --format github
         else
+          findings scan
           findings revalidate --fail-on none --format github
         fi
 
@@ -79,20 +88,19 @@ runs:
       run: findings handover write "$RUNNER_TEMP/findings-handover/handover.json"
 
     - if: ${{ !cancelled() && steps.evidence.outcome == 'success' }}
-      uses: actions/upload-artifact@v4
+      uses: %UPLOAD%
       with:
         name: findings-handover
         path: ${{ runner.temp }}/findings-handover
-        overwrite: true
-        retention-days: 7
+        retention-days: 7%UPLOAD_OPTIONS%
 
     - if: inputs.task == 'report'
-      uses: actions/download-artifact@v4
+      uses: %DOWNLOAD%
       with:
         name: findings-handover
         path: ${{ runner.temp }}/findings-handover
 
-    - name: Check the evidence, share it, and post the summary
+    - name: Check the evidence, share it, and post the summary and the threads
       if: inputs.task == 'report'
       shell: bash
       env:
@@ -104,7 +112,10 @@ runs:
           findings sync
         fi
         if [ -n "$GITHUB_BASE_REF" ]; then
-          findings summary --base "origin/$GITHUB_BASE_REF" --commit "$GITHUB_SHA" --post --format text
+          findings summary --base "origin/$GITHUB_BASE_REF" --commit "$GITHUB_SHA" --post --threads --format text
+          if [ "$FROM_FORK" != true ]; then
+            findings sync # Shares which threads people have resolved by hand.
+          fi
         fi
 
     - name: Apply the replies

@@ -1,0 +1,133 @@
+"""`summary --post --threads`: one thread for each finding in the diff, kept in step with the finding."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+
+from findings.actions.pull_request.checkout import require_head
+from findings.actions.pull_request.diff import CommitDiff
+from findings.actions.pull_request.summary import Assessment
+from findings.actions.pull_request.thread_links import LinkedThread, likeness
+from findings.forges import markers, posting
+from findings.forges.api import RefusedError
+from findings.forges.forge import Forge, NewThread, PullRequest
+from findings.formats.write import thread as thread_text
+from findings.model.finding import Finding
+from findings.model.vocabulary import ACTIVE
+from findings.text.printable import counted
+from findings.workspace.workspace import Workspace
+
+
+class ThreadCounts(Struct, frozen=True, kw_only=True):
+    started: int = 0
+    closed: int = 0
+    reopened: int = 0
+    only_in_summary: int = 0
+    """New or reappeared findings that lie outside the diff, or past the limit for one run."""
+
+
+def sync_threads(
+    forge: Forge, assessment: Assessment, pull: PullRequest, links: Sequence[LinkedThread]
+) -> ThreadCounts:
+    ws = assessment.ws
+    if not _is_about_head(ws, pull):
+        ws.warn(
+            f"No thread was changed, since the pull request's latest commit is {pull.head[:12]} "
+            "and this summary is about another commit."
+        )
+        return ThreadCounts()
+    closed, reopened = report_states(forge, assessment, pull, links)
+
+    summary, threaded = assessment.summary, {link.finding for link in links}
+    wanted = [*summary.reappeared, *summary.new, *(summary.open if summary.base is None else ())]
+    wanted = [each for each in wanted if each.id not in threaded]
+    placed = list(_place(assessment, pull, wanted)) if wanted else []
+    limit = ws.config.threads.max_per_run
+    if len(placed) > limit:
+        ws.warn(f"One run starts at most {counted(limit, 'thread')}; {len(placed) - limit:,} more must wait.")
+    started = posting.start_threads(forge, pull, placed[:limit], ws.warn) if placed[:limit] else 0
+    return ThreadCounts(
+        started=started, closed=closed, reopened=reopened, only_in_summary=len(wanted) - started
+    )
+
+
+def _is_about_head(ws: Workspace, pull: PullRequest) -> bool:
+    """A job for an earlier push, such as one that is run again, must not undo what a later job did."""
+    checked = ws.checkout.head
+    return pull.head in (checked, ws.repo.commit(f"{checked}^2"))
+
+
+def report_states(
+    forge: Forge, assessment: Assessment, pull: PullRequest, links: Iterable[LinkedThread]
+) -> tuple[int, int]:
+    """Closes and reopens threads as their findings require, and returns the two counts."""
+    ws, closed, reopened = assessment.ws, 0, 0
+    for link in links:
+        finding = assessment.findings.get(link.finding)
+        if finding is None or not link.is_managed(ws) or _rests_on_uncommitted_code(assessment, finding):
+            continue
+        is_closed = finding.state not in ACTIVE
+        if finding.state == link.reported or not (is_closed or link.is_reported_closed):
+            continue
+        # The reply comes last because it marks the work as done: a run that dies before it is repeated.
+        if link.thread.resolved != is_closed:
+            try:
+                forge.resolve(pull.number, link.thread, is_closed)
+            except RefusedError as refusal:
+                if not refusal.lacks_permission:
+                    raise
+                ws.warn(f"The token may not resolve or reopen the thread of {finding.id}. {refusal.message}")
+        marker = markers.state(link.thread.first, finding.state)
+        posting.reply(forge, pull.number, link.thread, marker, thread_text.new_state(finding, pull.head))
+        closed += is_closed
+        reopened += not is_closed
+    return closed, reopened
+
+
+def _rests_on_uncommitted_code(assessment: Assessment, finding: Finding) -> bool:
+    """A thread names a commit, so it must report only what is true of that commit."""
+    if finding.dismissal is None and finding.state not in ACTIVE and finding.provisional:
+        return True
+    return finding.location is not None and finding.location.path in assessment.ws.checkout.differing
+
+
+def _place(assessment: Assessment, pull: PullRequest, findings: list[Finding]) -> Iterator[NewThread]:
+    """A thread for each finding that has a line in the pull request's diff. An added line is preferred."""
+    ws = assessment.ws
+    require_head(ws.repo, pull)
+    base = assessment.summary.base or f"origin/{pull.base_branch}"
+    fork = ws.repo.ask("merge-base", "--end-of-options", base, pull.head)
+    if fork is None:
+        ws.warn(f"No thread was started, since this clone lacks the history of {base}. Fetch all of it.")
+        return
+    # The job may have checked a merge commit, whose lines are not those of the head.
+    merge = CommitDiff(ws.repo, pull.head, str(ws.checkout.head))
+    diff = CommitDiff(ws.repo, fork, pull.head)
+    for finding in findings:
+        place = finding.location
+        if place is None or _rests_on_uncommitted_code(assessment, finding):
+            continue
+        merged = merge.file(place.path)
+        file = diff.file(merged.old_path)
+        checked = range(place.start_line, place.end_line + 1)
+        shown = list(
+            filter(file.is_shown, (merged.old_line(at) for at in checked if not merged.is_added(at)))
+        )
+        if shown:
+            line = next(filter(file.is_added, shown), shown[0])
+            yield NewThread(
+                body=f"{markers.thread(finding.id, likeness(finding))}\n{_opening(ws, finding)}",
+                path=merged.old_path,
+                line=line,
+                old_path=file.old_path,
+                old_line=None if file.is_added(line) else file.old_line(line),
+            )
+
+
+def _opening(ws: Workspace, finding: Finding) -> str:
+    proof = finding.proof
+    rule = None if proof.reported_by else ws.snapshot.rules.current_id(proof.rule_id or "")
+    fix = next((each.note for each in ws.snapshot.rules.rules() if each.id == rule), "") if rule else ""
+    return thread_text.opening(
+        finding, fix=fix, next_step=ws.snapshot.prover(proof).next_step(proof, finding.id)
+    )
