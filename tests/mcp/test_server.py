@@ -51,7 +51,7 @@ def test_an_agent_reviews_remembers_and_sees_its_fix_proved(shop):
         tools = {tool.name for tool in (await agent.client.list_tools()).tools}
         assert tools == {
             *("brief", "recall", "note", "fact_set", "fact_get"),
-            *("add", "list", "show", "address", "revalidate", "propose"),
+            *("add", "list", "show", "address", "revalidate", "propose", "merge", "split", "edit"),
         }
         report = {"place": "cart.py:8", "condition": "The formula reaches eval", "pattern": "eval($X)"}
         answers = await asyncio.gather(agent.call("add", **report), agent.call("add", **report))

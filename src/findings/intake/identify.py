@@ -3,9 +3,11 @@
 from collections.abc import Hashable, Iterable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from findings.intake.drafts import CheckedDraft
-from findings.intake.duplicates.match import Known, KnownFinding, exact_key
+from findings.intake.duplicates.known import Known, Recognition
+from findings.intake.duplicates.subject import KnownFinding, exact_key
 from findings.model.ids import short_id
 
 
@@ -15,6 +17,8 @@ class Identified(Struct, frozen=True, gc=False):
     match: KnownFinding | None = None
     """What the report was recognised as. A copy of an earlier report in the batch has none."""
     is_birth: bool = False
+    is_reworded: bool = False
+    """See `Recognition.is_reworded`."""
 
 
 def identify(
@@ -28,21 +32,28 @@ def identify(
     originals = [first.setdefault(exact_key(each.subject), each) for each in reports]
     ordered = sorted(first.values(), key=_position)
     matches = [None] * len(ordered) if new else known.recognise([each.subject for each in ordered])
-    ids = _NewIds(taken_ids)
+    ids = NewIds(taken_ids)
     identified: dict[int, Identified] = {}
-    for report, match in zip(ordered, matches, strict=True):
-        if match is None and not new:
-            match = known.reworded(report.subject)
-        if match:
-            identified[id(report)] = Identified(match.finding, report, match)
+    for report, exact in zip(ordered, matches, strict=True):
+        event = report.statement.event
+        found = Recognition() if new else known.decide(report.subject, exact, event.agent, event.severity)
+        if match := found.match:
+            identified[id(report)] = Identified(match.finding, report, match, is_reworded=found.is_reworded)
         else:
             finding = ids.next_for(report)
-            known.add(KnownFinding(finding, report.subject))
-            identified[id(report)] = Identified(finding, report, is_birth=True)
+            known.add(KnownFinding(finding, report.subject, reporter=event.agent))
+            identified[id(report)] = Identified(finding, _linked(report, found.perhaps), is_birth=True)
     return [
         identified[id(report)] if report is original else Identified(identified[id(original)].finding, report)
         for report, original in zip(reports, originals, strict=True)
     ]
+
+
+def _linked(report: CheckedDraft, perhaps: str | None) -> CheckedDraft:
+    if perhaps is None:
+        return report
+    event = replace(report.statement.event, perhaps=perhaps)
+    return replace(report, statement=replace(report.statement, event=event))
 
 
 def _position(report: CheckedDraft) -> tuple[str, int, int]:
@@ -51,7 +62,7 @@ def _position(report: CheckedDraft) -> tuple[str, int, int]:
     return (anchor.path, anchor.start_line, anchor.span[0]) if anchor else ("", 0, 0)
 
 
-class _NewIds:
+class NewIds:
     """Derives ids from what a finding says and where, with a number that tells identical ones apart."""
 
     def __init__(self, taken: Iterable[str]) -> None:

@@ -1,21 +1,26 @@
-"""The known findings as a recording needs them: located, and indexed by their code."""
+"""Locates the known findings and indexes them, so that reports can be recognised."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
-from findings.intake.duplicates.match import Known, KnownFinding, Subject
-from findings.model.anchor import Anchor
+from findings.intake.duplicates.known import Known
+from findings.intake.duplicates.subject import KnownFinding, Subject
+from findings.model.anchor import Anchor, FurtherPlace
 from findings.model.bodies import Ref
 from findings.model.events import Observed, Wording
 from findings.model.proof import REDACTED
 from findings.model.record import FindingRecord
 from findings.model.state import last_decided
 from findings.model.status import FindingStatus
-from findings.model.vocabulary import Verdict
+from findings.model.vocabulary import Severity, State, Verdict
+from findings.query.duplicates import gravest
 from findings.run.locate import locate
 from findings.run.pipeline import evaluate
 from findings.workspace.changes import Update
 from findings.workspace.snapshot import Snapshot
+
+_Statement = tuple[Ref, Ref]
+"""A proof and a wording."""
 
 
 class KnownFindings:
@@ -34,25 +39,71 @@ class KnownFindings:
         others = [each for each in statuses if each.record.id not in self.located]
         self.updates = {update.id: update for update in evaluate(snapshot, others)}
         """What a run would make of the others."""
-        self.index = Known(snapshot.locator.source)
-        self._index(paths.__contains__)
+        self.index = Known(snapshot.locator.source, self._would_hide)
+        self._index(paths)
 
     def update_of(self, finding: str) -> Update:
         if located := self.located.get(finding):
             return Update(located.status, located.status)
         return self.updates[finding]
 
-    def _index(self, wanted: Callable[[str | None], bool]) -> None:
-        placed = [each for each in self._places() if wanted(each[1].path if each[1] else None)]
+    def _would_hide(self, finding: str, severity: Severity) -> bool:
+        """A resolved finding would close any report unproved, and a dismissed one those that are graver."""
+        if finding not in self.located and finding not in self.updates:
+            return False  # It is new in this batch.
+        status = self.update_of(finding).after
+        state = status.state(self._snapshot.today)
+        if state is State.DISMISSED:
+            return severity.rank > gravest(status.record).rank
+        return state is State.RESOLVED
+
+    def _index(self, paths: Collection[str | None]) -> None:
+        placed = [each for each in self._places() if (each[1].path if each[1] else None) in paths]
         self._snapshot.bodies.prefetch(
             wording for status, _, _ in placed for _, wording in _statements(status.record)
         )
-        for status, anchor, vague in placed:
-            record = status.record
-            for proof, wording in _statements(record):
-                said = self._said(proof, wording)
-                subject = Subject(anchor, said.proof, said.condition, said.identity)
-                self.index.add(KnownFinding(record.id, subject, vague))
+        known = [
+            self._known(status.record, statement, anchor, vague)
+            for status, anchor, vague in placed
+            for statement in _statements(status.record)
+        ]
+        # A finding's own words must win over the same words as a rewording of another finding.
+        for each in sorted([*known, *self._rewordings_elsewhere(paths)], key=lambda each: each.is_alias):
+            self.index.add(each)
+        for record, place in self._further_places():
+            if place.anchor.path in paths and not place.lost:
+                self.index.add_further_place(
+                    self._known(record, (record.proof, record.wording), place.anchor)
+                )
+
+    def _known(
+        self, record: FindingRecord, statement: _Statement, anchor: Anchor | None, vague: bool = False
+    ) -> KnownFinding:
+        said = self._said(*statement)
+        is_alias = statement[1] not in (record.wording, record.birth.wording)
+        subject = Subject(anchor, said.proof, said.condition, said.identity)
+        return KnownFinding(record.id, subject, vague, is_alias)
+
+    def _further_places(self) -> Iterator[tuple[FindingRecord, FurtherPlace]]:
+        for update in self.updates.values():
+            yield from ((update.after.record, place) for place in update.after.latest.also)
+        for finding in self.located.values():
+            yield from ((finding.status.record, place) for place in finding.also)
+
+    def _rewordings_elsewhere(self, paths: Collection[str | None]) -> Iterator[KnownFinding]:
+        """The later reports that pointed at other code than their finding, where that code is now."""
+        records = (self.update_of(finding).after.record for finding in (*self.updates, *self.located))
+        blobs = self._snapshot.tree.blobs
+        reports = [
+            (record, report, report.anchor)
+            for record in records
+            for report in record.reports
+            if report.anchor and (report.anchor.path in paths or report.anchor.path not in blobs)
+        ]
+        wanted = [(anchor, report.commit) for _, report, anchor in reports]
+        for (record, report, _), seen in zip(reports, self._snapshot.locator.locate(wanted), strict=True):
+            if seen.anchor and not record.redacted:
+                yield self._known(record, (report.proof, report.wording), seen.anchor)
 
     def _places(self) -> Iterator[tuple[FindingStatus, Anchor | None, bool]]:
         """Each finding that is not lost, with its code, and whether only its symbol is left of that."""
@@ -72,10 +123,11 @@ class KnownFindings:
         """The places of the findings that were merged into this one."""
         record = status.record
         if len(record.reports) > 1:
+            merged = {each.subject for each in record.reports} - {record.id}
             last = {
                 each.subject: (each.anchor, each.commit)
                 for each in record.events
-                if isinstance(each, Observed) and each.anchor and each.subject != record.id
+                if isinstance(each, Observed) and each.anchor and each.subject in merged
             }
             sightings = self._snapshot.locator.locate(list(last.values())) if last else ()
             yield from ((status, each.anchor, False) for each in sightings if each.anchor)
@@ -87,11 +139,10 @@ class KnownFindings:
         return Subject(None, proof, condition, proof.identity(condition, snapshot.rules.current_id))
 
 
-def _statements(record: FindingRecord) -> Iterable[tuple[Ref, Ref]]:
-    """As it was reported counts too: an edit or a merge must not make the same report a new finding."""
-    return {(record.proof, record.wording): None} | {
-        (each.proof, each.wording): None for each in record.reports
-    }
+def _statements(record: FindingRecord) -> Iterable[_Statement]:
+    """Every report counts too, so that an edit or a merge does not make the same report a new finding."""
+    reported = ((each.proof, each.wording) for each in record.reports)
+    return dict.fromkeys([(record.proof, record.wording), *reported])
 
 
 def _is_closed(status: FindingStatus) -> bool:

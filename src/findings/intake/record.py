@@ -1,18 +1,20 @@
 """Records reported findings, or recognises them."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from findings.intake.batch import StagedBatch, stage_batch
 from findings.intake.drafts import CheckedDraft, check
+from findings.intake.strengthen import strengthen
 from findings.model.anchor import Anchor
 from findings.model.draft import Draft
 from findings.model.errors import FindingsError
-from findings.model.finding import Reported
+from findings.model.finding import Finding, Reported
 from findings.model.status import FindingStatus
+from findings.model.vocabulary import State
 from findings.proofs.scanner.unreported import Coverage
 from findings.query.present import Presenter
 from findings.text.printable import one_line
@@ -32,13 +34,13 @@ class Recording(Struct, frozen=True, kw_only=True):
 
 
 def record(
-    ws: Workspace, drafts: Sequence[Draft], *, new: bool = False, typed: bool = False
+    ws: Workspace, drafts: Sequence[Draft], *, new: bool = False, typed: bool = False, dry_run: bool = False
 ) -> list[Reported | FindingsError]:
     """For each draft its finding, or why it was refused. `typed` drafts' test commands become trusted.
 
     A draft whose `source` was taken before gives the finding that it became, and changes nothing.
     """
-    return record_reports(ws, drafts, new=new, typed=typed).results
+    return record_reports(ws, drafts, new=new, typed=typed, dry_run=dry_run).results
 
 
 def record_reports(
@@ -51,12 +53,23 @@ def record_reports(
     typed: bool = False,
     dry_run: bool = False,
 ) -> Recording:
-    """Also judges what the reports lack: by `coverage`, and for the rule findings that were `searched`."""
+    """Records the drafts, and judges the known findings that they lack.
+
+    Those are the findings of scanners with a `coverage`, and the rule findings that a scan has `searched`.
+    """
     taken = _taken_before(ws, drafts)
-    checked = check(ws, [draft for draft in drafts if draft.source not in taken])
-    reports = [each for each in checked if isinstance(each, CheckedDraft)]
+    fresh = [draft for draft in drafts if draft.source not in taken]
+    checked = check(ws, fresh)
+    reports = [
+        _with_context(report, draft, is_scanned=searched is not None)
+        for report, draft in zip(checked, fresh, strict=True)
+        if isinstance(report, CheckedDraft)
+    ]
     snapshot, changes = ws.snapshot, ws.changes(dry_run=dry_run)
     batch = stage_batch(snapshot, changes, reports, coverage, searched=searched, new=new, typed=typed)
+    stronger = strengthen(snapshot, changes, batch, typed=typed)
+    for finding, status in stronger.statuses.items():
+        batch.updates[finding] = replace(batch.updates[finding], after=status)
     wrote = changes.commit()
 
     presenter = Presenter(snapshot, [*(update.after for update in batch.updates.values()), *taken.values()])
@@ -78,7 +91,7 @@ def record_reports(
             results.append(batch.refusals[finding])
         else:
             results.append(present(batch.updates[finding].after, report.subject.anchor))
-    for warning in islice(_beside_dismissals(presenter, batch, results), _MOST_WARNINGS):
+    for warning in islice(chain(stronger.warnings, _beside_known(presenter, batch, results)), _MOST_WARNINGS):
         ws.warn(warning)
     reported = {each.finding for each in batch.identified}
     changed = [
@@ -95,25 +108,45 @@ def record_reports(
     )
 
 
-def _beside_dismissals(
+def _with_context(report: CheckedDraft, draft: Draft, *, is_scanned: bool) -> CheckedDraft:
+    if not (is_scanned or draft.same_as):
+        return report
+    return replace(report, subject=replace(report.subject, same_as=draft.same_as, is_scanned=is_scanned))
+
+
+def _beside_known(
     presenter: Presenter, batch: StagedBatch, results: Sequence[Reported | FindingsError]
 ) -> Iterator[str]:
-    """Many rewordings are not recognised, but their reviewer can tell once it has seen the dismissal."""
+    """Shows a reviewer what it may have reworded, since it can tell better than the matcher."""
     for new in results:
-        if isinstance(new, Reported) and new.created and new.proof.asks:
-            near = [batch.known.update_of(each).after for each in new.similar if each not in batch.created]
-            for old in map(presenter.finding, near):
-                if dismissal := old.dismissal:
-                    note = f" ({one_line(dismissal.note, 200)})" if dismissal.note else ""
-                    yield (
-                        f"{old.id} on the same code was dismissed as {dismissal.reason}{note}: "
-                        f'"{one_line(old.condition, 200)}". '
-                        f"If that is the same problem: `findings merge {new.id} --into {old.id}`."
-                    )
+        if not (isinstance(new, Reported) and new.created):
+            continue
+        perhaps = [new.perhaps.id] if new.perhaps else []
+        others = dict.fromkeys([*perhaps, *(new.similar if new.proof.asks else ())])
+        for other in (each for each in others if each not in batch.created):
+            old = presenter.finding(batch.known.update_of(other).after)
+            if other in perhaps:
+                text = f"{new.id} is perhaps the same as {old.id}, which {_standing(old)}"
+            elif old.dismissal:
+                text = f"{old.id} on the same code {_standing(old)}"
+            else:
+                continue
+            if old.state is State.RESOLVED:
+                advice = f"`findings reopen {old.id}`, then `findings merge {new.id} --into {old.id}`"
+            else:
+                advice = f"`findings merge {new.id} --into {old.id}`"
+            yield f'{text}: "{one_line(old.condition, 200)}". If that is the same problem: {advice}.'
+
+
+def _standing(finding: Finding) -> str:
+    if dismissal := finding.dismissal:
+        note = f" ({one_line(dismissal.note, 200)})" if dismissal.note else ""
+        return f"was dismissed as {dismissal.reason}{note}"
+    return f"is {finding.state}"
 
 
 def _taken_before(ws: Workspace, drafts: Sequence[Draft]) -> dict[str | None, FindingStatus]:
-    """By source, on any branch. A finding's own id is a source too."""
+    """The findings that the drafts' sources became earlier, on any branch. A finding's id is a source too."""
     sources = {draft.source for draft in drafts if draft.source}
     if not sources:
         return {}

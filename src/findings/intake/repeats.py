@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
+from findings.intake.drafts import CheckedDraft
+from findings.intake.duplicates.subject import exact_place
 from findings.intake.identify import Identified
 from findings.model.cause import Cause
 from findings.model.events import Recorded
@@ -19,8 +21,8 @@ def repeated_reports(
 ) -> list[Recorded]:
     """An event for each report that says something new.
 
-    That is a new reporter, or a report of a finding that waits for a review. The event of the latter
-    has a `version`, as it affirms that the condition holds in today's code.
+    That is a new reporter, new words, or a report of a finding that waits for a review. The event of the
+    last has a `version`, as it affirms that the condition holds in today's code.
     """
     noted: dict[str, list[Recorded]] = {}
     for each in identified:
@@ -33,10 +35,20 @@ def repeated_reports(
             [located] = locate(snapshot, [update.before])
             grounds = snapshot.prover(located.proof).grounds(located)
             event = replace(event, version=located.version, grounds=grounds)
-        if affirms or _is_new_reporter(event, (*update.after.record.reports, *earlier)):
-            noted[each.finding] = [*earlier, replace(event, subject=each.finding)]
+        if affirms or _is_news(each.report, (*update.after.record.reports, *earlier)):
+            anchor = each.report.subject.anchor
+            is_elsewhere = each.is_reworded and exact_place(anchor) != exact_place(update.after.latest.anchor)
+            event = replace(event, subject=each.finding, anchor=anchor if is_elsewhere else None)
+            noted[each.finding] = [*earlier, event]
     return [event for events in noted.values() for event in events]
 
 
-def _is_new_reporter(event: Recorded, reports: Iterable[Recorded]) -> bool:
-    return not any(each.agent == event.agent and event.source in (None, each.source) for each in reports)
+def _is_news(report: CheckedDraft, earlier: Iterable[Recorded]) -> bool:
+    """A tool's message may vary from run to run, so only a reviewer's new words count."""
+    event = report.statement.event
+    by_reporter = [
+        each for each in earlier if each.agent == event.agent and event.source in (None, each.source)
+    ]
+    if report.subject.is_remark:
+        return all(each.wording != event.wording for each in by_reporter)
+    return not by_reporter

@@ -14,7 +14,23 @@ from findings.actions.track.list import list_findings
 from findings.actions.track.revalidate import revalidate
 from findings.actions.track.show import show
 from findings.mcp.calls import Calls, ToolContext
-from findings.mcp.parameters import Agent, Also, Id, Ids, Limit, Paths, Tags, Track
+from findings.mcp.parameters import (
+    Agent,
+    Also,
+    Expect,
+    Id,
+    Ids,
+    Limit,
+    Manual,
+    Paths,
+    Pattern,
+    Place,
+    Quote,
+    Rule,
+    Tags,
+    Test,
+    Track,
+)
 from findings.model.finding import Finding
 from findings.model.vocabulary import Reason, Severity, State, Verdict
 from findings.query.select import Selection
@@ -37,19 +53,13 @@ class FindingTools:
         self,
         context: ToolContext,
         condition: Annotated[str, Field(description="One claim that can be true or false.")],
-        place: Annotated[
-            str | None, Field(description="PATH, PATH:LINE, PATH:FIRST-LAST or PATH::Class.method.")
-        ] = None,
-        quote: Annotated[str | None, Field(description="The flagged code; it corrects line numbers.")] = None,
-        rule: Annotated[str | None, Field(description="Proof: the id of a rule that matches there.")] = None,
-        pattern: Annotated[
-            str | None, Field(description="Proof: an ast-grep pattern, such as eval($X).")
-        ] = None,
-        test: Annotated[
-            str | None, Field(description="Proof: a command that fails now. It runs once a person trusts it.")
-        ] = None,
-        expect: Annotated[str | None, Field(description="With `test`: text that its failure shows.")] = None,
-        manual: Annotated[str | None, Field(description="Proof: a question for a person.")] = None,
+        place: Place = None,
+        quote: Quote = None,
+        rule: Rule = None,
+        pattern: Pattern = None,
+        test: Test = None,
+        expect: Expect = None,
+        manual: Manual = None,
         title: str | None = None,
         evidence: Annotated[str, Field(description="Why you believe it.")] = "",
         severity: Severity | None = None,
@@ -59,10 +69,17 @@ class FindingTools:
         watch: Annotated[tuple[str, ...], Field(description="Files whose change calls for a review.")] = (),
         also: Also = (),
         new: Annotated[bool, Field(description="Record it even if the same is known.")] = False,
+        same_as: Annotated[
+            str | None, Field(description="The id of a known finding that this is another wording of.")
+        ] = None,
+        dry_run: Annotated[
+            bool, Field(description="Only say whether it is known, and record nothing.")
+        ] = False,
         agent: Agent = None,
     ) -> CallToolResult:
         """Record a finding, with at most one proof; the default is a manual review. If it is known already,
-        that finding comes back, with its dismissal if it has one, and `created` is empty."""
+        that finding comes back, with its dismissal if it has one, and `created` is empty. A new one has
+        `perhaps` if it may be a known one, and `precedents` if similar ones were dismissed as mistakes."""
         with self._calls.open(context, agent) as call:
             finding = add(
                 call.ws,
@@ -84,11 +101,12 @@ class FindingTools:
                 also=also,
                 agent=call.agent,
                 new=new,
+                same_as=same_as,
+                dry_run=dry_run,
             )
             created = [finding.id] if finding.created else []
-            return call.answer(
-                findings=[finding], created=created, similar=finding.similar, batch=call.ws.batch
-            )
+            batch = None if dry_run else call.ws.batch
+            return call.answer(findings=[finding], created=created, similar=finding.similar, batch=batch)
 
     def list(
         self,
@@ -149,7 +167,7 @@ class FindingTools:
         self,
         context: ToolContext,
         id: Id,
-        note: Annotated[str, Field(description="Your grounds, for the person who decides.")],
+        note: Annotated[str, Field(description="Your reasons, for the person who decides.")],
         reason: Annotated[Reason | None, Field(description="To propose a dismissal.")] = None,
         verdict: Annotated[Verdict | None, Field(description="To propose a verdict: holds or gone.")] = None,
         agent: Agent = None,

@@ -12,3 +12,13 @@ Paths = Annotated[tuple[str, ...], Field(description="Files, folders or globs.")
 Tags = Annotated[tuple[str, ...], Field(description="Labels. `project:` and `branch:` are added for you.")]
 Track = Annotated[str | None, Field(description="The line of work, for the `track:` tag.")]
 Limit = Annotated[int, Field(ge=1, description="The most results to return.")]
+
+Quote = Annotated[str | None, Field(description="The flagged code; it corrects line numbers.")]
+Rule = Annotated[str | None, Field(description="Proof: the id of a rule that matches there.")]
+Pattern = Annotated[str | None, Field(description="Proof: an ast-grep pattern, such as eval($X).")]
+Test = Annotated[
+    str | None, Field(description="Proof: a command that fails now. It runs once a person trusts it.")
+]
+Expect = Annotated[str | None, Field(description="With `test`: text that its failure shows.")]
+Manual = Annotated[str | None, Field(description="Proof: a question for a person.")]
+Place = Annotated[str | None, Field(description="PATH, PATH:LINE, PATH:FIRST-LAST or PATH::Class.method.")]

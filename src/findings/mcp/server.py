@@ -10,6 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from findings.mcp.calls import Calls, ToolContext
+from findings.mcp.correction_tools import CorrectionTools
 from findings.mcp.finding_tools import FindingTools
 from findings.mcp.memory_tools import MemoryTools
 
@@ -40,7 +41,7 @@ def build_server(folder: Path, db: Path | None = None) -> MCPServer[Any]:
         "findings", instructions=_INSTRUCTIONS, version=version("review-findings"), log_level="WARNING"
     )
     calls = Calls(folder.resolve(), db)
-    memory, findings = MemoryTools(calls), FindingTools(calls)
+    memory, findings, corrections = MemoryTools(calls), FindingTools(calls), CorrectionTools(calls)
     reading = (memory.brief, memory.recall, memory.fact_get, findings.list, findings.show)
     writing = (
         memory.note,
@@ -49,6 +50,9 @@ def build_server(folder: Path, db: Path | None = None) -> MCPServer[Any]:
         findings.address,
         findings.revalidate,
         findings.propose,
+        corrections.merge,
+        corrections.split,
+        corrections.edit,
     )
     for tool in (*reading, *writing):
         hints = ToolAnnotations(read_only_hint=tool in reading, destructive_hint=False, open_world_hint=False)

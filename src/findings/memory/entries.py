@@ -77,6 +77,9 @@ def _finding_entries(
             continue
         dismissal = record.dismissal
         said = [wording.title, wording.condition, wording.evidence]
+        for other in dict.fromkeys(report.wording for report in record.reports):
+            if other != record.birth.wording and (reworded := bodies.get(other, Wording)):
+                said += [reworded.title, reworded.condition, reworded.evidence]
         said += [bodies.get(dismissal.note, str) or ""] if dismissal else []
         names = [record.id[2:], record.category, decode_proof(bodies.raw(record.proof)).rule_id]
         names += [dismissal.reason] if dismissal else []
@@ -84,7 +87,7 @@ def _finding_entries(
         anchors = [anchor for each in record.observations if (anchor := each.seen or each.held)]
         for anchor in anchors:
             names += [anchor.path, anchor.symbol]
-        text, last = "\n".join(filter(None, said)), dismissal or record.birth
+        text, last = "\n".join(filter(None, dict.fromkeys(said))), dismissal or record.birth
         entry = IndexEntry(
             id=record.id,
             kind=Kind.FINDING,

@@ -16,7 +16,7 @@ from findings.workspace.workspace import Workspace
 def propose(
     ws: Workspace, finding: str, *, note: str, reason: Reason | None = None, verdict: Verdict | None = None
 ) -> Finding:
-    """Proposes to dismiss a finding for `reason`, or to give it `verdict`. `note` has the grounds.
+    """Proposes to dismiss a finding for `reason`, or to give it `verdict`. `note` explains why.
 
     In an agent's workspace it takes effect at once where the config allows that. Otherwise the finding comes
     back unchanged, with its `proposal`.
@@ -29,12 +29,14 @@ def propose(
             f"Give one reason ({', '.join(Reason)}) or one verdict (holds, gone).",
         )
     if not checked_text(note, "note").strip():
-        raise FindingsError("A proposal needs its grounds.", "Say in the note what a person should check.")
+        raise FindingsError(
+            "A proposal needs a note.", "Give your reasons, and say what a person should check."
+        )
     [status] = by_ids(ws, [finding])
     finding, state = status.record.id, status.state(ws.snapshot.today)
     if state is State.DISMISSED or (state is State.RESOLVED and verdict is not Verdict.HOLDS):
         raise FindingsError(f"{finding} is {state} already.", "There is nothing to propose.")
-    if _may_decide(ws, status, dismissing=reason is not None):
+    if may_decide(ws, status, dismissing=reason is not None):
         if reason:
             return dismiss(ws, finding, reason=reason, note=note)[0]
         if verdict:
@@ -45,7 +47,8 @@ def propose(
     return present(ws.snapshot, by_ids(ws, [finding]))[0]
 
 
-def _may_decide(ws: Workspace, status: FindingStatus, *, dismissing: bool) -> bool:
+def may_decide(ws: Workspace, status: FindingStatus, *, dismissing: bool) -> bool:
+    """Whether the config lets an agent dismiss the finding, or give a verdict on it."""
     allowed, record = ws.config.agents, status.record
     reserved = record.severity in ws.config.autonomy.review_severities
     if not ws.by_agent or reserved or record.severity.rank > allowed.max_severity.rank:

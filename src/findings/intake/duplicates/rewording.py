@@ -1,107 +1,93 @@
-"""Whether two conditions about the same code state one problem. In doubt they don't: a lost finding costs
-more than a duplicate."""
+"""Finds the known finding of a file that a reviewer's report may put in other words."""
 
-import re
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 
-from findings.intake.duplicates.problem_kinds import CONSEQUENCES, GENERAL, named_kinds
+from findings.intake.duplicates.comparison import MOST_LINES, Remark, compare
+from findings.intake.duplicates.gist import gist
+from findings.intake.duplicates.likeness import Likeness
+from findings.intake.duplicates.subject import KnownFinding, Subject, same_code, says_the_same
+from findings.model.anchor import Anchor
 
-_LONGEST = 600
-"""Characters that are compared. A reviewer states the problem first, and argues after that."""
-_WORD = re.compile(r"[^\W_]\w*")
-_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ates?|ated|ating|ions?|ing|ies|ied|ed|es|ly|(?<!s)s|e|y)$")
-_NEGATIONS = frozenset({"no", "not", "never", "without", "missing", "lacks", "lack", "nothing", "nor"})
-_FILLERS = frozenset(
-    _WORD.findall(
-        """a an the this that these those it its is are was were be been being has have had do does did to
-        of in on at by for from with into onto as and or but so if when then than there here which who
-        what can could may might will would should must shall also just very any some all we you they
-        please consider possible possibly potential potentially likely directly simply use used uses
-        using call called calls calling code line function method value variable argument parameter
-        issue problem bug risk gets get via because since lead leads cause causes allow allows make
-        makes passed pass s instead self run runs true false"""
-    )
-)
-_ABOUT_A_CALL = GENERAL | {"swallowed", "status", "unclosed", "null", "not-awaited", "deprecated", "timeout"}
-_CALL_OR_KEYWORD = re.compile(r"\w+(?=\()|\b(?:async|await|const|def|func|go|let|new|return|var)\b")
-_LEAST_SHARED = 3
-_LEAST_OVERLAP = 0.75
+_MOST_COMPARED = 8
+"""A report is compared with so many findings on its code, and with so many that share its rarest words."""
+_COMMON_IN_A_FILE = 30
+"""A word that more findings of one file have is of no use in choosing among them."""
+_LONGEST_CODE = 2000
 
 
-class _Gist(Struct, frozen=True):
-    kinds: frozenset[str]
-    words: frozenset[str]
-    """All that carry meaning, as stems."""
-    rest: frozenset[str]
-    """Those that name no kind of problem."""
-    numbers: frozenset[str]
-    negated: bool
+class Resemblance(Struct, frozen=True):
+    known: KnownFinding
+    likeness: Likeness
 
 
-def _stems(text: str) -> frozenset[str]:
-    words = (word for word in _WORD.findall(text) if word not in _FILLERS and word not in _NEGATIONS)
-    return frozenset(word if "_" in word or not word.isalpha() else _ENDING.sub("", word) for word in words)
+class _FileIndex:
+    """The findings of one file by their rare words. They are indexed when a report first needs them."""
+
+    def __init__(self) -> None:
+        self.waiting: list[KnownFinding] = []
+        self.reporters: set[str | None] = set()
+        self._by_word: defaultdict[str, list[KnownFinding]] = defaultdict(list)
+
+    def sharing_most_words(self, condition: str) -> list[KnownFinding]:
+        for known in self.waiting:
+            for word in gist(known.subject.condition).rare:
+                self._by_word[word].append(known)
+        self.waiting.clear()
+        shared: Counter[KnownFinding] = Counter()
+        for word in sorted(gist(condition).rare):
+            if len(having := self._by_word.get(word, ())) <= _COMMON_IN_A_FILE:
+                shared.update(having)
+        return [known for known, _ in shared.most_common(_MOST_COMPARED)]
 
 
-@lru_cache(maxsize=4096)
-def _gist(condition: str) -> _Gist:
-    text = " ".join(condition[:_LONGEST].lower().replace("’", "'").replace("n't", " not").split())
-    text = text.replace("cannot", "can not").replace("`", "")
-    kinds, rest = named_kinds(text)
-    kinds -= {each for kind in kinds for each in CONSEQUENCES.get(kind, ())}
-    words = _stems(text)
-    return _Gist(
-        kinds=frozenset(kinds - GENERAL or kinds),
-        words=words,
-        rest=_stems(rest),
-        numbers=frozenset(word for word in _stems(rest) if word.isdigit()),
-        negated=not _NEGATIONS.isdisjoint(_WORD.findall(text)),
-    )
+class Rewordings:
+    def __init__(self, source: Callable[[str], str | None]) -> None:
+        self._lines = lru_cache(maxsize=4)(lambda path: (source(path) or "").split("\n"))
+        self._files: defaultdict[str, _FileIndex] = defaultdict(_FileIndex)
 
+    def add(self, known: KnownFinding) -> None:
+        if (anchor := known.subject.anchor) and not known.vague:
+            self._files[anchor.path].waiting.append(known)
+            self._files[anchor.path].reporters.add(known.reporter)
 
-def likeness(known: str, reported: str, code: Callable[[], str]) -> float:
-    """Above 0 if `reported` says nothing that `known` doesn't; higher for closer words.
+    def closest(self, report: Subject, reporter: str, on_code: Sequence[KnownFinding]) -> Resemblance | None:
+        """`on_code` has the known findings on the report's own code."""
+        anchor = report.anchor
+        if anchor is None or not report.is_remark or anchor.path not in self._files:
+            return None
+        file, candidates = self._files[anchor.path], list(on_code[:_MOST_COMPARED])
+        if file.reporters != {reporter} or len(on_code) > _MOST_COMPARED:
+            candidates += file.sharing_most_words(report.condition)
+        best, best_rank = None, (Likeness.DIFFERENT, 0.0)
+        for known in dict.fromkeys(candidates):
+            rank = self._compare(known, report, anchor, reporter)
+            if rank[0] and rank > best_rank:
+                best, best_rank = known, rank
+        return Resemblance(best, best_rank[0]) if best else None
 
-    `code` gives the flagged source. Its names tell what each condition is about, not what it claims.
-    """
-    old, new = _gist(known), _gist(reported)
-    if _differ(old.numbers, new.numbers) or not new.kinds <= old.kinds:
-        return 0
-    overlap = len(old.words & new.words) / (len(old.words | new.words) or 1)
-    if not new.kinds and not overlap:
-        return 0
-    source = code().lower()
-    names = _stems(source)
-    # A remark may name the call or its argument, unless it is about how a call fails.
-    subjects = names if new.kinds <= _ABOUT_A_CALL else _stems(_CALL_OR_KEYWORD.sub(" ", source))
-    if _differ(old.rest & subjects, new.rest & subjects):
-        return 0
-    same = _same_instance(old, new, names) if new.kinds else _same_words(old, new, names)
-    return 1 + overlap if same else 0
+    def _compare(
+        self, known: KnownFinding, report: Subject, anchor: Anchor, reporter: str
+    ) -> tuple[Likeness, float]:
+        subject = known.subject
+        assert subject.anchor
+        is_same_code = same_code(subject.anchor, anchor)
+        # One review states each problem once. What sounds alike elsewhere in it is another instance.
+        if known.reporter == reporter and not is_same_code:
+            return Likeness.DIFFERENT, 0
+        # A rule or a test proves something about its own code, and two of them are two claims.
+        if not report.proof.asks and not (subject.proof.asks and is_same_code):
+            return Likeness.DIFFERENT, 0
+        if is_same_code and says_the_same(subject, report):
+            return Likeness.SAME, float("inf")
+        return compare(
+            self._remark(subject.condition, subject.anchor), self._remark(report.condition, anchor)
+        )
 
-
-def _differ(one: frozenset[str], other: frozenset[str]) -> bool:
-    return bool(one - other and other - one)
-
-
-def _same_instance(old: _Gist, new: _Gist, names: frozenset[str]) -> bool:
-    """One kind of problem can strike twice on a line. Like sentences with one word exchanged say so."""
-    exchanged = len(old.rest - new.rest) == len(new.rest - old.rest) == 1
-    if exchanged and old.words - old.rest == new.words - new.rest:
-        return False
-    if new.kinds <= GENERAL:
-        shared = old.rest & new.rest
-        return bool(shared & names) and len(new.rest - old.rest - names) <= 2
-    return True
-
-
-def _same_words(old: _Gist, new: _Gist, names: frozenset[str]) -> bool:
-    """For a problem of no known kind, only the same words in another order or with a few left out."""
-    shared = old.words & new.words
-    if old.negated != new.negated or _differ(old.words - names, new.words - names):
-        return False
-    claims = len(shared - names) / (len((old.words | new.words) - names) or 1)
-    return len(shared) >= _LEAST_SHARED and claims >= _LEAST_OVERLAP
+    def _remark(self, condition: str, anchor: Anchor) -> Remark:
+        last = min(anchor.end_line, anchor.start_line + MOST_LINES - 1)
+        lines = self._lines(anchor.path)[anchor.start_line - 1 : last]
+        return Remark(gist(condition), anchor, "\n".join(line[:_LONGEST_CODE] for line in lines))
