@@ -25,7 +25,7 @@ class ToolCall:
         self.ws = Workspace(folder, db=db, actor=agent, by_agent=True, warn=self._warnings.append)
 
     def answer(self, text: str | None = None, /, **keys: object) -> CallToolResult:
-        """The keys of the command's JSON. Clients that read no structure get the same as text."""
+        """An answer with the keys of the command's JSON, also as text for clients that read only that."""
         document = {"version": 1, **keys} | ({"warnings": self._warnings} if self._warnings else {})
         encoded = msgspec.json.encode(document)
         return CallToolResult(
@@ -38,14 +38,15 @@ class Calls:
     def __init__(self, folder: Path, db: Path | None) -> None:
         self._folder = folder
         self._db = db
-        # The SDK runs tools in threads. In turn, two `add`s of one finding cannot both take it for new.
+        # The SDK runs tools in threads. Without a lock, two `add`s of one finding could both create it.
         self._turn = threading.Lock()
 
     @contextmanager
     def open(self, context: ToolContext, agent: str | None = None) -> Iterator[ToolCall]:
         """A workspace sees the work tree only once, so each call gets a new one."""
         client = context.session.client_params
-        name = agent if agent and agent.strip() else client and client.client_info.name
+        client_name = client.client_info.name if client else None
+        name = agent if agent and agent.strip() else client_name
         try:
             with self._turn:
                 call = ToolCall(self._folder, self._db, checked_agent(name))

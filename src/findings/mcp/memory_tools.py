@@ -27,7 +27,7 @@ class MemoryTools:
         budget: Annotated[int | None, Field(description="The most characters to return.")] = None,
     ) -> CallToolResult:
         """Load this once, at the start of a review: the active findings for the paths, the dismissed ones
-        that must not be raised again, durable notes, facts and the last sync. It is no search."""
+        that must not be raised again, durable notes, facts and the last sync. It does not search."""
         with self._calls.open(context) as call:
             made = brief(call.ws, paths, budget=budget, as_json=True)
             return call.answer(brief_text(made), **asdict(made))

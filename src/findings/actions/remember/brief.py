@@ -1,4 +1,4 @@
-"""`brief`, the first level of memory: what an agent loads at the start. It is no search."""
+"""`brief`, the first level of memory: what an agent loads at the start, without searching."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -68,11 +68,11 @@ def brief(
 ) -> Brief:
     """The active and the dismissed findings of the paths, durable notes, facts, and the last sync.
 
-    `budget` is the most characters that it may take: as `brief_text` gives it or, with `as_json`, as JSON.
+    `budget` limits the characters of its `brief_text` or, with `as_json`, of its JSON.
     """
     budget = ws.config.recall.brief_budget if budget is None else budget
     if budget < SMALLEST_BUDGET:
-        raise FindingsError(f"No brief fits in {budget} characters.", f"Allow {SMALLEST_BUDGET} or more.")
+        raise FindingsError(f"--budget must be at least {SMALLEST_BUDGET} characters, got {budget}.")
     findings = present(ws.snapshot, select(ws, Selection(paths=paths), {*ACTIVE, State.DISMISSED}))
     _warn_of_unknown(ws, paths)
     findings.sort(key=is_quiet)
@@ -103,16 +103,17 @@ def brief(
 
 
 def _warn_of_unknown(ws: Workspace, paths: Sequence[str]) -> None:
-    """After a slip in a path, an agent would take the code for one without findings or dismissals."""
+    """With a mistyped path, an agent would believe that the code has no findings or dismissals."""
     for path in without_files(ws, paths):
         if ws.path(path):
             ws.warn(f"No file of this checkout fits {path}.")
 
 
 def _share_out(offered: dict[str, int], fits: Callable[[dict[str, int]], bool]) -> dict[str, int]:
-    """How many items each section gets. They take turns, so that a long one starves no other."""
+    """How many items each section gets. They take turns, so that a long one cannot crowd out the rest."""
     taken = dict.fromkeys(offered, 0)
     step = 1 << max(offered.values()).bit_length()
+    # A binary search finds the number that all can have. Then each takes single items while they fit.
     while step := step // 2:
         if fits(more := {name: min(count + step, offered[name]) for name, count in taken.items()}):
             taken = more
@@ -140,7 +141,7 @@ def _finding(finding: Finding) -> BriefFinding:
 
 
 def _notes(ws: Workspace, index: Index, filters: Filters, paths: Sequence[str], most: int) -> list[_Item]:
-    """Those about the paths first, and then the latest."""
+    """The notes about the paths first, and then the latest ones."""
     chosen: dict[str, IndexEntry] = {}
     if paths:
         fits = path_filter(ws, paths)
@@ -162,7 +163,7 @@ def _notes(ws: Workspace, index: Index, filters: Filters, paths: Sequence[str], 
 
 
 def _json_size(made: Brief) -> int:
-    """As the command prints it: indented, with its version."""
+    """The length of the JSON as the command prints it: indented, and with its version."""
     document = {"version": 1, **msgspec.structs.asdict(made)}
     return len(msgspec.json.format(msgspec.json.encode(document), indent=2)) + 1
 
@@ -191,6 +192,6 @@ def _line(item: _Item) -> str:
     place = f"{item.location or 'no place'}{' (changed since the last run)' if item.outdated else ''}"
     if (dismissal := item.dismissal) is None:
         return f"{item.id} {item.state} {item.severity} {place}: {item.condition}"
-    stale = ", stale: its code has changed" if dismissal.stale else ""
+    stale = ", stale: its code or severity has changed" if dismissal.stale else ""
     note = f": {dismissal.note}" if dismissal.note else ""
     return f"{item.id} {place}: {item.condition} [{dismissal.reason}{stale}{note}]"

@@ -80,6 +80,7 @@ def _checked_key(typed: str) -> str:
     key = storable(typed)
     if not key or "\n" in key or len(key) > _LONGEST_KEY:
         raise FindingsError(
-            f"A fact's key is one line of 1 to {_LONGEST_KEY} characters.", "Choose one such as `db.port`."
+            f"A fact's key must be one line of 1 to {_LONGEST_KEY} characters.",
+            "Choose one such as `db.port`.",
         )
     return key

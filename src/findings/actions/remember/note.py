@@ -52,13 +52,15 @@ def note(
     It is about `paths` and the files that its text names, and is recalled as history once they change.
     """
     if kind is not None and kind not in DEFAULT_TIERS:
-        raise FindingsError(f"{str(kind)!r} is no kind of note.", f"Use one of: {', '.join(DEFAULT_TIERS)}.")
+        raise FindingsError(
+            f"{str(kind)!r} is not a kind of note.", f"Use one of: {', '.join(DEFAULT_TIERS)}."
+        )
     capture = classify(text, storable(source or "") or None)
     chosen = Kind(kind or capture.kind)
     shared = chosen not in NOISE
     # A hook must not fail over a tool's long output.
-    text = checked_text(capture.text, "note") if shared else capture.text[:MAX_TEXT]
-    if not (text := storable(text)):
+    text = storable(checked_text(capture.text, "note") if shared else capture.text[:MAX_TEXT])
+    if not text:
         raise FindingsError("The note is empty.", "Give its text as an argument, or on standard input.")
     record = Note(
         kind=chosen,
@@ -92,7 +94,7 @@ def checked_text(text: str, noun: str) -> str:
 
 
 def share(ws: Workspace, subject: str, record: Note) -> bool:
-    """Appends it to the log, unless that is what the subject says already."""
+    """Appends the note to the log. Returns False if the subject's latest note is the same already."""
     ref = ws.store.bodies.put(record)
     with ws.store.database.writing():
         if [event.record for event, _ in live_notes(ws.store, [subject])[-1:]] == [ref]:
@@ -105,7 +107,6 @@ def share(ws: Workspace, subject: str, record: Note) -> bool:
 def _files(ws: Workspace, typed: Sequence[str], text: str) -> tuple[tuple[str, str], ...]:
     paths = [tracked_file(ws, each) for each in typed]
     words = (word.rstrip(".").removeprefix("./") for word in _PATH.findall(text))
-    paths += [word for word in words if ("." in word or "/" in word) and word in ws.snapshot.tree.blobs][
-        :_MOST_FILES
-    ]
+    named = [word for word in words if ("." in word or "/" in word) and word in ws.snapshot.tree.blobs]
+    paths += named[:_MOST_FILES]
     return tuple((path, ws.snapshot.tree.blobs[path]) for path in dict.fromkeys(paths))

@@ -113,20 +113,33 @@ def recall(
         next_page=page + 1 if enough and len(passing) > end else None,
         hint=None if enough else L3,
     )
-    # Counted from the first page, so that a page past the end is no miss.
+    # Counted from the first page, so that a page past the end does not count as a miss.
     passed = min(len(passing), end) if query else 0
     _log(ws, _Asked(query, filters, limit, agent), answer, passed, time.perf_counter() - started)
     return answer
+
+
+def look_up(
+    ws: Workspace, query: str | None, *, kinds: Sequence[Kind] = (), paths: Sequence[str] = (), limit: int
+) -> list[SearchResult]:
+    """A search by words for the program's own use. It gives no weak results and leaves no telemetry.
+
+    `paths` start at the root of the repository.
+    """
+    threshold, filters = ws.config.recall.threshold, Filters(kinds=tuple(kinds), paths=tuple(paths))
+    _, ranked = _ranked(ws, fresh_index(ws.store), (query or "").strip(), filters, threshold, semantic=False)
+    hits = _visible(ws, ranked, kinds, [str(ws.repo.root / path) for path in paths], limit)
+    return _results(ws, list(islice(hits, limit)), threshold)
 
 
 def _check(limit: int, page: int, threshold: float) -> None:
     if limit < 1 or page < 1 or limit * page > _MOST_RESULTS:
         raise FindingsError(
             f"There is no page {page} of {limit} results.",
-            f"Both count from 1, and reach {_MOST_RESULTS:,} results at most.",
+            f"--page and --limit must be at least 1, and their product at most {_MOST_RESULTS:,}.",
         )
     if not 0 <= threshold <= 1:
-        raise FindingsError(f"{threshold} is no threshold.", "Give a number from 0 to 1.")
+        raise FindingsError(f"--threshold must be between 0 and 1, got {threshold}.")
 
 
 def _ranked(
@@ -141,7 +154,7 @@ def _ranked(
             if semantic:
                 raise
             # The config is shared, and a colleague without the model should still get an answer.
-            ws.warn(f"{error} This search went by words alone.")
+            ws.warn(f"{error} Searching by words instead.")
     return "words", WordQuery(index, query, filters).ranked(least)
 
 
@@ -160,14 +173,15 @@ def _by_meaning(ws: Workspace, index: Index, query: str, filters: Filters, least
 def _visible(
     ws: Workspace, ranked: Iterator[Scored], kinds: Sequence[Kind], paths: Sequence[str], size: int
 ) -> Iterator[_Hit]:
-    """Those that belong to this checkout and fit the filters that the index cannot apply."""
+    """The entries that belong to this checkout and fit the filters that the index cannot apply."""
     fits = path_filter(ws, paths) if paths else None
     while chunk := list(islice(ranked, size)):
         ids = {entry.id for _, entry in chunk if entry.kind is Kind.FINDING}
         statuses = ws.snapshot.findings.statuses(ids) if ids else {}
         for score, entry in chunk:
             hit = _Hit(round(score, 4), entry, statuses.get(entry.id))
-            if (hit.status or entry.id not in ids) and _fits(ws, hit, kinds, fits):
+            is_in_checkout = hit.status is not None or entry.id not in ids
+            if is_in_checkout and _fits(ws, hit, kinds, fits):
                 yield hit
         size = min(2 * size, _LARGEST_CHUNK)
 
@@ -181,7 +195,7 @@ def _fits(ws: Workspace, hit: _Hit, kinds: Sequence[Kind], fits: Callable[[str],
 
 
 def _take(hits: Iterator[_Hit], threshold: float, wanted: int) -> tuple[list[_Hit], list[_Hit]]:
-    """Up to `wanted` that pass the threshold, and the weak ones that bring them up to three."""
+    """Up to `wanted` hits that pass the threshold, and enough weak ones to make three results."""
     passing: list[_Hit] = []
     weak: list[_Hit] = []
     for hit in hits:

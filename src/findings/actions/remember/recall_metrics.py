@@ -34,7 +34,7 @@ class RecallMetrics(Struct, frozen=True, kw_only=True):
 
 
 def recall_metrics(ws: Workspace, since: datetime | None = None) -> RecallMetrics:
-    """The figures of this clone's searches. A rate counts from its first record, and over a day at least."""
+    """The figures of this clone's searches. A rate is per day since its first record, one day at least."""
     searches, start = Searches(ws.store.database), stamp(since) if since else ""
 
     def days_from(first: str | None) -> float:

@@ -10,6 +10,7 @@ from findings.model.memory import IndexEntry, Kind, Tier
 from findings.model.state import in_force
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Severity, State, Verdict
+from findings.query.duplicates import wordings
 from findings.query.present import Presenter
 from findings.run.locate import locate
 from findings.workspace.snapshot import Snapshot
@@ -17,7 +18,7 @@ from findings.workspace.workspace import Workspace
 
 
 class SearchResult(Struct, frozen=True, kw_only=True):
-    """These fields are the keys of the JSON output. The last four are None for a note or a fact."""
+    """These fields are the keys of the JSON output. Those from `state` on are for findings."""
 
     id: str
     kind: Kind
@@ -26,7 +27,7 @@ class SearchResult(Struct, frozen=True, kw_only=True):
     agent: str
     tags: tuple[str, ...]
     score: float = 1.0
-    """It is 1 where nothing was searched for."""
+    """Always 1 for a search without a query."""
     weak: bool = False
     """Its score is below the threshold."""
     history: bool = False
@@ -37,6 +38,8 @@ class SearchResult(Struct, frozen=True, kw_only=True):
     severity: Severity | None = None
     location: Location | None = None
     dismissal: Dismissal | None = None
+    wordings: tuple[str, ...] = ()
+    """The other words in which the finding was reported."""
 
 
 def note_result(ws: Workspace, entry: IndexEntry) -> SearchResult:
@@ -54,12 +57,12 @@ def note_result(ws: Workspace, entry: IndexEntry) -> SearchResult:
 
 
 def finding_results(snapshot: Snapshot, statuses: Sequence[FindingStatus]) -> list[SearchResult]:
-    """Code that has changed since the last run is located now, so that no result poses as current."""
+    """Code that has changed since the last run is located now, so that no place is out of date."""
     presenter = Presenter(snapshot, statuses)
     findings = [presenter.finding(status) for status in statuses]
     outdated = [status for status, finding in zip(statuses, findings, strict=True) if finding.outdated]
     anchors = {status.record.id: status.latest.anchor for status in statuses}
-    anchors |= {case.id: case.anchor for case in locate(snapshot, outdated)}
+    anchors |= {each.id: each.anchor for each in locate(snapshot, outdated)}
     return [
         _finding_result(snapshot, status, finding, anchors[finding.id])
         for status, finding in zip(statuses, findings, strict=True)
@@ -70,8 +73,9 @@ def _finding_result(
     snapshot: Snapshot, status: FindingStatus, finding: Finding, now: Anchor | None
 ) -> SearchResult:
     dismissal = finding.dismissal
-    titled = not " ".join(finding.condition.split()).startswith(finding.title.removesuffix("…"))
-    text = f"{finding.title}: {finding.condition}" if titled else finding.condition
+    has_own_title = not " ".join(finding.condition.split()).startswith(finding.title.removesuffix("…"))
+    text = f"{finding.title}: {finding.condition}" if has_own_title else finding.condition
+    reworded = [each.condition for each in wordings(snapshot.bodies, status.record)[1:]]
     if dismissal:
         text += f"\nDismissed as {dismissal.reason}" + (f": {dismissal.note}" if dismissal.note else ".")
     return SearchResult(
@@ -79,6 +83,7 @@ def _finding_result(
         kind=Kind.DISMISSAL if dismissal else Kind.FINDING,
         tier=Tier.DURABLE,
         text=text,
+        wordings=tuple(each for each in dict.fromkeys(reworded) if each != finding.condition),
         agent=finding.agent,
         tags=finding.tags,
         history=finding.state is State.RESOLVED or _has_changed(snapshot, status, now),
@@ -92,7 +97,7 @@ def _finding_result(
 
 
 def _has_changed(snapshot: Snapshot, status: FindingStatus, now: Anchor | None) -> bool:
-    """Since it was dismissed, or else since somebody last recorded, edited or upheld it."""
+    """Whether its code has changed since it was dismissed, or else last recorded, edited or upheld."""
     record = status.record
     if record.dismissal and in_force(record.dismissal, snapshot.today):
         then, watched = record.dismissal.anchor, record.dismissal.watched
