@@ -2,6 +2,8 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from findings.process import run as process
 
 
@@ -63,6 +65,27 @@ def test_standard_output_can_go_to_a_file(tmp_path):
     )
     assert file.read_text() == "result\n"
     assert ended.output == "note \ufffd"
+
+
+def test_standard_input_can_come_from_a_file(tmp_path):
+    (tmp_path / "question").write_text("Is it fixed?")
+    assert (
+        process.run(["cat"], cwd=tmp_path, timeout=60, stdin=tmp_path / "question").output == "Is it fixed?"
+    )
+
+
+@pytest.mark.parametrize(
+    "coloured",
+    [
+        "\x1b[32mok\x1b(B\x1b[m",
+        "\x1b[32mok\x1b[m\x0f",
+        "\x1b[1m$<2>ok\x1b[m\x0f$<2>",
+        "\x1b[38:5:2mok\x1b[0m\x1b[K",
+        "\x1b]8;;file:///cart.py\x1b\\ok\x1b]8;;\x07",
+    ],
+)
+def test_the_colours_of_any_terminal_are_removed(coloured):
+    assert process.without_colour(f"test a ... {coloured}") == "test a ... ok"
 
 
 def test_a_missing_program_is_a_problem_and_no_exception(tmp_path):

@@ -11,7 +11,6 @@ from findings.metrics.estimates import Share
 from findings.metrics.grouping import Names
 from findings.metrics.life import Life
 from findings.metrics.phrases import percent
-from findings.model.proof import ManualProof
 from findings.text.printable import counted
 
 Status = Literal["withheld", "pinned-review", "earned", "pinned-trusted", "probation", "manual"]
@@ -58,7 +57,7 @@ def frontier_of(lives: Sequence[Life], names: Names, config: AutonomyConfig) -> 
     closures = closures_by_class(lives, names)
     classes = [(names.class_of(each.record.proof, each.record.category), each.record.proof) for each in lives]
     sizes = Counter(name for name, _ in classes)
-    manual = {name for name, proof in classes if isinstance(names.proof(proof), ManualProof)}
+    manual = {name for name, proof in classes if names.proof(proof).asks is not None}
     pinned = map(names.current, (*config.review_classes, *config.trusted_classes))
     records = (
         class_record(name, closures.get(name, ()), names, config, findings=sizes[name], manual=name in manual)
@@ -77,7 +76,7 @@ def class_record(
     manual: bool = False,
 ) -> ClassRecord:
     """One class's figures, and whether they let it close findings without a review."""
-    stood = Share.of(_recent(closures, config.window))
+    stood = Share.of(recent_outcomes(closures, config.window))
     status = "manual" if manual else _status(name, len(closures), stood, names, config)
     return ClassRecord(
         name=name,
@@ -91,7 +90,7 @@ def class_record(
     )
 
 
-def _recent(closures: Sequence[Closure], window: int) -> Iterator[bool]:
+def recent_outcomes(closures: Sequence[Closure], window: int) -> Iterator[bool]:
     """Whether each recent closure stood. The window takes all the closures of one run, or none of them."""
     last = sorted(closures)[-window:]
     return (each.stood for each in closures if each.clock >= last[0].clock)
@@ -124,7 +123,3 @@ def _why(name: str, status: Status, closures: int, stood: Share, config: Autonom
             return "The config lets it close findings, whatever its record."
         case "manual":
             return "Only a review closes a finding with a manual proof."
-
-
-judge = class_record
-trials_by_class = closures_by_class

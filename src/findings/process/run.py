@@ -29,7 +29,10 @@ _MASKED_EDGE = 64_000
 _SHORTEST_SECRET = 8
 _FORGE_TOKEN = re.compile(r"(?:GITHUB|GH|GITLAB|GL|GLAB|CI|ACTIONS|INPUT|FINDINGS)_\S*(?:TOKEN|JWT)(?:_V\d)?")
 _SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|_KEY$", re.IGNORECASE)
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+# Colours and cursor moves, links and titles, and the codes with which terminals reset their character set.
+_COLOUR = re.compile(
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~](?:\$<\d+>)?|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]+[0-~])|[\x0e\x0f]"
+)
 
 
 class Stopped(Exception):
@@ -104,13 +107,15 @@ def run(
     cwd: Path,
     timeout: float,
     env: Mapping[str, str] | None = None,
+    stdin: Path | None = None,
     stdout: Path | None = None,
     stop: threading.Event | None = None,
 ) -> Finished:
     """Runs the program in a process group of its own, which has ended by the time this returns.
 
-    `env` defaults to `environment()`. With `stdout`, standard output goes to that file, and the
-    transcript has standard error alone. Raises `Stopped` once `stop` is set.
+    `env` defaults to `environment()`. Standard input is the file `stdin`, or else empty. With `stdout`,
+    standard output goes to that file, and the transcript has standard error alone.
+    Raises `Stopped` once `stop` is set.
     """
     with unwinding_on_signals(), ExitStack() as stack:
         try:
@@ -118,7 +123,7 @@ def run(
                 arguments,
                 cwd=cwd,
                 env={**(environment() if env is None else env), "PWD": str(cwd)},
-                stdin=subprocess.DEVNULL,
+                stdin=stack.enter_context(stdin.open("rb")) if stdin else subprocess.DEVNULL,
                 stdout=stack.enter_context(stdout.open("wb")) if stdout else subprocess.PIPE,
                 stderr=subprocess.PIPE if stdout else subprocess.STDOUT,
                 start_new_session=True,
