@@ -9,6 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from findings.anchors.locator import Locator
+from findings.model.anchor import Sighting
 from findings.model.bodies import MemoryBodies
 from findings.model.draft import Place
 from findings.model.proof import TestProof
@@ -35,7 +36,7 @@ def require(program):
 
 
 class ProvedProject(Project):
-    """Carries from one run to the next what the tracker would."""
+    """Carries the claim from one run to the next, as the store would."""
 
     def __init__(self, path):
         super().__init__(path)
@@ -65,7 +66,8 @@ class ProvedProject(Project):
         return outcome
 
     def outcome(self, **options):
-        [outcome] = self.prove([self.claim], **options)
+        sighting = self.anchored and Sighting(anchor=self._anchor())
+        [outcome] = self.prove([replace(self.claim, sighting=sighting)], **options)
         self.claim = replace(
             self.claim,
             verdict=self.claim.verdict if outcome.verdict is Verdict.UNKNOWN else outcome.verdict,
@@ -80,6 +82,9 @@ class ProvedProject(Project):
         outcome = self.outcome(**options)
         return f"{outcome.verdict}: {outcome.cause}"
 
+    def _anchor(self):
+        return Locator(self.tree(), self.bodies).anchor(Place(self.anchored, 1, 1))
+
     def _hold(self):
-        held = self.anchored and Locator(self.tree(), self.bodies).anchor(Place(self.anchored, 1, 1))
+        held = self.anchored and self._anchor()
         self.claim = replace(self.claim, held=held, held_commit=Repo(self.path).commit("HEAD"))

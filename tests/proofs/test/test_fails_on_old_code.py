@@ -35,7 +35,9 @@ def unproved(project, files=(), command=COMMAND, anchored="cart.py", **options):
 
 
 def without_history(project):
-    project.claim = replace(project.claim, held=None, held_commit="1" * 40)
+    project.claim = replace(
+        project.claim, held=replace(project.claim.held, blob="1" * 40), held_commit="1" * 40
+    )
 
 
 def test_an_edited_test_resolves_only_with_the_fix(project):
@@ -112,7 +114,7 @@ def test_rewritten_test_data_or_a_patch_closes_nothing(project):
         ("", "from cart import checked", "other-failure"),
         ("", "cart.checked()", "other-failure"),
         ("", "cart.total(1, 2, strict=True)", "other-failure"),
-        ("", "open('limits.txt')", "other-failure"),
+        ("", "open('limits.txt')", "blind"),
     ],
 )
 def test_failing_for_lack_of_something_new_is_no_evidence(project, header, body, cause):

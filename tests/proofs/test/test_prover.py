@@ -4,15 +4,14 @@ import pytest
 from msgspec.structs import replace
 
 from findings.model.proof import TestProof
-from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim
 
-# Counts its runs, and exits with the next line of ../statuses.
-SCRIPTED = 'echo >> ../runs; exit "$(sed -n "$(wc -l < ../runs)p" ../statuses)"'
+# Counts its runs, and exits with the next line of the file `statuses`.
+SCRIPTED = 'echo >> {0}/runs; exit "$(sed -n "$(wc -l < {0}/runs)p" {0}/statuses)"'
 
 
 def script(project, *statuses):
-    project.commit({"check.sh": SCRIPTED})
+    project.commit({"check.sh": SCRIPTED.format(project.path.parent), "app.txt": "risky"})
     (project.path.parent / "statuses").write_text("".join(f"{status}\n" for status in statuses))
 
 
@@ -64,22 +63,25 @@ def test_a_failure_for_another_reason_than_expected_is_unknown(project):
     assert (outcome.verdict, outcome.cause, outcome.failed) == ("unknown", "other-failure", None)
 
 
-def test_only_a_change_of_verdict_costs_a_second_run(project):
-    script(project, 1, 1, 0, 0, 0, 1, 1)
+def test_only_a_change_of_verdict_runs_the_command_more_than_once(project):
+    script(project, 1, 1, *(0, 0, 1, 0), 0, *(1, 1))
     project.attach("sh check.sh")
+    project.write({"app.txt": "safe"})
     seen = [(project.result(), runs(project)) for _ in range(4)]
-    assert seen == [("holds: fails", 2), ("gone: passes", 4), ("gone: passes", 5), ("holds: fails", 7)]
+    assert seen == [("holds: fails", 2), ("gone: passes", 6), ("gone: passes", 7), ("holds: fails", 9)]
 
 
 def test_a_flaky_test_neither_closes_nor_reopens(project):
-    script(project, 1, 0, 0, 1, 0)
+    script(project, 1, *(0, 0, 1, 0), *(1, 0))
     project.attach("sh check.sh")
+    project.write({"app.txt": "safe"})
     assert [project.result(), project.result()] == ["gone: passes", "unknown: flaky"]
 
 
 def test_a_test_that_was_flaky_needs_more_than_two_lucky_passes(project):
-    script(project, 1, *(0, 1), *(0, 0, 0, 1), *[0] * 6)
+    script(project, 1, *(0, 1), *(0, 0, 0, 1), *[0] * 6, 1, 0)
     project.attach("sh check.sh")
+    project.write({"app.txt": "safe"})
     assert [project.result() for _ in range(3)] == ["unknown: flaky", "unknown: flaky", "gone: passes"]
 
 
@@ -105,14 +107,15 @@ def test_a_gutted_script_closes_nothing(project):
     assert project.result() == "unknown: blind"
 
 
-def test_a_failure_seen_in_another_clone_counts_without_its_history(project, tmp_path):
+def test_a_failure_seen_on_another_branch_counts_without_the_old_commit(project):
     project.commit({"check.sh": "grep -q safe app.txt", "app.txt": "risky"})
-    failed = project.attach("sh check.sh").failed
-    clone = project.init(tmp_path / "clone")
-    clone.commit({"check.sh": "# Reworded.\ngrep -q safe app.txt\n", "app.txt": "safe"})
-    elsewhere = replace(claim("sh check.sh"), verdict=Verdict.HOLDS, held_commit="1" * 40)
-    outcomes = clone.prove([elsewhere, replace(elsewhere, failures=frozenset({failed}))])
-    assert [outcome.cause for outcome in outcomes] == ["never-failed", "passes"]
+    failed = project.attach("sh check.sh", anchored="app.txt").failed
+    held = replace(project.claim.held, blob="1" * 40)
+    project.claim = replace(project.claim, held=held, held_commit=None, memo=None, failures=frozenset())
+    project.write({"app.txt": "safe"})
+    assert project.result() == "unknown: never-failed"
+    project.claim = replace(project.claim, failures=frozenset({failed}))
+    assert project.result() == "gone: passes"
 
 
 def test_another_commit_is_proved_in_a_scratch_tree(project):

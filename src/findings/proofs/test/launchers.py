@@ -17,7 +17,7 @@ _LAUNCHER = re.compile(
     r"uvx?|poetry|pipenv|pipx|pdm|hatch|rye|pixi|conda|(?:micro)?mamba|coverage|p?np[mx]|yarn|bunx?|corepack"
     r"|c8|nyc|cross-env|dotenv|rustup|mise|asdf|direnv|env|nice|time|timeout|xvfb-run"
 )
-# Their values may look like a runner or a script, as in `uv run --with pytest`.
+# Options whose values may look like a runner or a script, as in `uv run --with pytest`.
 _TAKES_A_VALUE = re.compile(
     r"--(?:with|from|spec|package|extra|group|only-group|name|python|env|environment|directory|project"
     r"|filter|workspace|require|import|loader)|-[pnrwWX]"
@@ -37,7 +37,7 @@ class Recognised(Struct, frozen=True, kw_only=True):
     script: str | None = None
     """Without a known runner: the file that the command runs, as it was typed."""
     entry: str | None = None
-    """The key in that file, when it is package.json."""
+    """The name of the script, if that file is package.json."""
 
 
 class _Package(Struct):

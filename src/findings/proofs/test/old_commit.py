@@ -1,6 +1,6 @@
-"""Finds the commit that can stand for the code on which a finding last held."""
+"""Finds and reads the commit that can stand for the code on which a finding last held."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -21,7 +21,10 @@ class OldCommit(NamedTuple):
 
 
 def version_that_held(root: Path, commit: str | None, held: Anchor | None = None) -> OldCommit | None:
-    """The finding may have held on uncommitted code, and a rebase may have replaced its commit."""
+    """`commit` if it has the code that held, or else a commit in HEAD's history that has that code.
+
+    The two can differ, because the code may have been committed later, or a rebase replaced the commit.
+    """
     repo = Repo(root)
     with closing(Objects(repo)) as objects:
         history = GitHistory(repo, objects, None)
@@ -35,6 +38,11 @@ def version_that_held(root: Path, commit: str | None, held: Anchor | None = None
 
 
 def _has_symbol(tree: Tree, held: Anchor) -> bool:
-    """The file had uncommitted changes, but not in the finding's symbol."""
+    """Whether the finding's symbol is as it held, although the rest of its file had uncommitted changes."""
     found = held.symbol and Locator(tree, MemoryBodies()).symbol_digest(held.path, held.symbol)
     return found == held.fingerprint
+
+
+def read_files(root: Path, old: OldCommit, paths: Iterable[str]) -> dict[str, bytes | None]:
+    with closing(Objects(Repo(root))) as objects:
+        return {path: objects.read(old.blobs[path]) if path in old.blobs else None for path in paths}

@@ -51,7 +51,7 @@ class TestProver(Prover[TestProof]):
         return scheduler.prove(claims)
 
     def _without_running(self, finding: LocatedFinding) -> Outcome:
-        """A failure is carried on while its code is the same. A pass never is."""
+        """The last failure still stands while the finding's code is unchanged. A pass is never carried on."""
         last, bodies = finding.status.latest, self.context.bodies
         if last.verdict is Verdict.HOLDS and not finding.code_changed and last.watched == finding.watched:
             why = bodies.get(last.why, str) or "The test failed on this code."
@@ -65,7 +65,7 @@ class TestProver(Prover[TestProof]):
         return False
 
     def next_step(self, proof: TestProof, finding: str) -> str:
-        return f"It is resolved when `{proof.command}` really runs and passes."
+        return f"It is resolved when a change of the code makes `{proof.command}` pass."
 
     def is_news(self, new: Observed, last: Observed) -> bool:
         return new.memo != last.memo

@@ -20,13 +20,14 @@ from findings.proofs.claim import Claim, Outcome
 from findings.proofs.test.execution import Command, unknown
 from findings.proofs.test.memo import TestMemo
 from findings.proofs.test.old_commit import version_that_held
+from findings.proofs.test.runs import Runs
 from findings.proofs.test.test_source import Suite
-from findings.proofs.test.verdict import Runs, TestCheck, proof_digest
-from findings.proofs.test.workdir import Workdir, scratch_site, work_tree_site
+from findings.proofs.test.verdict import TestCheck, proof_digest
+from findings.proofs.test.workdir import Workdir, scratch_workdir, work_tree_workdir
 
 Group = dict[int, tuple[Claim[TestProof], TestMemo]]
-"""The claims that share a command, by their place among all claims."""
-Judged = dict[int, tuple[Outcome, TestMemo]]
+"""The claims that share a command, by their index among all claims."""
+Decided = dict[int, tuple[Outcome, TestMemo]]
 
 
 class TestScheduler:
@@ -64,8 +65,8 @@ class TestScheduler:
             else:
                 groups[tuple(split(claim.proof.command))][index] = claim, self._memo(claim)
         with unwinding_on_signals(), ExitStack() as stack:
-            for judged in self._judge_all(list(groups.values()), stack) if groups else ():
-                for index, (outcome, memo) in judged.items():
+            for decided in self._decide_all(list(groups.values()), stack) if groups else ():
+                for index, (outcome, memo) in decided.items():
                     worth_keeping = memo != TestMemo(proof=memo.proof) or claims[index].memo
                     outcomes[index] = replace(outcome, memo=self._bodies.put(memo) if worth_keeping else None)
                     self._progress()
@@ -79,20 +80,18 @@ class TestScheduler:
             return unknown(Cause.BAD_COMMAND, str(error))
         if self._permitted(command):
             return None
-        way_out = f"if it is safe, run `findings trust {claim.finding}`"
-        return unknown(
-            Cause.NOT_TRUSTED, f"The command `{command}` is not trusted here; {way_out}.", local=True
-        )
+        hint = f"If it is safe, run `findings trust {claim.finding}`."
+        return unknown(Cause.NOT_TRUSTED, f"The command `{command}` is not trusted here. {hint}", local=True)
 
     def _memo(self, claim: Claim[TestProof]) -> TestMemo:
         blank = TestMemo(proof=proof_digest(claim.proof))
         memo = self._bodies.get(claim.memo, TestMemo) if claim.verdict else None
         return memo if memo and memo.proof == blank.proof else blank
 
-    def _judge_all(self, groups: list[Group], stack: ExitStack) -> Iterator[Judged]:
-        """Commands run in threads, where no signal can cut their cleaning up short."""
+    def _decide_all(self, groups: list[Group], stack: ExitStack) -> Iterator[Decided]:
+        """Runs the commands in threads, where no signal can interrupt their clean-up."""
         try:
-            site, blobs = self._site(stack)
+            workdir, blobs = self._workdir(stack)
         except (FindingsError, OSError) as error:
             yield from (_unstarted(group, error) for group in groups)
             return
@@ -101,37 +100,38 @@ class TestScheduler:
         stack.callback(pool.shutdown, cancel_futures=True)
         stack.callback(stop.set)
 
-        def judge(group: Group, alone: bool) -> Judged | None:
-            command = Command(next(iter(group.values()))[0].proof.command, self._timeout, stop)
+        def decide(group: Group, alone: bool) -> Decided | None:
+            first_claim, _ = next(iter(group.values()))
+            command = Command(first_claim.proof.command, self._timeout, stop)
             try:
-                return _judge(group, Runs(command, site, Suite(site.folder, blobs)), alone)
+                return _decide(group, Runs(command, workdir, Suite(workdir.folder, blobs)), alone)
             except (FindingsError, OSError) as error:
                 return _unstarted(group, error)
 
         alone = self._jobs == 1 or len(groups) == 1
-        started = {pool.submit(judge, group, alone): group for group in groups}
+        started = {pool.submit(decide, group, alone): group for group in groups}
         yield from filter(None, (future.result() for future in as_completed(started)))
         again = [group for future, group in started.items() if future.result() is None]
-        yield from filter(None, (pool.submit(judge, group, True).result() for group in again))
+        yield from filter(None, (pool.submit(decide, group, True).result() for group in again))
 
-    def _site(self, stack: ExitStack) -> tuple[Workdir, Mapping[str, str]]:
+    def _workdir(self, stack: ExitStack) -> tuple[Workdir, Mapping[str, str]]:
         if self._at is None:
-            return work_tree_site(self._root, self._tree.blobs), self._tree.blobs
+            return work_tree_workdir(self._root, self._tree.blobs), self._tree.blobs
         version = version_that_held(self._root, self._at)
         if version is None:
             raise FindingsError(f"this clone lacks the commit {self._at}.")
-        return stack.enter_context(scratch_site(self._root, version.commit)), version.blobs
+        return stack.enter_context(scratch_workdir(self._root, version.commit)), version.blobs
 
 
-def _judge(group: Group, runs: Runs, alone: bool) -> Judged | None:
-    """None if the command must run again by itself, since its report could be another command's."""
-    if runs.trial(0).shared and not alone:
+def _decide(group: Group, runs: Runs, alone: bool) -> Decided | None:
+    """None if the command must run again by itself, because its report could be another command's."""
+    if runs.execution(0).shared and not alone:
         return None
-    judges = {index: TestCheck(claim, memo, runs) for index, (claim, memo) in group.items()}
-    return {index: (judge.outcome(), judge.memo) for index, judge in judges.items()}
+    checks = {index: TestCheck(claim, memo, runs) for index, (claim, memo) in group.items()}
+    return {index: (check.outcome(), check.memo) for index, check in checks.items()}
 
 
-def _unstarted(group: Group, error: FindingsError | OSError) -> Judged:
+def _unstarted(group: Group, error: FindingsError | OSError) -> Decided:
     cause = error.message if isinstance(error, FindingsError) else f"{error.strerror}."
     outcome = unknown(Cause.CANNOT_START, f"The test cannot start: {cause}", local=True)
     return {index: (outcome, memo) for index, (_, memo) in group.items()}

@@ -1,4 +1,4 @@
-"""Where a command runs: the user's work tree, or a scratch tree that is furnished to stand in for it."""
+"""Where a command runs: the user's work tree, or a scratch tree that is set up to stand in for it."""
 
 import os
 import re
@@ -10,12 +10,17 @@ from pathlib import Path
 from msgspec import Struct
 
 from findings.proofs.test.runners.runner import HOOKS
+from findings.proofs.test.test_paths import is_program
 from findings.repo import scratch
+from findings.repo.git import Repo
+from findings.repo.objects import Objects
+from findings.repo.trees import CommitTree
 
 _LARGEST_COPY = 64 * 2**20
+_LONG_AGO = 946_684_800  # The year 2000, which archive formats can still store.
 _DEPENDENCIES = ("vendor", "third_party", ".tools", ".yarn", ".pixi", "__pypackages__")
 _USUALLY_INSTALLED = ("node_modules", ".venv", "venv")
-"""Brought in even where nobody has told git to ignore them."""
+"""These are brought into a scratch tree even if git does not ignore them."""
 _CACHES = (".cache", ".vite", ".vite-temp", ".tmp")
 
 
@@ -24,13 +29,15 @@ class Workdir(Struct, frozen=True, kw_only=True):
     """The user's work tree."""
     folder: Path
     stale_bytecode: bool = False
+    uncommitted: frozenset[str] = frozenset()
+    """The tracked files and the new program files that differ from HEAD."""
 
     @property
     def is_scratch(self) -> bool:
         return self.folder != self.root
 
     def moved(self, text: str) -> str:
-        """An argument or a variable, with its paths into the work tree pointing here where they can."""
+        """Points the work tree's paths in an argument or a variable at this folder, if they exist here."""
         if not self.is_scratch:
             return text
 
@@ -41,7 +48,7 @@ class Workdir(Struct, frozen=True, kw_only=True):
         return re.sub(rf"(?<![\w./-]){re.escape(str(self.root))}(/[^:]*)?(?![^:])", move, text)
 
     def program(self, word: str) -> str:
-        """A program in a folder that git ignores exists only in the work tree."""
+        """The program to start. One in a folder that git ignores exists only in the work tree."""
         borrowed = "/" in word and not (self.folder / word).exists() and self.is_scratch
         return str(self.root / word) if borrowed and self._is_ignored(word) else word
 
@@ -71,12 +78,21 @@ class Workdir(Struct, frozen=True, kw_only=True):
         return env
 
 
-def work_tree_site(root: Path, blobs: Mapping[str, str]) -> Workdir:
-    return Workdir(root=root, folder=root, stale_bytecode=_has_stale_bytecode(root, blobs))
+def work_tree_workdir(root: Path, blobs: Mapping[str, str]) -> Workdir:
+    repo = Repo(root)
+    head = CommitTree(repo, Objects(repo), repo.commit("HEAD")).blobs
+    # New files of other kinds are mostly the reports and caches that test runs leave behind.
+    paths = {*head, *filter(is_program, blobs)}
+    return Workdir(
+        root=root,
+        folder=root,
+        stale_bytecode=_has_stale_bytecode(root, blobs),
+        uncommitted=frozenset(path for path in paths if head.get(path) != blobs.get(path)),
+    )
 
 
 def _has_stale_bytecode(root: Path, blobs: Mapping[str, str]) -> bool:
-    """Python checks bytecode by size and whole seconds, so it misses an edit in the second it compiled."""
+    """Python checks bytecode by size and whole seconds, so it misses an edit in the same second."""
     for folder in {path.rpartition("/")[0] for path in blobs if path.endswith(".py")}:
         for compiled in (root / folder).glob("__pycache__/*.pyc"):
             try:
@@ -89,36 +105,42 @@ def _has_stale_bytecode(root: Path, blobs: Mapping[str, str]) -> bool:
 
 
 @contextmanager
-def scratch_site(root: Path, commit: str) -> Iterator[Workdir]:
+def scratch_workdir(root: Path, commit: str) -> Iterator[Workdir]:
     with scratch.scratch_tree(root, commit) as folder:
-        site = Workdir(root=root, folder=folder)
+        workdir = Workdir(root=root, folder=folder)
         for path in (*_USUALLY_INSTALLED, *scratch.ignored(root)):
-            _furnish(site, path.rstrip("/"))
-        yield site
+            _bring_in(workdir, path.rstrip("/"))
+        yield workdir
 
 
-def _furnish(site: Workdir, path: str) -> None:
-    """Brings in installed packages and ignored files. Other ignored folders hold what a build wrote."""
-    source, target = site.root / path, site.folder / path
+def _bring_in(workdir: Workdir, path: str) -> None:
+    """Links installed packages and copies ignored files. Other ignored folders are left out."""
+    source, target = workdir.root / path, workdir.folder / path
     if os.path.lexists(target) or target.parent.resolve() != target.parent or not target.parent.is_dir():
         return
     if source.is_file():
         if source.suffix != ".pyc" and source.stat().st_size <= _LARGEST_COPY and os.access(source, os.R_OK):
             shutil.copy(source, target)
+            backdate(target)
     elif source.name == "node_modules" and source.is_dir():
-        _link_packages(site, source, target)
+        _link_packages(workdir, source, target)
     elif source.name in _DEPENDENCIES or (source / "pyvenv.cfg").is_file():
         target.symlink_to(source)
 
 
-def _link_packages(site: Workdir, source: Path, target: Path) -> None:
-    """One link a package, so that those of the project's own workspace lead to the scratch tree's code."""
+def backdate(file: Path) -> None:
+    """Makes a copied file older than the checkout, so that `make` rebuilds it if it is build output."""
+    os.utime(file, (_LONG_AGO, _LONG_AGO))
+
+
+def _link_packages(workdir: Workdir, source: Path, target: Path) -> None:
+    """Links each package by itself, so that the project's own packages lead to the scratch tree's code."""
     target.mkdir()
     for entry in source.iterdir():
         real = entry.resolve()
         if entry.name.startswith("@") and entry.is_dir():
-            _link_packages(site, entry, target / entry.name)
-        elif real.is_relative_to(site.root) and "node_modules" not in real.relative_to(site.root).parts:
-            (target / entry.name).symlink_to(site.folder / real.relative_to(site.root))
+            _link_packages(workdir, entry, target / entry.name)
+        elif real.is_relative_to(workdir.root) and "node_modules" not in real.relative_to(workdir.root).parts:
+            (target / entry.name).symlink_to(workdir.folder / real.relative_to(workdir.root))
         elif entry.name not in _CACHES:
             (target / entry.name).symlink_to(entry)

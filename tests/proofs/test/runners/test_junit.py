@@ -41,7 +41,7 @@ def test_the_report_decides_although_the_command_always_succeeds(project, comman
         (SKIPPED + OTHER, "unknown: skipped"),
         (OTHER, "unknown: nothing-ran"),
         ("", "unknown: nothing-ran"),
-        (PASSED + OTHER, "gone: passes"),
+        (PASSED + OTHER, "unknown: unchanged"),
     ]:
         reports(project, cases)
         assert project.result() == result

@@ -1,6 +1,6 @@
 """Every adapter against its real runner, on one small project in the runner's language."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import pytest
 
@@ -19,7 +19,10 @@ class Sample:
     check: str
     skip: tuple[str, str]
     name: str = "test_total"
-    extra: dict[str, tuple[str, str]] = field(default_factory=dict)
+    optional: tuple[str, str] | None = None
+    """Marks the test so that it may either pass or fail."""
+    must_fail: tuple[str, str] | None = None
+    """Marks the test as a strictly expected failure."""
 
 
 PYTHON = "def total(a, b):\n    return a - b\n"
@@ -34,7 +37,7 @@ def javascript(program, command, header, exports, **extra):
         "cart.test.js": test,
     }
     return Sample(
-        program, command, "cart.js", "cart.test.js", files, JS_CHECK, ("it(", "it.skip("), "adds up", extra
+        program, command, "cart.js", "cart.test.js", files, JS_CHECK, ("it(", "it.skip("), "adds up", **extra
     )
 
 
@@ -42,7 +45,7 @@ REQUIRES = 'const assert = require("node:assert");\nconst { total } = require(".
 SAMPLES = {
     "pytest": Sample(
         "pytest",
-        "python -m pytest -q tests/test_cart.py::test_total",
+        "python -m pytest -q --color=yes tests/test_cart.py::test_total",
         "cart.py",
         "tests/test_cart.py",
         {
@@ -57,7 +60,8 @@ SAMPLES = {
         },
         'assert total(1, 2) == 3, "wrong sum"',
         ("def test", "@pytest.mark.skip\ndef test"),
-        extra={"expected failure": ("def test", "@pytest.mark.xfail\ndef test")},
+        optional=("def test", "@pytest.mark.xfail\ndef test"),
+        must_fail=("def test", "@pytest.mark.xfail(strict=True, reason='F-example')\ndef test"),
     ),
     "unittest": Sample(
         "python",
@@ -77,23 +81,28 @@ SAMPLES = {
         },
         'self.assertEqual(total(1, 2), 3, "wrong sum")',
         ("    def test", '    @unittest.skip("later")\n    def test'),
-        extra={"expected failure": ("    def test", "    @unittest.expectedFailure\n    def test")},
+        must_fail=("    def test", "    @unittest.expectedFailure\n    def test"),
     ),
     "node": javascript(
         "node",
         "node --test --test-name-pattern='adds up' cart.test.js",
         f'const {{ describe, it }} = require("node:test");\n{REQUIRES}',
         "module.exports = { total };",
-        todo=("it(", "it.todo("),
+        optional=("it(", "it.todo("),
     ),
     "jest": javascript(
-        "jest", "jest -t 'adds up'", REQUIRES, "module.exports = { total };", failing=("it(", "it.failing(")
+        "jest",
+        "jest --colors -t 'adds up'",
+        REQUIRES,
+        "module.exports = { total };",
+        must_fail=("it(", "it.failing("),
     ),
     "vitest": javascript(
         "vitest",
         "vitest --globals -t 'adds up'",
         'import assert from "node:assert";\nimport { total } from "./cart.js";',
         "export { total };",
+        must_fail=("it(", "it.fails("),
     ),
     "go": Sample(
         "go",
@@ -121,7 +130,7 @@ SAMPLES = {
     ),
     "cargo": Sample(
         "cargo",
-        "cargo test -q --lib --offline test_total -- --nocapture",
+        "cargo test -q --lib --offline test_total --color always -- --nocapture --color always",
         "src/lib.rs",
         "src/lib.rs",
         {
@@ -153,6 +162,8 @@ SAMPLES = {
 @pytest.fixture(params=SAMPLES)
 def sample(request, monkeypatch):
     use_runners(monkeypatch)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("FORCE_COLOR", "1")
     require(SAMPLES[request.param].program)
     return SAMPLES[request.param]
 
@@ -180,8 +191,10 @@ def test_no_look_alike_closes_the_finding_and_the_fix_does(sample, project):
     assert after(sample.test, sample.name, "Test_other") in ("unknown: nothing-ran", "unknown: skipped")
     assert after(sample.test, sample.check, "()" if ".py" in sample.test else "") == "unknown: blind"
     assert after(sample.code, "a - b", "a - (") == "unknown: broken"
-    for edit in sample.extra.values():
-        assert after(sample.test, *edit) == "unknown: skipped"
+    if sample.optional:
+        assert after(sample.test, *sample.optional) == "unknown: skipped"
+    if sample.must_fail:
+        assert after(sample.test, *sample.must_fail) == "holds: fails"
 
     project.replace(sample.code, "a - b", "a + b")
     assert project.result() == "gone: passes"
@@ -191,6 +204,7 @@ def test_a_test_that_arrives_with_its_fix_is_checked_backwards(sample, project):
     text = (project.path / sample.test).read_text()
     project.commit({sample.test: text.partition("#[cfg(test)]")[0] if sample.test == sample.code else None})
     project.record(sample.command, anchored=sample.code)
+    assert "not written yet" in project.outcome().why
     project.write({sample.test: text})
     project.replace(sample.code, "a - b", "a + b")
 

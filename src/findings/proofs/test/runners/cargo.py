@@ -16,7 +16,8 @@ from findings.proofs.test.runners.runner import (
 
 _STATUSES = {"ok": Status.PASSED, "FAILED": Status.FAILED, "ignored": Status.SKIPPED}
 # These hide the tests' names, or mix what tests print into the results.
-_GARBLING = {"-q", "--quiet", "--nocapture", "--no-capture", "--format=terse"}
+_GARBLING = {"-q", "--quiet", "--nocapture", "--no-capture", "--format=terse", "--format=json"}
+_GARBLING_PAIRS = {("--format", "terse"), ("--format", "json")}
 _TARGET = re.compile(r"^ +(?:Running (?:unittests )?(\S+).*|Doc-tests .*)$", re.MULTILINE)
 # A process that the test starts can print between the name and the result.
 _RESULT = re.compile(
@@ -54,6 +55,8 @@ def _cases(target: str | None, text: str) -> Iterator[TestResult]:
 
 
 def _read(code: int, output: str) -> RunnerReport:
+    if "error: no test target named" in output:
+        return RunnerReport()
     _, *parts = _TARGET.split(output)
     if (code and not parts) or "Couldn't compile the test." in output:
         return RunnerReport(broken=NOT_LOADED)
@@ -69,7 +72,12 @@ def _read(code: int, output: str) -> RunnerReport:
 
 
 def _launch(call: RunnerCall) -> Launch:
-    arguments = [word for word in call.with_options() if word not in _GARBLING]
+    arguments: list[str] = []
+    for word in call.with_options():
+        if arguments and (arguments[-1], word) in _GARBLING_PAIRS:
+            arguments.pop()
+        elif word not in _GARBLING:
+            arguments.append(word)
     return Launch(arguments, _read, {"RUST_TEST_NOCAPTURE": "0", "CARGO_TERM_QUIET": "false"})
 
 

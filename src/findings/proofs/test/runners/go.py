@@ -1,10 +1,12 @@
 """`go test`, through its stream of JSON events."""
 
+import re
 from collections import defaultdict
 
 import msgspec
 from msgspec import Struct
 
+from findings.process.run import without_colour
 from findings.proofs.test.runners.runner import (
     NOT_LOADED,
     Launch,
@@ -17,6 +19,7 @@ from findings.proofs.test.runners.runner import (
 )
 
 _STATUSES = {"pass": Status.PASSED, "fail": Status.FAILED, "skip": Status.SKIPPED}
+_NO_SUCH_PACKAGE = re.compile(r"^(?:stat .*: directory not found$|no Go files in )", re.MULTILINE)
 
 
 class _Event(Struct, rename="pascal"):
@@ -55,13 +58,17 @@ def _case(package: str, test: str, status: Status, printed: list[str]) -> TestRe
         function=function,
         variant=subtest,
         in_comment=function.startswith("Example"),  # its expected output is a comment
-        reason="".join(line for line in printed if not line.lstrip().startswith(("=== ", "--- "))),
+        reason=without_colour(
+            "".join(line for line in printed if not line.lstrip().startswith(("=== ", "--- ")))
+        ),
     )
 
 
 def _read(code: int, output: str) -> RunnerReport:
     events = [_event(line) for line in output.split("\n") if line]
     log = "".join(event.output for event in events)
+    if _NO_SUCH_PACKAGE.search(log):
+        return RunnerReport(log=log)
     printed = defaultdict(list)
     ended: dict[tuple[str, str], Status] = {}
     for event in events:

@@ -1,11 +1,14 @@
 """Jest, through its JSON report. Vitest writes the same one."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from findings.process.run import without_colour
 from findings.proofs.test.runners.runner import (
     NO_REPORT,
     NOT_LOADED,
@@ -17,10 +20,12 @@ from findings.proofs.test.runners.runner import (
     TestResult,
     program,
 )
+from findings.text.decoding import decode
 
 _STATUSES = {"passed": Status.PASSED, "failed": Status.FAILED}
-# `test.failing` and `test.fails` turn the result round: they fail once the code is right.
+# `test.failing` and `test.fails` reverse the result: the runner reports a failure once the code is right.
 _UNEXPECTED_PASS = re.compile(r"Failing test passed even though|Expect test to fail")
+_DECLARED_TO_FAIL = re.compile(r"\b(?:it|test)(?:\.\w+)*\.(?:failing|fails)\b|[\"'`],\s*\{[^}]*\bfails: true")
 _STACK_FRAME = re.compile(r"^\s+at .*\n?", re.MULTILINE)
 
 
@@ -57,18 +62,37 @@ def _recognise(words: list[str]) -> int:
     return int(program(words[0]) == "jest")
 
 
-def _case(file: str, test: _Test) -> TestResult:
-    reason = _STACK_FRAME.sub("", "\n".join(test.failure_messages or ()))
-    inverted = test.failing or _UNEXPECTED_PASS.search(reason)
-    return TestResult(
-        name=" > ".join((file, *test.ancestor_titles, test.title)),
-        status=Status.SKIPPED if inverted else _STATUSES.get(test.status, Status.SKIPPED),
-        file=file,
-        function=test.title,
-        line=test.location.line if test.location else None,
-        variant=test.title,
-        reason=reason,
-    )
+def _is_declared_to_fail(lines: list[str], test: _Test) -> bool:
+    """Vitest and older versions of Jest leave the mark out of the report, so it is read from the source."""
+    line = test.location.line if test.location else 0
+    return 0 < line <= len(lines) and _DECLARED_TO_FAIL.search(lines[line - 1]) is not None
+
+
+def _cases(call: RunnerCall, file: _File) -> Iterator[TestResult]:
+    path = call.relative(file.name)
+    lines: list[str] = []
+    with suppress(OSError):
+        lines = decode(Path(file.name).read_bytes()).split("\n")
+    for test in file.assertion_results:
+        trace = without_colour("\n".join(test.failure_messages or ()))
+        status = _STATUSES.get(test.status, Status.SKIPPED)
+        passed_unexpectedly = _UNEXPECTED_PASS.search(trace) is not None
+        failed_as_expected = status is Status.PASSED and (test.failing or _is_declared_to_fail(lines, test))
+        if passed_unexpectedly:
+            status = Status.PASSED
+        elif failed_as_expected:
+            status = Status.FAILED
+        yield TestResult(
+            name=" > ".join((path, *test.ancestor_titles, test.title)),
+            status=status,
+            marked_to_fail=passed_unexpectedly or failed_as_expected,
+            file=path,
+            function=test.title,
+            line=test.location.line if test.location else None,
+            variant=test.title,
+            reason=None if failed_as_expected else _STACK_FRAME.sub("", trace),
+            trace=trace,
+        )
 
 
 def read_results(call: RunnerCall, path: Path, output: str) -> RunnerReport:
@@ -78,11 +102,7 @@ def read_results(call: RunnerCall, path: Path, output: str) -> RunnerReport:
         return RunnerReport() if "No tests found" in output else NO_REPORT
     if any(file.broken for file in files):
         return RunnerReport(broken=NOT_LOADED)
-    return RunnerReport(
-        cases=tuple(
-            _case(call.relative(file.name), test) for file in files for test in file.assertion_results
-        )
-    )
+    return RunnerReport(cases=tuple(case for file in files for case in _cases(call, file)))
 
 
 def _launch(call: RunnerCall) -> Launch:
@@ -96,4 +116,4 @@ def _launch(call: RunnerCall) -> Launch:
     )
 
 
-RUNNER = Runner(name="Jest", recognise=_recognise, launch=_launch)
+RUNNER = Runner(name="Jest", recognise=_recognise, launch=_launch, skips_unselected=True)

@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from findings.process.run import without_colour
+from findings.proofs.test.runners.plain_output import by_exit_status
 from findings.proofs.test.runners.runner import (
     NO_REPORT,
     NOT_LOADED,
@@ -19,10 +21,7 @@ from findings.proofs.test.runners.runner import (
 from findings.text.decoding import decode
 
 PLACEHOLDER = "{junit}"
-WHOLE_COMMAND = "the command"
-"""The name of the one case of a command that reports nothing."""
 
-_LAST_FAILING_STATUS = 124
 _LARGEST_REPORT = 64 * 2**20
 _START = 4096
 _NAMED_FILE = re.compile(r"[^=:,\s]+\.xml\b")
@@ -35,12 +34,6 @@ _USUAL_PLACES = (
     "build/test-results/*/*.xml",
     "*/build/test-results/*/*.xml",
 )
-# How unittest and pytest sum up a run that checked nothing, when a script such as manage.py hides them.
-_ALL_SKIPPED = re.compile(
-    r"^Ran 0 tests in|^Ran (\d+) tests? in .*\n\nOK \((?:skipped|expected failures)=\1\)"
-    r"|^(?:=+ )?\d+ (?:skipped|xfailed)(?:, \d+ (?:deselected|xfailed|warnings?))* in [\d.]+s",
-    re.MULTILINE,
-)
 _NOT_SET_UP = re.compile(r"collection failure|failed on (?:setup|teardown)")
 
 
@@ -51,7 +44,7 @@ def read_cases(path: Path) -> list[Element] | None:
     try:
         if path.stat().st_size > _LARGEST_REPORT:
             return None
-        # The elements themselves: junitparser's classes skip cases outside any suite, and `file`.
+        # Use the raw elements: junitparser's classes leave out `file`, and the cases outside any suite.
         root = JUnitXml.fromfile(str(path))._elem
     except (OSError, SyntaxError, ValueError, LookupError, JUnitXmlError):
         return None
@@ -61,13 +54,17 @@ def read_cases(path: Path) -> list[Element] | None:
 def problems(case: Element) -> str:
     """The messages and texts of a case's failures and errors."""
     found = [element for element in case if element.tag in ("failure", "error")]
-    return "\n".join(
-        filter(None, (text for item in found for text in (item.get("type"), item.get("message"), item.text)))
-    )
+    texts = (text for item in found for text in (item.get("type"), item.get("message"), item.text))
+    return plain("\n".join(filter(None, texts)))
+
+
+def plain(text: str) -> str:
+    """The text without colours. XML cannot hold the escape character, so pytest writes `#x1B` for it."""
+    return without_colour(text.replace("#x1B", "\x1b"))
 
 
 def printed(case: Element) -> str:
-    return "\n".join(case.findtext(stream, "") for stream in ("system-out", "system-err"))
+    return plain("\n".join(case.findtext(stream, "") for stream in ("system-out", "system-err")))
 
 
 def status(case: Element) -> Status:
@@ -92,6 +89,7 @@ def _case(call: RunnerCall, case: Element) -> TestResult:
         function=function,
         variant=name.removeprefix(function),
         reason=f"{problems(case)}\n{printed(case)}",
+        trace=problems(case),
     )
 
 
@@ -112,21 +110,12 @@ def _stamps(call: RunnerCall) -> dict[Path, tuple[int, int, int]]:
 
 
 def _is_report(path: Path) -> bool:
-    """By its start, so that one that was cut short isn't taken for some other XML file."""
+    """Looks only at the file's start, so that a report that was cut short is still recognised as one."""
     try:
         with path.open("rb") as file:
             return "<testsuite" in decode(file.read(_START))
     except OSError:
         return False
-
-
-def _by_exit_status(code: int, output: str) -> RunnerReport:
-    if not 0 <= code <= _LAST_FAILING_STATUS:
-        return RunnerReport(broken=f"it ended with status {code}, which means neither pass nor fail")
-    if not code and _ALL_SKIPPED.search(output):
-        return RunnerReport(cases=(TestResult(name=WHOLE_COMMAND, status=Status.SKIPPED),))
-    ended = Status.FAILED if code else Status.PASSED
-    return RunnerReport(cases=(TestResult(name=WHOLE_COMMAND, status=ended, reason=output),))
 
 
 def _launch(call: RunnerCall) -> Launch:
@@ -141,7 +130,7 @@ def _launch(call: RunnerCall) -> Launch:
         fresh = [own] if asked else [path for path, now in _stamps(call).items() if before.get(path) != now]
         reports = [read_cases(path) for path in sorted(fresh) if _is_report(path)]
         if not reports:
-            return NO_REPORT if promised else _by_exit_status(code, output)
+            return NO_REPORT if promised else by_exit_status(code, output)
         if None in reports:
             return RunnerReport(broken="its JUnit report cannot be read", shared=not asked)
         cases = [case for report in reports for case in report or ()]

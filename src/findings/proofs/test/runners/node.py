@@ -7,6 +7,7 @@ from itertools import pairwise
 import msgspec
 from msgspec import Struct
 
+from findings.process.run import without_colour
 from findings.proofs.test.runners.runner import (
     HOOKS,
     NO_REPORT,
@@ -21,7 +22,7 @@ from findings.proofs.test.runners.runner import (
 )
 from findings.text.decoding import well_formed
 
-_NEVER_JUDGED = ("hookFailed", "cancelledByParent", "testTimeoutFailure", "testAborted")
+_NEVER_FINISHED = ("hookFailed", "cancelledByParent", "testTimeoutFailure", "testAborted")
 
 
 class _Event(Struct):
@@ -31,9 +32,19 @@ class _Event(Struct):
     file: str | None
     line: int | None
     suite: bool
-    unjudged: bool
+    skipped: bool
+    marked: bool
     failure: str
     reason: str
+    trace: str
+
+    @property
+    def status(self) -> Status:
+        if self.skipped:
+            return Status.SKIPPED
+        # With `expectFailure`, Node reports the opposite of what the test's code did.
+        failed = self.event == "pass" if self.marked else self.event == "fail"
+        return Status.FAILED if failed else Status.PASSED
 
     @property
     def is_file(self) -> bool:
@@ -44,7 +55,7 @@ class _Event(Struct):
 def _recognise(words: list[str]) -> int:
     if program(words[0]) not in ("node", "nodejs", "tsx") or "--test" not in words:
         return 0
-    # After a script, the flag is the script's own. Before it stand only options and their values.
+    # `--test` after a script belongs to that script, so only options and their values may come before it.
     before = words[: words.index("--test")]
     return int(all(word.startswith("-") or earlier.startswith("-") for earlier, word in pairwise(before)))
 
@@ -56,19 +67,20 @@ def _cases(call: RunnerCall, events: list[_Event]) -> Iterator[TestResult]:
         if event.event == "start":
             titles[event.nesting :] = [event.name]
         elif not (event.suite or event.is_file):
-            # A test with subtests has done nothing of its own, unless it failed by itself.
+            # Leave out a test that failed only because its subtests did.
             parent = previous is not None and previous.nesting > event.nesting
             if not (parent and event.failure == "subtestsFailed"):
-                judged = Status.FAILED if event.event == "fail" else Status.PASSED
                 file = call.relative(event.file or "")
                 yield TestResult(
                     name=" > ".join((file, *titles[: event.nesting], event.name)),
-                    status=Status.SKIPPED if event.unjudged else judged,
+                    status=event.status,
+                    marked_to_fail=event.marked,
                     file=file or None,
                     function=event.name,
                     line=event.line,
                     variant=event.name,
-                    reason=event.reason,
+                    reason=None if event.marked else without_colour(event.reason),
+                    trace=event.trace.replace("file://", ""),
                 )
         previous = event
 
@@ -82,10 +94,10 @@ def _launch(call: RunnerCall) -> Launch:
             events = [msgspec.convert(_loaded(line), _Event) for line in lines]
         except (OSError, ValueError, msgspec.ValidationError):
             return RunnerReport() if "Could not find" in output else NO_REPORT
-        failed = [event for event in events if event.event == "fail" and not event.unjudged]
+        failed = [event for event in events if event.event == "fail" and not event.skipped]
         if any(event.is_file for event in failed):
             return RunnerReport(broken=NOT_LOADED)
-        if any(event.failure in _NEVER_JUDGED for event in failed):
+        if any(event.failure in _NEVER_FINISHED for event in failed):
             return RunnerReport(broken="a hook failed, or a test was cancelled")
         return RunnerReport(cases=tuple(_cases(call, events)))
 
@@ -108,4 +120,4 @@ def _loaded(line: bytes) -> dict[str, object]:
     return {key: well_formed(v) if isinstance(v, str) else v for key, v in json.loads(line).items()}
 
 
-RUNNER = Runner(name="node --test", recognise=_recognise, launch=_launch)
+RUNNER = Runner(name="node --test", recognise=_recognise, launch=_launch, skips_unselected=True)

@@ -1,12 +1,12 @@
 """pytest, through its JUnit report."""
 
+import os
 import re
 from xml.etree.ElementTree import Element
 
-from msgspec.structs import replace
-
 from findings.proofs.test.runners import junit
 from findings.proofs.test.runners.runner import (
+    HOOKS,
     NO_REPORT,
     NOT_LOADED,
     Launch,
@@ -19,6 +19,8 @@ from findings.proofs.test.runners.runner import (
 )
 
 _USAGE_ERROR = 4
+_PLUGIN = "findings_expected_failures"
+_UNEXPECTED_PASS = re.compile(r"\[XPASS\(strict\)\]|(?:Failed: )?Unexpected success")
 # In a traceback: the error's own lines, and the `path:line: ErrorType` that closes it.
 _NOT_SOURCE = re.compile(r"^(?:E .*|\S+:\d+: \w+|[\w.]+(?:Error|Exception)(?:: .*)?)$", re.MULTILINE)
 
@@ -28,7 +30,7 @@ def _recognise(words: list[str]) -> int:
 
 
 def _is_module(name: str, file: str) -> bool:
-    """A module's own doctest goes by the module's name."""
+    """Whether a test is the doctest of a whole module, which has the module's name."""
     return not name.startswith("test") and f"/{file}".endswith((f"/{name}.py", f"/{name}/__init__.py"))
 
 
@@ -37,24 +39,36 @@ def _case(case: Element) -> TestResult:
     function = name.partition("[")[0]
     file = case.get("file", "")
     failure = case.find("failure")
-    message = "" if failure is None else failure.get("message", "")
-    problems = junit.problems(case)
-    found = TestResult(
+    message = "" if failure is None else junit.plain(failure.get("message", ""))
+    status, trace = junit.status(case), junit.problems(case)
+    expected = case.find("properties/property[@name='findings-expected-failure']")
+    if expected is not None:
+        status, trace = Status.FAILED, junit.plain(expected.get("value", ""))
+    passed_unexpectedly = _UNEXPECTED_PASS.match(message) is not None
+    is_doctest = not function.isidentifier() or _is_module(function, file)
+    return TestResult(
         name=f"{owner}.{name}",
-        status=junit.status(case),
+        status=Status.PASSED if passed_unexpectedly else status,
+        marked_to_fail=passed_unexpectedly or expected is not None,
         file=file or None,
-        function=function,
+        function=None if is_doctest else function,
         variant=name.removeprefix(function),
-        in_comment=not function.isidentifier() or _is_module(function, file),
-        reason="\n".join((message, *_NOT_SOURCE.findall(problems), junit.printed(case))),
+        in_comment=is_doctest,
+        reason=trace
+        if is_doctest
+        else "\n".join((message, *_NOT_SOURCE.findall(trace), junit.printed(case))),
+        trace=trace,
     )
-    if found.in_comment:
-        return replace(found, function=None, reason=problems)
-    return replace(found, status=Status.SKIPPED) if message.startswith("[XPASS(strict)]") else found
 
 
 def _launch(call: RunnerCall) -> Launch:
     path = call.private / "report.xml"
+    options = (
+        f"--junitxml={path}",
+        "--override-ini=junit_family=xunit1",  # the family that names each test's file
+        "--override-ini=junit_logging=all",
+        "--override-ini=junit_log_passing_tests=false",
+    )
 
     def read(code: int, output: str) -> RunnerReport:
         cases = junit.read_cases(path)
@@ -67,13 +81,15 @@ def _launch(call: RunnerCall) -> Launch:
         # A test that was interrupted leaves an entry without a name.
         return RunnerReport(cases=tuple(_case(case) for case in cases if case.get("name", "")))
 
-    arguments = call.with_options(
-        f"--junitxml={path}",
-        "--override-ini=junit_family=xunit1",  # the family that names each test's file
-        "--override-ini=junit_logging=all",
-        "--override-ini=junit_log_passing_tests=false",
-    )
-    return Launch(arguments, read)
+    def read_with_plugin(code: int, output: str) -> RunnerReport:
+        # `python -I`, or a launcher that sets PYTHONPATH, hides the plugin.
+        if f'Error importing plugin "{_PLUGIN}"' in output:
+            return RunnerReport(retry=Launch(call.with_options(*options), read))
+        return read(code, output)
+
+    search_path = filter(None, (call.env.get("PYTHONPATH"), str(HOOKS / "pytest_plugin")))
+    env = {"PYTHONPATH": os.pathsep.join(search_path)}
+    return Launch(call.with_options(*options, f"-p{_PLUGIN}"), read_with_plugin, env)
 
 
 RUNNER = Runner(name="pytest", recognise=_recognise, launch=_launch)

@@ -13,6 +13,6 @@ RUNNERS = (
 )
 
 IN_PACKAGE_SCRIPTS = (node.RUNNER, jest.RUNNER, vitest.RUNNER)
-"""Those that only append options, which is all that a script of package.json lets through."""
+"""The runners whose adapters only append options, which is all that a script of package.json allows."""
 
 ANY_OTHER = junit.RUNNER

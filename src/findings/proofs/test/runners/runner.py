@@ -14,28 +14,36 @@ class Status(Enum):
     PASSED = auto()
     FAILED = auto()
     SKIPPED = auto()
-    """Also an expected failure, however it ended."""
+    """Also a test whose mark lets it either pass or fail, such as `xfail` without `strict`."""
 
 
 class TestResult(Struct, frozen=True, kw_only=True):
     """One test, as its runner reported it."""
 
     name: str
-    """The same in any folder and after any shift of lines."""
+    """It must stay the same in another folder, and when lines shift."""
     status: Status
+    """How the test's own code ended, even if `marked_to_fail` makes the runner report the opposite."""
+    marked_to_fail: bool = False
+    """It has a strict mark as an expected failure, such as `xfail(strict=True)` or `test.failing`."""
     file: str | None = None
-    """Absolute, or the end of a path. With `among`, only a hint such as a package."""
+    """An absolute path, or the end of a path. If `among` is set, it is only a hint, such as a package."""
     among: str | None = None
-    """For a runner that names no file: how the names end of the files to search."""
+    """For a runner that names no file: the ending of the files in which to look for `function`."""
     function: str | None = None
     """The name of the test function, or the title of the call that declares the test."""
     line: int | None = None
     variant: str = ""
     """What tells the cases of one function apart: parameters, or a subtest's name."""
     in_comment: bool = False
-    """A documentation test. It has no tokens, so its text stands for it."""
-    reason: str = ""
-    """Why it failed, without the source that runners echo. `expect` is looked for here."""
+    """It is a documentation test. That has no tokens, so its text stands for it."""
+    reason: str | None = ""
+    """Why it failed, without the source lines that runners echo. `expect` is looked for here.
+
+    None for an expected failure whose runner does not tell the reason.
+    """
+    trace: str = ""
+    """The failure as it was printed, with the files and lines of its stack."""
 
 
 class RunnerReport(Struct, frozen=True, kw_only=True):
@@ -45,14 +53,16 @@ class RunnerReport(Struct, frozen=True, kw_only=True):
     log: str | None = None
     """What to keep as evidence, when the process's own output isn't meant for people."""
     shared: bool = False
-    """It was read from the work tree, where a command that ran beside this one could have written it."""
+    """The report was read from the work tree, where another command running at once could have written it."""
+    retry: "Launch | None" = None
+    """Set when the runner refused what the adapter added to the command. This launch is then run instead."""
 
 
 class RunnerCall(Struct, frozen=True, kw_only=True):
     """One run of a command."""
 
     head: tuple[str, ...]
-    """The words up to the runner's name, and that name."""
+    """The launchers before the runner's name, and that name."""
     arguments: tuple[str, ...]
     scripted: tuple[str, ...] = ()
     """The runner's arguments in a script of package.json. They cannot be changed."""
@@ -62,7 +72,7 @@ class RunnerCall(Struct, frozen=True, kw_only=True):
     """An empty folder for this run alone."""
 
     def with_options(self, *options: str) -> list[str]:
-        """The command with options after the user's own, so that they win."""
+        """The command with more options. They follow the user's own options, and so override them."""
         end = self.arguments.index("--") if "--" in self.arguments else len(self.arguments)
         return [*self.head, *self.arguments[:end], *options, *self.arguments[end:]]
 
@@ -81,8 +91,10 @@ class Launch(Struct, frozen=True):
 class Runner(Struct, frozen=True, kw_only=True):
     name: str
     recognise: Callable[[list[str]], int]
-    """How many of these words, from the first, name this runner. 0 if they don't."""
+    """Returns how many words at the start of the list name this runner, or 0 if they do not name it."""
     launch: Callable[[RunnerCall], Launch]
+    skips_unselected: bool = False
+    """It reports the tests that a filter leaves out as skipped, so a missing test looks skipped too."""
 
 
 NO_REPORT = RunnerReport(broken="the runner ended without a report")

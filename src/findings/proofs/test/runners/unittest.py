@@ -5,6 +5,7 @@ import re
 import msgspec
 from msgspec import Struct
 
+from findings.process.run import without_colour
 from findings.proofs.test.runners.runner import (
     HOOKS,
     NO_REPORT,
@@ -23,6 +24,7 @@ _ECHOED_SOURCE = re.compile(r'^  File ".*\n(?:    .*\n)*', re.MULTILINE)
 class _Entry(Struct):
     name: str
     status: str
+    marked: bool
     file: str | None
     function: str
     variant: str
@@ -35,14 +37,17 @@ def _recognise(words: list[str]) -> int:
 
 
 def _case(entry: _Entry) -> TestResult:
+    trace = without_colour(entry.reason)
     return TestResult(
         name=entry.name,
         status=Status[entry.status],
+        marked_to_fail=entry.marked,
         file=entry.file,
         function=None if entry.doctest else entry.function,
         variant=entry.variant,
         in_comment=entry.doctest,
-        reason=_ECHOED_SOURCE.sub("", entry.reason),
+        reason=_ECHOED_SOURCE.sub("", trace),
+        trace=trace,
     )
 
 
@@ -55,7 +60,9 @@ def _launch(call: RunnerCall) -> Launch:
         except (OSError, msgspec.DecodeError):
             return NO_REPORT
         if any(entry.status == "BROKEN" for entry in entries):
-            return RunnerReport(broken=f"the test does not exist, or {NOT_LOADED}")
+            return RunnerReport(broken=NOT_LOADED)
+        if any(entry.status == "MISSING" for entry in entries):
+            return RunnerReport()
         return RunnerReport(cases=tuple(map(_case, entries)))
 
     python = call.head[: -2 if call.head[-1] == "unittest" else -1]

@@ -9,8 +9,13 @@ def _launch(call: RunnerCall) -> Launch:
     arguments = call.with_options(
         "--reporter=default", "--reporter=json", f"--outputFile.json={path}", "--includeTaskLocation"
     )
-    # With CI set it runs once, and doesn't write a missing snapshot and call that a pass.
+    # With CI set, Vitest runs once, and fails a test whose snapshot is missing instead of writing it.
     return Launch(arguments, lambda _code, output: read_results(call, path, output), {"CI": "true"})
 
 
-RUNNER = Runner(name="Vitest", recognise=lambda words: int(program(words[0]) == "vitest"), launch=_launch)
+RUNNER = Runner(
+    name="Vitest",
+    recognise=lambda words: int(program(words[0]) == "vitest"),
+    launch=_launch,
+    skips_unselected=True,
+)

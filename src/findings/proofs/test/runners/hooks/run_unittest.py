@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import inspect
 import json
+import re
 import sys
 import unittest
 from pathlib import Path
@@ -37,22 +38,30 @@ class Result(unittest.TextTestResult):
             self.passed.append(subtest)
 
     def entries(self) -> list[dict[str, object]]:
-        unjudged = [test for test, _ in self.skipped + self.expectedFailures] + self.unexpectedSuccesses
         return [
             *(entry(test, "PASSED") for test in self.passed),
-            *(entry(test, "SKIPPED") for test in unjudged),
+            *(entry(test, "SKIPPED") for test, _ in self.skipped),
+            *(entry(test, "PASSED", marked=True) for test in self.unexpectedSuccesses),
+            *(entry(test, "FAILED", reason, marked=True) for test, reason in self.expectedFailures),
             *(entry(test, "FAILED", reason) for test, reason in self.failures + self.errors),
         ]
 
 
-def entry(test: Any, status: str, reason: str = "") -> dict[str, object]:
+def is_missing(test: Any, reason: str) -> bool:
+    """Whether the loader failed because the module, class or method that it was asked for does not exist."""
+    name = re.escape(test.id().rpartition(".")[2])
+    return re.search(rf"(?:No module named|has no attribute) '(?:[\w.]+\.)?{name}'\s*$", reason) is not None
+
+
+def entry(test: Any, status: str, reason: str = "", marked: bool = False) -> dict[str, object]:
     whole = test.test_case if type(test).__name__ == "_SubTest" else test
     # Stand-ins for a module that did not load, and for a class that could not be set up.
     if status == "FAILED" and type(test).__name__ in ("_FailedTest", "_ErrorHolder"):
-        status = "BROKEN"
+        status = "MISSING" if is_missing(test, reason) else "BROKEN"
     return {
         "name": test.id(),
         "status": status,
+        "marked": marked,
         "file": source_file(whole),
         "function": getattr(whole, "_testMethodName", ""),
         "variant": test.id()[len(whole.id()) :],

@@ -1,0 +1,91 @@
+"""Finds test code that is not named like test code, by looking at which files refer to it.
+
+Examples are an `expected.txt` that a test reads, and a `check.py` that the Makefile starts.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
+
+from findings.proofs.test.test_paths import belongs_to_tests, is_named_like_code, is_program, stem
+from findings.syntax.source import Source
+
+_FILE_NAME = re.compile(r"[\w-]+(?:\.[\w-]+)+")
+_IMPORT = re.compile(
+    r"^[ \t]*(?:from \S+ import \([^)]*|(?:from|import|use|using|#include|(?:pub )?mod)\b.*)"
+    r"|\b(?:require\w*|import\w*)[ \t(].*|\bfrom[ \t]*[\"'].*| -[mp] \S+",
+    re.MULTILINE,
+)
+_WORD = re.compile(r"[\w-]+")
+_QUOTED_OR_CAPITALISED = re.compile(r"(?<=[\"'/])[\w-]+(?=[\"'])|\b[A-Z]\w+")
+_CHECKING_NAME = re.compile(
+    r"(?:^|[/_.-])(?:checks?|verify|repro|smoke|harness|expected|golden|baseline|fixtures?|mocks?|fakes?|stubs?)"
+    r"(?:[/_.-]|$)",
+    re.IGNORECASE,
+)
+_CHECKING_CODE = re.compile(r"\bassert|\b(?:pytest|unittest|mock|monkeypatch|jest|sinon)\b|\bexpect\(")
+_PROSE = (".md", ".rst", ".adoc")
+
+
+def references(text: str) -> set[str]:
+    """The names of the files and modules that a text may load."""
+    imported = {word for line in _IMPORT.findall(text) for word in _WORD.findall(line)}
+    return imported.union(_FILE_NAME.findall(text), _QUOTED_OR_CAPITALISED.findall(text))
+
+
+def refers_to(names: Collection[str], path: str) -> bool:
+    """A program file is imported by its stem. Any other file is opened by its whole name."""
+    return path.rpartition("/")[2] in names or (is_program(path) and stem(path) in names)
+
+
+def has_checking_name(path: str) -> bool:
+    return _CHECKING_NAME.search(path) is not None
+
+
+def used_only_by_tests(
+    paths: Collection[str],
+    read: Callable[[str], Source | None],
+    *,
+    command: str,
+    tests: Collection[str],
+    anchored: Collection[str],
+) -> set[str]:
+    """The files that test code refers to, that no other code refers to, and that serve to check something.
+
+    `tests` are the files that are already known to hold or start the tests.
+    """
+
+    @cache
+    def names_in(path: str) -> set[str]:
+        source = read(path)
+        return references(source.text) if source else set()
+
+    def serves_a_check(path: str) -> bool:
+        source = read(path)
+        if has_checking_name(path) or (is_program(path) and source and _CHECKING_CODE.search(source.text)):
+            return True
+        # Without an anchor, any file that a test uses may be the code under test.
+        if not anchored:
+            return False
+        # A program file that calls the project's code may be an entry point, and so the place of a real fix.
+        return not is_program(path) or not any(refers_to(names_in(path), each) for each in programs - {path})
+
+    def is_used_by_code(path: str) -> bool:
+        return any(
+            refers_to(names_in(each), path) or stem(path) in names_in(each) for each in programs - {path}
+        )
+
+    others = {path for path in paths if is_named_like_code(path) and not path.endswith(_PROSE)}
+    others -= {*tests, *anchored}
+    programs = set(filter(is_program, others)).union(anchored)
+    found: set[str] = set()
+    new: Iterable[str] = {*tests, *filter(belongs_to_tests, paths)}.difference(anchored)
+    used = references(command)
+    while True:
+        used.update(*map(names_in, new))
+        candidates = (path for path in others - found if refers_to(used, path))
+        new = {path for path in candidates if serves_a_check(path) and not is_used_by_code(path)}
+        if not new:
+            return found
+        found |= new
+        programs -= new
