@@ -91,7 +91,7 @@ def _frontier(metrics: Metrics) -> Iterator[str]:
         if each.status == "withheld":
             yield _MARGIN + styled(one_line(each.why), "yellow")
     if metrics.review_severities:
-        yield f"{_MARGIN}In any class, these wait for a review: {', '.join(metrics.review_severities)}."
+        yield f"{_MARGIN}These severities always wait for a review: {', '.join(metrics.review_severities)}."
 
 
 def _name(text: str) -> str:

@@ -140,3 +140,16 @@ def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
     page.locator(".finding button").first.click()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_tiles_and_figures_both_leave_out_a_provisional_result_and_the_list_marks_it(browser, team):
+    team.plant("a", "--rule", "python-eval")
+    team.replace("a.py", "eval(", "int(")
+    team.revalidate()
+    page = browser.new_page()
+    page.set_content(team.run("report", "--output", "-").out)
+    expect(page.locator(".tile[data-state=open]")).to_have_text("open 1 -1 provisional")
+    expect(page.locator(".tile[data-state=resolved]")).to_have_text("resolved 0 +1 provisional")
+    expect(page.locator(".figure", has_text="Time to")).to_contain_text("No finding was resolved yet. 1 open")
+    expect(page.locator(".finding td").first).to_have_text("resolvedprovisional")
+    page.close()

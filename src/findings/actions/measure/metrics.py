@@ -1,4 +1,4 @@
-"""`metrics`: figures on the whole life of findings, from the log of all branches."""
+"""`metrics`: statistics about findings, from the log of all branches."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -26,7 +26,7 @@ class Metrics(Struct, frozen=True, kw_only=True):
     reporters: list[Reporter]
     frontier: list[ClassRecord]
     review_severities: tuple[Severity, ...]
-    """Findings of these severities wait for a review, whatever their class may do."""
+    """Findings of these severities wait for a review, even if their class may close findings."""
     recall: RecallMetrics
 
 
@@ -34,7 +34,7 @@ def metrics(ws: Workspace, *, by: Grouping | str | None = None, since: str | Non
     """How right the reporters were, how well the proofs did, and which classes may close findings alone.
 
     `by` is agent, rule, category, proof or severity. `since`, a date or a period such as `30d`, keeps the
-    findings that were recorded from then on. The frontier is the one in force, whatever `since` is.
+    findings that were recorded from then on. The frontier always covers all findings.
     """
     grouping = None if by is None else Grouping.parse(by)
     start = None if since is None else parse_moment(since, ws.now)
@@ -42,7 +42,7 @@ def metrics(ws: Workspace, *, by: Grouping | str | None = None, since: str | Non
 
 
 class Cohort:
-    """The findings that were recorded since some moment, traced once for any number of groupings."""
+    """The findings recorded since some moment. Their histories are read once, for any number of groupings."""
 
     def __init__(self, ws: Workspace, records: Iterable[FindingRecord], since: datetime | None) -> None:
         self._ws = ws

@@ -17,7 +17,7 @@ from findings.workspace.workspace import Workspace
 class Page(Struct, frozen=True):
     html: str
     findings: int
-    """How many it lists."""
+    """How many findings the page lists."""
 
 
 def report(ws: Workspace, *, since: str | None = None) -> Page:

@@ -1,4 +1,4 @@
-"""The findings of the report, each with its code and its timeline, for thousands at once."""
+"""The findings of the report, each with its code and its timeline."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ _LONGEST_LINE = 240
 
 
 def report_rows(snapshot: Snapshot, statuses: Sequence[FindingStatus]) -> list[Row]:
-    """With what needs action first. The code is as the last run stored it, with its secrets masked."""
+    """The rows, most urgent first. The code is as the last run stored it, with its secrets masked."""
     anchors = [anchor for each in statuses for anchor in (each.latest.seen, each.latest.held) if anchor]
     snapshot.bodies.prefetch(ref for anchor in anchors for ref in (anchor.code, anchor.context))
     presenter = Presenter(snapshot, statuses)
@@ -36,6 +36,7 @@ def _row(snapshot: Snapshot, finding: Finding, status: FindingStatus, history: S
         id=finding.id,
         title=finding.title,
         state=finding.state,
+        provisional=finding.provisional,
         severity=finding.severity,
         why=finding.why,
         proof=finding.proof.describe(),

@@ -34,12 +34,12 @@ def report_command(
         return
     _save(cli.ws.folder / output, page.html.encode())
     name = well_formed(str(output))
-    said = styled(f"Wrote {name}, with {counted(page.findings, 'finding')}.")
-    cli.emit(lambda: said, output=name, count=page.findings)
+    message = styled(f"Wrote {name}, with {counted(page.findings, 'finding')}.")
+    cli.emit(lambda: message, output=name, count=page.findings)
 
 
 def _save(path: Path, data: bytes) -> None:
-    """An earlier report stays until the new one is whole."""
+    """Writes the file so that an earlier report is replaced only when the new one is complete."""
     target = Path(os.path.realpath(path))
     partial = target.parent / f".report-{os.getpid()}.tmp"
     try:

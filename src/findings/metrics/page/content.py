@@ -27,6 +27,7 @@ class Row(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     title: str
     state: State
+    provisional: bool = False
     severity: Severity
     why: str
     proof: str

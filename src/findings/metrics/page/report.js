@@ -74,11 +74,12 @@ function findingRow(finding) {
   const button = element("button", { type: "button", "aria-expanded": false }, heading(finding));
   const where = [finding.id, finding.place, finding.symbol].filter(Boolean).join(" · ");
   const agents = finding.agents.join(", ");
+  const provisional = finding.provisional && element("small", {}, "provisional");
   const row = element(
     "tr",
     { class: "finding", "data-state": finding.state },
     element("th", { scope: "row" }, button, element("small", {}, where)),
-    element("td", {}, element("span", { class: "pill" }, finding.state)),
+    element("td", {}, element("span", { class: "pill" }, finding.state), provisional),
     element("td", { "data-severity": finding.severity }, finding.severity),
     element("td", { title: finding.proof }, finding.rule ?? finding.kind),
     element("td", {}, agents),
@@ -178,6 +179,7 @@ function setUpTrend() {
     const label = chosen === last ? "Now" : moments[chosen];
     const tally = Object.entries(counts).map(([state, each]) => `${each[chosen]} ${state}`);
     for (const tile of tiles) tile.querySelector("b").textContent = number(counts[tile.dataset.state][chosen]);
+    for (const note of document.querySelectorAll(".tile small")) note.style.visibility = chosen === last ? "" : "hidden";
     byId("moment").textContent = label;
     byId("cursor").hidden = chosen === last;
     byId("cursor").style.left = `${(100 * (chosen + 0.5)) / moments.length}%`;
