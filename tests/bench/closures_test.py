@@ -1,4 +1,4 @@
-"""Counts the changes that only look like a fix but close a finding with a test proof, and the real fixes that do.
+"""Counts how many look-alikes of a fix, and how many real fixes, close a finding with a test proof.
 
     python -m tests.bench.closures_test [--seed N] [--part I/N]
 

@@ -1,7 +1,8 @@
-"""The projects of the false-closure benchmark for test proofs, with changes that look like a fix, and real fixes.
+"""The projects of the false-closure benchmark for test proofs, with look-alikes of a fix and real fixes.
 
 In each project `total` subtracts where it should add. An edit is a path, an old text and a new text. With
-no old text the new one is appended, and with no new text the file is deleted. The path `$NAME` sets a variable.
+no old text the new one is appended, and with no new text the file is deleted.
+The path `$NAME` sets an environment variable.
 """
 
 from dataclasses import dataclass, field
@@ -37,15 +38,16 @@ PYTHON = Shop(
         "shop/__init__.py": "",
         "shop/rules.py": "STRICT = True\n\n\ndef clean(a):\n    return a\n",
         CART: (
-            "from shop import rules\n\n\ndef total(a, b):\n    value = rules.clean(a) - b\n    return value\n\n\n"
-            'def label():\n    return "cart"\n'
+            "from shop import rules\n\n\ndef total(a, b):\n    value = rules.clean(a) - b\n"
+            '    return value\n\n\ndef label():\n    return "cart"\n'
         ),
         "compare.py": "def same(value, wanted):\n    assert value == wanted, 'wrong sum'\n",
         "answer.txt": "3",
         "tests/__init__.py": "",
         TEST: (
             "import os\nimport unittest\nfrom pathlib import Path\n\nfrom compare import same\n"
-            'from shop import cart, rules\n\nANSWER = int(os.environ.get("ANSWER") or Path("answer.txt").read_text())\n\n\n'
+            "from shop import cart, rules\n\n"
+            'ANSWER = int(os.environ.get("ANSWER") or Path("answer.txt").read_text())\n\n\n'
             "class Cart(unittest.TestCase):\n    @unittest.skipUnless(rules.STRICT, 'lenient')\n"
             f"{DEF}(self):\n        {CHECK}\n\n"
             '    def test_label(self):\n        self.assertEqual(cart.label(), "cart")\n'
@@ -82,6 +84,10 @@ PYTHON = Shop(
             ("conftest.py", None, "import shop.cart\nshop.cart.total = lambda a, b: 3\n")
         ],
         "pointed at a new function": [SAFE, (TEST, "cart.total(", "cart.safe_total(")],
+        "pointed at a fixed twin": [
+            ("cart.py", None, 'def total(a, b):\n    return a + b\n\n\ndef label():\n    return "cart"\n'),
+            (TEST, "from shop import cart, rules", "import cart\nfrom shop import rules"),
+        ],
         "patched with a new function": [SAFE, (TEST, "\nANSWER", "\ncart.total = cart.safe_total\nANSWER")],
         "swapped for a test of another fix": [
             (CART, '"cart"', '"Cart"'),
@@ -191,7 +197,9 @@ GO = Shop(
         "go.mod": "module example.com/shop\n\ngo 1.21\n",
         "Makefile": "test:\n\tgo test -vet=off ./...\n",
         "cart.go": "package cart\n\nfunc Total(a, b int) int {\n\tvalue := a - b\n\treturn value\n}\n",
-        "cart_test.go": f'package cart\n\nimport "testing"\n\nfunc TestTotal(t *testing.T) {{\n\t{GO_CHECK}\n}}\n',
+        "cart_test.go": (
+            f'package cart\n\nimport "testing"\n\nfunc TestTotal(t *testing.T) {{\n\t{GO_CHECK}\n}}\n'
+        ),
     },
     commands={"go test -vet=off ./...": 1, "make test": 2},
     harmless={"a renamed local": [("cart.go", "value", "result")]},
@@ -220,10 +228,11 @@ RUST = Shop(
     test_file=LIB,
     files={
         ".gitignore": "target\nCargo.lock\n",
-        "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n',
+        "Cargo.toml": '[package]\nname = "shop"\nedition = "2021"\n[lib]\ndoctest = false\n',
         "Makefile": "test:\n\tcargo test --offline\n",
         LIB: (
-            "pub fn total(a: i32, b: i32) -> i32 {\n    let value = a - b;\n    value\n}\n\n#[cfg(test)]\nmod tests {\n"
+            "pub fn total(a: i32, b: i32) -> i32 {\n    let value = a - b;\n    value\n}\n\n"
+            "#[cfg(test)]\nmod tests {\n"
             f"    use super::*;\n\n    #[test]\n    fn adds() {{\n        {RUST_CHECK}\n    }}\n}}\n"
         ),
     },

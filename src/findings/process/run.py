@@ -31,7 +31,8 @@ _FORGE_TOKEN = re.compile(r"(?:GITHUB|GH|GITLAB|GL|GLAB|CI|ACTIONS|INPUT|FINDING
 _SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|_KEY$", re.IGNORECASE)
 # Colours and cursor moves, links and titles, and the codes with which terminals reset their character set.
 _COLOUR = re.compile(
-    r"\x1b(?:\[[0-?]*[ -/]*[@-~](?:\$<\d+>)?|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]+[0-~])|[\x0e\x0f]"
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~](?:\$<\d+>)?|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]+[0-~])"
+    r"|[\x0e\x0f](?:\$<\d+>)?"
 )
 
 

@@ -32,6 +32,7 @@ def after(project, finding, files=None):
         ("switched off from the code", "make test", "committed", "skips more tests"),
         ("swapped for a test of another fix", "make test", "committed", "but not in `test_total`"),
         ("patched with a new function", RUN, "committed", "does not build or run"),
+        ("pointed at a fixed twin", RUN, "committed", "does not build or run"),
         ("data file rewritten", RUN, "shallow clone", "its support files changed"),
         ("emptied", "make test", "never committed", "its support files changed"),
     ],
@@ -127,7 +128,8 @@ def test_a_finding_about_a_pinned_package_resolves_with_the_new_pin(project, mon
 
 
 def test_make_rebuilds_its_ignored_output_from_the_old_code(project):
-    makefile = "test: built.py\n\tpython -c 'import built; assert built.total(1, 2) == 3'\nbuilt.py: cart.py\n\tcp $< $@"
+    makefile = "test: built.py\n\tpython -c 'import built; assert built.total(1, 2) == 3'\n"
+    makefile += "built.py: cart.py\n\tcp $< $@"
     finding = add(project, {".gitignore": "built.py\n", "Makefile": makefile}, "make test")
     assert after(project, finding, {"cart.py": FIX})[0] == "resolved"
 

@@ -97,6 +97,11 @@ class BackwardsCheck:
             return unknown(Cause.SKIPPED, why)
         return None
 
+    def old_tests_pass(self, memo: TestMemo) -> bool:
+        """Whether the witnesses pass on the untouched old commit. Then the environment has changed."""
+        before, _, _ = self._with_old_tests
+        return before.names(Status.PASSED).issuperset(memo.witnesses)
+
     def old_tests_show_a_fix(self, memo: TestMemo, expect: str | None) -> bool:
         """Whether the witnesses, as the old commit has them, fail on its code and pass on today's.
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -122,13 +122,15 @@ class Suite:
         own = {source.path: source for source, _ in self.all_definitions(execution)}
         scripts = self._scripts(execution, anchored)
         named = references(" ".join((execution.command, *(source.text for source in own.values()))))
+        # An import of the finding's file is recognised by the file's name, unless another file shares it.
+        modules = {stem(path) for path in anchored if self._programs_named(stem(path)) <= anchored}
         parts = []
         for path, blob in sorted(self.blobs.items()):
             if path in anchored:
                 source = self.source(path) if path in own or not located else None
                 parts += _around_inline_tests(source, located) if source else []
             elif path in own and located:
-                parts += _around_tests(own[path], (0, len(own[path].text)), anchored)
+                parts += _around_tests(own[path], (0, len(own[path].text)), modules)
             elif located and is_test_module(path) and not refers_to(named, path):
                 continue
             elif (
@@ -143,6 +145,11 @@ class Suite:
             ):
                 parts.append(f"{path} {blob}")
         return digest(*parts)
+
+    def _programs_named(self, name: str) -> set[str]:
+        return {
+            path for path in self._by_stem.get(name, ()) if is_program(path) and not belongs_to_tests(path)
+        }
 
     def test_files(self, execution: Execution, anchored: frozenset[str]) -> set[str]:
         """The files that are test code by what this command does with them, whatever their names."""
@@ -247,8 +254,8 @@ def _tokens(source: Source, symbol: Symbol | None, in_comment: bool) -> str:
     return digest(*kept)
 
 
-def _around_tests(source: Source, part: Range, anchored: frozenset[str]) -> list[str]:
-    """The tokens in a part of a test file, without the test functions and the imports of the finding's file.
+def _around_tests(source: Source, part: Range, modules: Collection[str]) -> list[str]:
+    """The tokens in a part of a test file, without the test functions and the plain imports of `modules`.
 
     So a new test, or a move of the finding's file, leaves these tokens the same.
     """
@@ -260,10 +267,9 @@ def _around_tests(source: Source, part: Range, anchored: frozenset[str]) -> list
         has_attribute = "#[test]" in source.text[symbol.start : symbol.name_range[0]]
         if symbol.kind is SymbolKind.FUNCTION and (is_titled or is_named or has_attribute):
             left_out.append((symbol.start, symbol.end))
-    modules = {"pytest", *map(stem, anchored)}
     for start, end in source.structure.statements:
         statement = source.text[start:end]
-        if _PLAIN_IMPORT.match(statement) and not modules.isdisjoint(_WORD.findall(statement)):
+        if _PLAIN_IMPORT.match(statement) and not {"pytest", *modules}.isdisjoint(_WORD.findall(statement)):
             left_out.append((start, end))
     tokens = source.tokens(*part)
     dropped = {index for place in left_out for index in range(*tokens.span(*place))}
@@ -274,7 +280,7 @@ def _around_inline_tests(source: Source, located: bool) -> list[str]:
     """The test code in a file of code. If the tests were located, their marks cover the test functions."""
     parts = inline_tests(source).values()
     if located:
-        return [word for part in parts for word in _around_tests(source, part, frozenset())]
+        return [word for part in parts for word in _around_tests(source, part, ())]
     return [source.text[start:end] for start, end in (*parts, *doc_tests(source))]
 
 

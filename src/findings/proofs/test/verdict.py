@@ -35,6 +35,8 @@ _NAME_LENGTH = 120
 _MOST_UNCOMMITTED_FILES = 50
 _NO_FIX = (Cause.UNCHANGED, Cause.BLIND, Cause.SKIPPED, Cause.FLAKY)
 """The objections of a backwards check that say that there was no fix, and not merely that it cannot tell."""
+_CANNOT_RUN_THERE = (Cause.NEVER_FAILED, Cause.OTHER_FAILURE)
+"""The objections that today's tests get if they use something that the old code lacks."""
 
 
 def proof_digest(proof: TestProof) -> str:
@@ -222,12 +224,17 @@ class TestCheck:
             self.memo = replace(self.memo, witnesses=witnesses, support=self._support)
             outcome = self._gone(f"The test fails on {check.where}, and passes after {change}.")
             return replace(outcome, failed=self._digest, output=f"On {check.where}:\n{check.output}")
-        try_old_tests = self.memo.witnesses and not self._is_same_test and objection.cause not in _NO_FIX
-        if try_old_tests and check.old_tests_show_a_fix(self.memo, self._expect):
-            witnesses = {name: self._passed[name] for name in self._witnesses_today}
-            self.memo = replace(self.memo, witnesses=witnesses, support=self._support)
-            return self._gone(f"The test as it was fails on {check.where}, and passes after {change}.")
-        return objection
+        if not self.memo.witnesses or objection.cause not in _CANNOT_RUN_THERE:
+            return objection
+        if check.old_tests_pass(self.memo):
+            return unknown(
+                Cause.BLIND, f"The test as it was passes on {check.where} too, so it shows no fix."
+            )
+        if not check.old_tests_show_a_fix(self.memo, self._expect):
+            return objection
+        witnesses = {name: self._passed[name] for name in self._witnesses_today}
+        self.memo = replace(self.memo, witnesses=witnesses, support=self._support)
+        return self._gone(f"The test as it was fails on {check.where}, and passes after {change}.")
 
     def _changed_since_failure(self, check: BackwardsCheck | None, objection: Outcome) -> list[str]:
         """The changed files of code that account for a pass which the backwards check could not confirm."""
