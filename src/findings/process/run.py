@@ -14,6 +14,7 @@ from typing import NoReturn
 
 from msgspec import Struct
 
+from findings.forges.registry import is_token_variable
 from findings.repo.git import clean_environment
 from findings.text.secrets import MASK, mask
 
@@ -27,7 +28,6 @@ _GRACE = 1.0
 _CHUNK = 2**16
 _MASKED_EDGE = 64_000
 _SHORTEST_SECRET = 8
-_FORGE_TOKEN = re.compile(r"(?:GITHUB|GH|GITLAB|GL|GLAB|CI|ACTIONS|INPUT|FINDINGS)_\S*(?:TOKEN|JWT)(?:_V\d)?")
 _SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|_KEY$", re.IGNORECASE)
 # Colours and cursor moves, links and titles, and the codes with which terminals reset their character set.
 _COLOUR = re.compile(
@@ -58,8 +58,8 @@ class Finished(Struct, frozen=True, kw_only=True):
 def environment() -> dict[str, str]:
     """This process's environment, without forge tokens and without the variables that git sets for a hook."""
     inherited = clean_environment()
-    names = set(filter(_FORGE_TOKEN.fullmatch, inherited))
-    # GitLab repeats its token in other variables, such as the clone URL.
+    names = set(filter(is_token_variable, inherited))
+    # A forge may repeat its token in other variables, such as the clone URL.
     tokens = [inherited[name] for name in names if len(inherited[name]) >= _SHORTEST_SECRET]
     return {
         name: value
