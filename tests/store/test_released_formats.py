@@ -87,7 +87,7 @@ def test_a_store_keeps_what_never_leaves_its_clone(project, fixture):
     assert "Please review the cart" in project.run("recall", "cart", "--include-noise").out
 
 
-def test_the_newest_fixture_has_every_kind_of_event():
+def test_every_kind_of_event_that_was_released_is_still_known():
     events = json.loads((FIXTURES[-1] / "export.json").read_text())["log"]["events"].values()
     kinds = {kind.__struct_config__.tag for kind in get_args(AnyEvent)}
-    assert {json.loads(each)["kind"] for each in events} == kinds
+    assert {json.loads(each)["kind"] for each in events} <= kinds

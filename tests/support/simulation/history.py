@@ -8,7 +8,8 @@ from tests.support.simulation.oracle import WrongResultError
 from tests.support.simulation.steps import STEPS, WEIGHTS
 from tests.support.simulation.world import World
 
-LENGTH = 24
+LENGTH = 22
+_WORTH_A_RUN = ("land", "switch", "catch_up", "undo_fix", "revert", "stash_or_pop")
 _SKEWS = (0, 0, 600, -600, 86_400, -86_400)
 
 
@@ -35,12 +36,15 @@ def script_for(seed):
     def add(name):
         steps.append((who, name, chance.randrange(840), chance.randrange(840)))
 
+    add("record")
     add("start_branch")
     add("write_bug")
     for name in chance.choices(list(WEIGHTS), list(WEIGHTS.values()), k=LENGTH):
         if chance.random() < 0.25:
             who = chance.choice("aabbw")
         add(name)
+        if name in _WORTH_A_RUN and chance.random() < 0.5:
+            add("run")
     for name in ("land", "run", "ci_job"):
         add(name)
     return Script((chance.choice(_SKEWS), chance.choice(_SKEWS)), tuple(steps))

@@ -222,7 +222,7 @@ def add_or_remove_work_tree(desk, which, _):
         owner.git("worktree", "add", "-q", "-b", f"w-{desk.world.tick()}", desks["w"].path)
 
 
-@step(6)
+@step(3)
 def run(desk, _, how):
     if how % 3:
         desk.run()
@@ -230,12 +230,12 @@ def run(desk, _, how):
         desk.review_pending()
 
 
-@step(4)
+@step(3)
 def sync(desk, *_):
     desk.sync()
 
 
-@step(2)
+@step(1)
 def ci_job(desk, which, how):
     """A fresh clone, usually shallow and of the default branch, which syncs, runs and syncs again."""
     world = desk.world
