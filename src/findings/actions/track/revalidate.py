@@ -15,7 +15,7 @@ from findings.model.vocabulary import Severity, State
 from findings.proofs.prover import MayRun
 from findings.query.present import present
 from findings.query.select import Target, as_selection, select
-from findings.run.base_branch import Base, BaseComparison, failing
+from findings.run.base_branch import Base, BaseComparison
 from findings.run.committed import with_committed_code
 from findings.run.gate import Gate
 from findings.run.pipeline import duplicates, evaluate
@@ -93,13 +93,12 @@ def revalidate(
     statuses = [update.after for update in updates]
     comparison = against.compare(statuses, check) if against and check else None
     changes = [change for update in updates if (change := _change(snapshot, update))]
-    states = [(each.record, each.state(snapshot.today)) for each in statuses]
-    failed = failing(gate, states, comparison)
+    failed = gate.failing(snapshot, statuses, comparison)
     notable = failed | {change.id for change in changes}
     findings = present(snapshot, [each for each in statuses if list_all or each.record.id in notable])
     return Revalidation(
         findings=findings,
-        states=dict(Counter(state for _, state in states)),
+        states=dict(Counter(each.state(snapshot.today) for each in statuses)),
         changes=changes,
         failing=[each.id for each in findings if each.id in failed],
         skipped=[finding for finding, proof in proofs.items() if skip_tests and proof.runs],

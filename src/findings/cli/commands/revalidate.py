@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 import typer
@@ -10,6 +10,7 @@ from findings.cli.commands.list import elsewhere_line
 from findings.cli.invocation import BASIC_FORMATS, FINDING_FORMATS, Invocation, command
 from findings.cli.lines import INDENT, finding_lines, state_counts
 from findings.cli.terminal import complain, styled
+from findings.model.finding import Finding
 from findings.model.vocabulary import Severity
 from findings.query.select import Selection
 from findings.text.printable import counted, one_line
@@ -31,7 +32,7 @@ def revalidate(
     base: options.BaseRef = None,
     fail_on: Annotated[
         list[str] | None,
-        typer.Option(metavar="LIST", help="States, `new` or `none`. The default is `reappeared`."),
+        typer.Option(metavar="LIST", help="States, `new`, `stale` or `none`. The default is `reappeared`."),
     ] = None,
     min_severity: Annotated[
         str | None, typer.Option(metavar="LEVEL", help="Fail only for this severity or worse.")
@@ -65,8 +66,14 @@ def revalidate(
     )
     if result.skipped:
         cli.warn(f"--skip-tests left out {counted(len(result.skipped), 'finding')} with a test proof.")
+    findings: Sequence[Finding] = result.findings
+    if cli.format not in BASIC_FORMATS:
+        from findings.actions.pull_request.annotations import for_format
+
+        by_branch = result.base.differing if result.base else ()
+        findings = for_format(cli.ws, cli.format, findings, failing=result.failing, by_branch=by_branch)
     cli.emit_findings(
-        result.findings,
+        findings,
         lambda: _lines(result, dry_run),
         changes=result.changes,
         failing=result.failing,

@@ -16,6 +16,7 @@ from findings.model.errors import FindingsError
 from findings.model.events import (
     FORMAT,
     Addressed,
+    Compared,
     Dismissed,
     Edited,
     Event,
@@ -27,6 +28,7 @@ from findings.model.events import (
     Redacted,
     Retracted,
     Reviewed,
+    Split,
 )
 from findings.model.ids import content_id
 from findings.model.time import parse_period
@@ -140,8 +142,12 @@ def _impossible_field(event: Event) -> str | None:
         return "anchor"
     if isinstance(event, Dismissed) and event.until and not _is_day(event.until):
         return "date"
-    if isinstance(event, Merged) and not _FINDING(event.into):
+    if isinstance(event, Merged | Split) and not _FINDING(event.into):
         return "target"
+    if isinstance(event, Compared) and not _FINDING(event.other):
+        return "target"
+    if isinstance(event, Recorded) and not all(map(_FINDING, filter(None, (event.perhaps, event.origin)))):
+        return "related finding"
     if isinstance(event, Recorded | Edited) and not _is_schedule(event.watch, event.review_every):
         return "watched path or review period"
     return None
