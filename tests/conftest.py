@@ -11,7 +11,18 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_FOREIGN = ("GIT_", "GITHUB_", "GITLAB_", "GH_", "CI_", "FINDINGS_", "FORCE_COLOR", "NO_COLOR")
+_FOREIGN = (
+    "GIT_",
+    "GITHUB_",
+    "GITLAB_",
+    "GITEA_",
+    "FORGEJO_",
+    "GH_",
+    "CI_",
+    "FINDINGS_",
+    "FORCE_COLOR",
+    "NO_COLOR",
+)
 
 
 @pytest.fixture(autouse=True, scope="session")

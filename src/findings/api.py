@@ -14,6 +14,7 @@ from findings.actions.decide.merge import merge
 from findings.actions.decide.review import address, review
 from findings.actions.decide.trust import trust
 from findings.actions.decide.undo import undo
+from findings.actions.duplicates.split import keep_apart, split
 from findings.actions.measure.metrics import metrics
 from findings.actions.pull_request.summary import summarize
 from findings.actions.remember import fact
@@ -93,6 +94,8 @@ class Tracker:
     reopen = _method(reopen)
     edit = _method(edit)
     merge = _method(merge)
+    split = _method(split)
+    keep_apart = _method(keep_apart)
     trust = _method(trust)
 
     scan = _method(scan)

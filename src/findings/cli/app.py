@@ -11,7 +11,17 @@ from findings.cli.options import Database, Folders
 
 COMMANDS = {
     "Track": ("add", "revalidate", "list", "show", "demo"),
-    "Decide": ("address", "review", "dismiss", "propose", "reopen", "edit", "merge", "trust"),
+    "Decide": (
+        "address",
+        "review",
+        "dismiss",
+        "propose",
+        "reopen",
+        "edit",
+        "merge",
+        "split",
+        "trust",
+    ),
     "Bring in and take out": ("scan", "import", "export", "rules", "undo"),
     "Share": ("sync", "summary", "replies", "handover", "redact"),
     "Remember": ("note", "fact", "recall", "brief", "mcp"),

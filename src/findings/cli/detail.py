@@ -10,15 +10,19 @@ from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
 
+from findings.cli.duplicate_lines import duplicate_rows
 from findings.cli.lines import STATE_COLOURS, marks, place_of
 from findings.cli.terminal import has_colour
 from findings.model.anchor import Excerpt
 from findings.model.finding import Detailed
+from findings.model.vocabulary import State
 from findings.text.printable import one_line, printable
 
 _MOST_LINES = 60
 _LONGEST_LINE = 400
 _OUTPUT_LINES = 15
+_MOST_DIFF_LINES = 200
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _SIDE_BY_SIDE_WIDTH = 80
 _PIPED_WIDTH = 1000
 """So wide that nothing wraps, and `grep` finds whole sentences."""
@@ -27,15 +31,37 @@ _PIPED_WIDTH = 1000
 def render_detail(finding: Detailed) -> str:
     rows = _summary_rows(finding)
     rows += [("Next", finding.next_step)]
-    parts = [_heading(finding), _fields(rows), *_code(finding), *_candidates(finding), *_output(finding)]
+    parts = [
+        _heading(finding),
+        _fields(rows),
+        *_code(finding),
+        *_diff(finding),
+        *_candidates(finding),
+        *_output(finding),
+    ]
     return _as_text([*parts, _section("History", _history(finding))])
 
 
 def render_question(finding: Detailed) -> str:
     """What a reviewer needs to give a verdict."""
     return _as_text(
-        [_heading(finding), _fields(_summary_rows(finding)), *_code(finding), *_candidates(finding)]
+        [
+            _heading(finding),
+            _fields(_summary_rows(finding)),
+            *_code(finding),
+            *_diff(finding),
+            *_candidates(finding),
+        ]
     )
+
+
+def render_pair(finding: Detailed, other: Detailed) -> str:
+    """Two findings that may be the same problem."""
+    columns: list[RenderableType] = []
+    for each in (finding, other):
+        code = [_section("Code", _highlighted(each.code))] if each.code else []
+        columns.append(Group(_heading(each), _fields(_summary_rows(each)), *code))
+    return _as_text(list(_side_by_side(columns)))
 
 
 def _console() -> Console:
@@ -80,10 +106,20 @@ def _summary_rows(finding: Detailed) -> list[tuple[str, str]]:
         ("Reported by", ", ".join(finding.reporters)),
         ("Labels", ", ".join(filter(None, (finding.category, *finding.tags)))),
         ("Why", finding.why),
+        *duplicate_rows(finding),
+        ("Changed by", _changed_by(finding)),
     ]
     if proposal:
         rows.append(("Proposed", f"{proposal.reason or proposal.verdict}, by {proposal.by}. {proposal.note}"))
     return rows
+
+
+def _changed_by(finding: Detailed) -> str:
+    if commit := finding.changed_by:
+        return f"{commit.commit[:7]} {one_line(commit.subject)} ({one_line(commit.author)})"
+    if finding.proof.runs and finding.state in (State.RESOLVED, State.REAPPEARED):
+        return f"`findings show {finding.id} --bisect` runs its test on earlier commits to find out."
+    return ""
 
 
 def _fields(rows: list[tuple[str, str]]) -> Table:
@@ -127,6 +163,11 @@ def _code(finding: Detailed) -> Iterator[RenderableType]:
         for title, code in (("Then", then), ("Now" if then else "Code", now))
         if code
     ]
+    yield from _side_by_side(sections)
+
+
+def _side_by_side(sections: list[RenderableType]) -> Iterator[RenderableType]:
+    """Two sections in two columns, if there is room."""
     if len(sections) == 2 and _console().width >= _SIDE_BY_SIDE_WIDTH:
         table = Table.grid(padding=(0, 2), expand=sys.stdout.isatty())
         table.add_column(ratio=1)
@@ -141,6 +182,18 @@ def _with_lead(excerpt: Excerpt, lead: int) -> Excerpt:
     """With that many lines before the flagged ones, so that two excerpts line up."""
     first = excerpt.start_line - lead
     return replace(excerpt, first_line=first, text=excerpt.text.split("\n", first - excerpt.first_line)[-1])
+
+
+def _diff(finding: Detailed) -> Iterator[RenderableType]:
+    if not finding.diff:
+        return
+    lines = finding.diff.splitlines()
+    shown = [
+        _text(line[:_LONGEST_LINE], _DIFF_COLOURS.get(line[:1], "")) for line in lines[:_MOST_DIFF_LINES]
+    ]
+    if len(lines) > len(shown):
+        shown.append(_text(f"… and {len(lines) - len(shown):,} more lines, which --json gives"))
+    yield _section("What changed", Text("\n").join(shown))
 
 
 def _candidates(finding: Detailed) -> Iterator[RenderableType]:

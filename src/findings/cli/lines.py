@@ -54,6 +54,10 @@ def marks(finding: Finding) -> Iterator[str]:
         yield "unguarded"
     if finding.dismissal and finding.dismissal.stale:
         yield "stale"
+    if finding.perhaps:
+        yield f"perhaps the same as {finding.perhaps.id}"
+    if finding.proposed_edit:
+        yield f"{finding.proposed_edit.by} proposes an edit"
     if finding.proposal:
         yield f"{finding.proposal.by} proposes {finding.proposal.reason or finding.proposal.verdict}"
 

@@ -5,17 +5,27 @@ from collections.abc import Sequence
 
 from findings.actions.decide.dismiss import dismiss, reopen
 from findings.actions.decide.review import review
-from findings.cli.detail import render_question
+from findings.actions.duplicates.pairs import settle_pair
+from findings.actions.duplicates.proposed_edits import settle_edit
+from findings.actions.track.show import show
+from findings.cli.detail import render_pair, render_question
 from findings.cli.invocation import Invocation
 from findings.cli.lines import finding_lines
-from findings.cli.terminal import styled, write
+from findings.cli.prompts import Prompter
+from findings.cli.terminal import styled
 from findings.model.finding import Detailed, Finding
-from findings.model.vocabulary import Reason, Verdict
+from findings.model.vocabulary import Reason, State, Verdict
 from findings.text.printable import counted
 
 _ANSWERS = ("holds", "gone", "dismiss", "skip", "quit")
 _AUDIT_ANSWERS = ("holds", "gone", "skip", "quit")
 _PROPOSAL_ANSWERS = ("confirm", "reject", "skip", "quit")
+_PAIR_ANSWERS = ("same", "different", "skip", "quit")
+_ALL_ANSWERS = (*_ANSWERS, "confirm", "reject")
+
+
+class _QuitError(Exception):
+    """The person has answered `quit`."""
 
 
 def walk(
@@ -25,56 +35,95 @@ def walk(
     if not findings:
         cli.say("Nothing waits for a review.")
         return
-    settled = 0
+    settled, questions = 0, _Questions(cli, dry_run=dry_run, audit=audit)
+    if sys.stdin.isatty():
+        cli.say("One key answers. Type it as a capital letter to add a note.")
     for number, finding in enumerate(findings, 1):
-        cli.say([styled(f"\n--- {number} of {len(findings)} ---", dim=True), render_question(finding)])
-        answers = _AUDIT_ANSWERS if audit else _PROPOSAL_ANSWERS if finding.proposal else _ANSWERS
-        answer = _choose("Your answer", answers)
-        if answer == "quit":
+        cli.say(styled(f"\n--- {number} of {len(findings)} ---", dim=True))
+        try:
+            settled += questions.ask_all(finding)
+        except _QuitError:
             break
-        for result in _apply(cli, finding, answer, dry_run=dry_run, audit=audit):
-            cli.say(finding_lines(result, finding.state))
-            settled += 1
     ending = " This was a dry run; nothing was written." if dry_run else ""
     cli.say(f"\nSettled {settled} of {counted(len(findings), 'finding')}.{ending}")
 
 
-def _apply(
-    cli: Invocation, finding: Detailed, answer: str | None, *, dry_run: bool, audit: bool
-) -> list[Finding]:
-    if answer in (None, "skip"):
-        return []
-    if answer == "reject":
-        return [] if dry_run else reopen(cli.ws, finding.id, note=_ask("Note (optional)"))
-    reason, verdict, note = None, None, None
-    if answer == "confirm" and finding.proposal:
-        reason, verdict, note = finding.proposal.reason, finding.proposal.verdict, finding.proposal.note
-    elif answer == "dismiss":
-        reason = ((chosen := _choose("Reason", tuple(Reason))) and Reason(chosen)) or None
-    else:
-        verdict = Verdict(answer)
-    if note is None and (reason or verdict):
-        note = _ask("Note (optional)")
-    if reason:
-        return dismiss(cli.ws, finding.id, reason=reason, note=note, dry_run=dry_run)
-    if verdict:
-        return review(cli.ws, finding.id, verdict=verdict, note=note, dry_run=dry_run, audit=audit)
-    return []
+class _Questions:
+    def __init__(self, cli: Invocation, *, dry_run: bool, audit: bool) -> None:
+        self._cli = cli
+        self._dry_run = dry_run
+        self._audit = audit
+        self._prompter = Prompter()
 
+    def ask_all(self, finding: Detailed) -> bool:
+        """Asks each open question about the finding, and returns whether any was settled."""
+        results: list[Finding] = []
+        needs_verdict = True
+        if not self._audit and (finding.perhaps or finding.proposed_edit):
+            needs_verdict = bool(finding.proposal) or finding.state is State.PENDING
+            results += self._ask_about_edit(finding)
+            results += self._ask_about_pair(finding.id)
+        if needs_verdict and all(each.id == finding.id for each in results):
+            results += self._ask_for_verdict(finding)
+        for result in results[-1:]:
+            self._cli.say(finding_lines(result, finding.state))
+        return bool(results)
 
-def _choose(question: str, choices: Sequence[str]) -> str | None:
-    """Any unique start of a choice will do. None for an empty answer."""
-    while answer := (_ask(f"{question} ({', '.join(choices)})") or "").lower():
-        fitting = [choice for choice in choices if choice.startswith(answer)]
-        if len(fitting) == 1:
-            return fitting[0]
-        write("That is not one of them.", sys.stderr)
-    return None
+    def _answer(self, question: str, choices: Sequence[str]) -> str | None:
+        """None if the question is skipped."""
+        answer = self._prompter.choose(question, choices)
+        if answer == "quit":
+            raise _QuitError
+        return None if answer == "skip" else answer
 
+    def _ask_about_edit(self, finding: Detailed) -> list[Finding]:
+        if finding.proposed_edit is None:
+            return []
+        self._cli.say(render_question(finding))
+        answer = self._answer("The proposed edit", _PROPOSAL_ANSWERS)
+        if answer is None:
+            return []
+        return [finding if self._dry_run else settle_edit(self._cli.ws, finding, confirm=answer == "confirm")]
 
-def _ask(question: str) -> str | None:
-    print(f"{question}: ", end="", file=sys.stderr, flush=True)
-    line = sys.stdin.readline()
-    if not (line and sys.stdin.isatty()):
-        print(file=sys.stderr)
-    return line.strip() or None
+    def _ask_about_pair(self, finding_id: str) -> list[Finding]:
+        ws = self._cli.ws
+        finding = show(ws, finding_id)  # An earlier answer may have merged one of the two.
+        if finding.perhaps is None:
+            return []
+        other = show(ws, finding.perhaps.id)
+        self._cli.say(render_pair(finding, other))
+        answer = self._answer(
+            f"Are they one problem? `same` merges {finding.id} into {other.id}", _PAIR_ANSWERS
+        )
+        if answer is None:
+            return []
+        return [finding if self._dry_run else settle_pair(ws, finding, other, same=answer == "same")]
+
+    def _ask_for_verdict(self, finding: Detailed) -> list[Finding]:
+        self._cli.say(render_question(finding))
+        proposal = None if self._audit else finding.proposal
+        choices = _AUDIT_ANSWERS if self._audit else _PROPOSAL_ANSWERS if proposal else _ANSWERS
+        answer = self._answer("Your answer", choices)
+        if answer is None:
+            return []
+        if answer == "confirm" and proposal:
+            return self._decide(finding, proposal.reason or proposal.verdict, proposal.note)
+        if answer == "reject":
+            note = self._prompter.note(_ALL_ANSWERS)
+            return [] if self._dry_run else reopen(self._cli.ws, finding.id, note=note)
+        if answer != "dismiss":
+            return self._decide(finding, Verdict(answer), self._prompter.note(_ALL_ANSWERS))
+        reason = self._prompter.choose("Reason", tuple(Reason))
+        if reason is None:
+            return []
+        return self._decide(finding, Reason(reason), self._prompter.note(_ALL_ANSWERS, always=True))
+
+    def _decide(
+        self, finding: Detailed, decision: Reason | Verdict | None, note: str | None
+    ) -> list[Finding]:
+        ws, dry_run = self._cli.ws, self._dry_run
+        if isinstance(decision, Reason):
+            return dismiss(ws, finding.id, reason=decision, note=note, dry_run=dry_run)
+        if decision is None:
+            return []
+        return review(ws, finding.id, verdict=decision, note=note, dry_run=dry_run, audit=self._audit)

@@ -6,7 +6,7 @@ from functools import cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from findings.intake.duplicates.match import Subject
+from findings.intake.duplicates.subject import Subject
 from findings.intake.quotes import place_quote
 from findings.intake.validate import (
     MAX_FURTHER_PLACES,

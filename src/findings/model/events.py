@@ -201,6 +201,8 @@ class Reviewed(Event, frozen=True, kw_only=True, tag="reviewed"):
     """The state that the reviewer saw."""
     note: Ref | None = None
     by_agent: bool = False
+    judge: str | None = None
+    """The key of the judge that gave it."""
     audit: bool = False
 
 
@@ -244,6 +246,8 @@ class Proposed(Event, frozen=True, kw_only=True, tag="proposed"):
     until: Day | None = None
     version: str | None = None
     """For a verdict: the version of the code that was judged."""
+    judge: str | None = None
+    """The key of the judge that made it."""
 
 
 class Edited(Event, frozen=True, kw_only=True, tag="edited"):
@@ -296,6 +300,27 @@ class EditProposed(Event, frozen=True, kw_only=True, tag="edit-proposed"):
     note: Ref | None = None
 
 
+class Answered(Event, frozen=True, kw_only=True, tag="answered"):
+    """A judge's answer to one question. It changes nothing itself, but the question is not asked again."""
+
+    question: str
+    task: str
+    judge: str
+    """A digest of the judge's model or command."""
+    answer: Ref
+
+
+class Calibrated(Event, frozen=True, kw_only=True, tag="calibrated"):
+    """A judge's checked verdict on a past version of the code, beside the verdict that is known."""
+
+    judge: str
+    version: str
+    verdict: Verdict
+    expected: Verdict
+    decided: int
+    """The clock of the observation that gave the known verdict."""
+
+
 class Retracted(Event, frozen=True, kw_only=True, tag="retracted"):
     """Its subject is a batch: every event of that batch is to be ignored."""
 
@@ -327,6 +352,8 @@ AnyEvent = (
     | Compared
     | Split
     | EditProposed
+    | Answered
+    | Calibrated
     | Retracted
     | Redacted
     | Noted

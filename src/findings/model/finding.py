@@ -18,7 +18,7 @@ class Dismissal(Struct, frozen=True, kw_only=True):
 
 
 class Proposal(Struct, frozen=True, kw_only=True):
-    """An agent's dismissal or verdict that waits for a person."""
+    """A dismissal or a verdict that waits for a person: an agent's, or one that needs a second person."""
 
     by: str
     at: str

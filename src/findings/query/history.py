@@ -33,7 +33,8 @@ _EDITABLE = (
 
 def history_of(snapshot: Snapshot, status: FindingStatus, presenter: Presenter) -> tuple[HistoryEntry, ...]:
     observations = [*status.counted, *filter(None, [status.provisional])]
-    decisions = [each for each in status.record.events if not isinstance(each, Observed | kinds.Failed)]
+    hidden = Observed | kinds.Failed | kinds.Answered | kinds.Calibrated
+    decisions = [each for each in status.record.events if not isinstance(each, hidden)]
     entries = []
     for at, observed in enumerate(observations):
         while decisions and decisions[0].clock <= observed.clock:
@@ -110,7 +111,7 @@ def _describe(snapshot: Snapshot, status: FindingStatus, event: Event) -> str:
             alias = f", as {event.subject}" if event.subject != status.record.id else ""
             return f"Reported again by {event.agent}{alias}"
         case kinds.Reviewed():
-            reopened = event.was == "resolved" and event.verdict == "holds"
+            reopened = event.was == "resolved" and event.verdict == "holds" and not event.judge
             return "Reopened" if reopened else f"Reviewed as `{event.verdict}`"
         case kinds.Addressed():
             return "Marked as fixed"
@@ -126,6 +127,14 @@ def _describe(snapshot: Snapshot, status: FindingStatus, event: Event) -> str:
             fields = [_EDITS.get(field, field) for field in _EDITABLE if getattr(event, field) is not None]
             proof = f" (now {snapshot.proof(event.proof).describe()})" if event.proof else ""
             return f"Edited its {', '.join(fields)}{proof}"
+        case kinds.Compared() if event.different:
+            return f"Said to be another problem than {event.other}"
+        case kinds.Compared():
+            return f"Proposed a merge into {event.other}"
+        case kinds.Split():
+            return f"Split a wording off as {event.into}"
+        case kinds.EditProposed():
+            return "Proposed an edit" if event.changes else "Settled the proposed edit"
         case kinds.Merged():
             return f"Merged {event.subject} into {event.into}"
     return event.kind.capitalize()

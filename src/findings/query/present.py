@@ -4,13 +4,15 @@ from collections.abc import Collection
 from functools import cache
 
 from findings.model.bodies import Ref
-from findings.model.events import Observed, Wording
+from findings.model.events import Observed, Proposed, Wording
 from findings.model.finding import Dismissal, Finding, Proposal, urgency
 from findings.model.proof import REDACTED
 from findings.model.stale import has_become_graver, has_stale_dismissal
 from findings.model.state import in_force, last_decided, was_resolved
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Reason, State, Verdict
+from findings.proofs.located import observed_version
+from findings.query.duplicates import proposed_edit, undecided_pairs
 from findings.text.printable import one_line
 from findings.workspace.snapshot import Snapshot
 
@@ -26,6 +28,7 @@ class Presenter:
     def __init__(self, snapshot: Snapshot, statuses: Collection[FindingStatus]) -> None:
         self._snapshot = snapshot
         snapshot.bodies.prefetch(ref for each in statuses for ref in (each.record.wording, each.latest.why))
+        self._pairs = undecided_pairs(snapshot, statuses)
         self.text = cache(self._text)
         self.wording = cache(self._wording)
 
@@ -42,7 +45,7 @@ class Presenter:
         wording = self.wording(record.wording)
         state = status.state(self._snapshot.today)
         dismissal = self._dismissal(status) if state is State.DISMISSED else None
-        proposal = record.proposal
+        proposal = open_proposal(status)
         return Finding(
             id=record.id,
             title=wording.title,
@@ -69,6 +72,8 @@ class Presenter:
             provisional=status.provisional is not None,
             nearby_change=has_nearby_change(status, state),
             origin=record.birth.origin,
+            perhaps=self._pairs.get(record.id),
+            proposed_edit=proposed_edit(self._snapshot.bodies, record),
             proposal=None
             if proposal is None
             else Proposal(
@@ -160,3 +165,11 @@ def last_seen(observed: Observed) -> str:
     if observed.pull_request is not None:
         return f"in pull request #{observed.pull_request}{commit}"
     return f"on the branch {observed.branch}{commit}" if observed.branch else f"on a detached HEAD{commit}"
+
+
+def open_proposal(status: FindingStatus) -> Proposed | None:
+    """A proposed verdict is about one version of the code, and lapses when that changes."""
+    proposal = status.record.proposal
+    if proposal and proposal.version not in (None, observed_version(status, status.latest)):
+        return None
+    return proposal

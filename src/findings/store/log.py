@@ -104,6 +104,12 @@ class Log:
     def of_kinds(self, *kinds: str) -> list[Event]:
         return self._decode(self._database.query_among(_SELECT + " AND kind IN ({})", kinds))
 
+    def subjects_of_kind(self, kind: str) -> set[str]:
+        return {
+            subject
+            for (subject,) in self._database.query("SELECT subject FROM events WHERE kind = ?", (kind,))
+        }
+
     def about(self, subjects: Iterable[str]) -> list[Event]:
         return self._decode(self._database.query_among(_SELECT + " AND subject IN ({})", subjects))
 

@@ -11,6 +11,7 @@ from typing import Self
 
 from findings.config.config import Config
 from findings.config.loading import load_config
+from findings.forges.registry import current_job
 from findings.model.bodies import Ref
 from findings.model.errors import FindingsError
 from findings.model.ids import canonical_prefix, only_match, short_id
@@ -68,20 +69,19 @@ class Workspace:
             self, _parent=self, _checkout=checkout, _config=config or self._config, actor=actor or self.actor
         )
 
+    def as_agent(self, name: str) -> "Workspace":
+        """The same workspace, in which that agent acts."""
+        return replace(self, _parent=self, actor=name, by_agent=True)
+
     def checkout_of(
-        self,
-        commit: str | None,
-        branch: str | None = None,
-        *,
-        pull_request: int | None = None,
-        on_merge_commit: bool = False,
-        job: CiJob | None = None,
+        self, commit: str | None, branch: str | None = None, *, job: CiJob | None = None
     ) -> Checkout:
-        """A commit as if `branch` were checked out there, or for None the work tree."""
-        checkout = Checkout(self.repo, self.objects, commit, branch, job)
-        checkout.pull_request = pull_request or checkout.pull_request
-        checkout.on_merge_commit |= on_merge_commit
-        return checkout
+        """A commit as if `branch` were checked out there, or for None the work tree.
+
+        The CI job's pull request applies only to the work tree, unless `job` says otherwise.
+        """
+        own = self.job if commit is None else CiJob(default_branch=self.job.default_branch)
+        return Checkout(self.repo, self.objects, commit, branch, job or own)
 
     def changes(self, *, dry_run: bool = False) -> Changes:
         """The only way to write to the log."""
@@ -104,6 +104,10 @@ class Workspace:
         return self._parent.repo if self._parent else Repo(self.folder)
 
     @cached_property
+    def job(self) -> CiJob:
+        return self._parent.job if self._parent else current_job()
+
+    @cached_property
     def objects(self) -> Objects:
         return self._parent.objects if self._parent else Objects(self.repo)
 
@@ -121,7 +125,7 @@ class Workspace:
 
     @cached_property
     def checkout(self) -> Checkout:
-        return self._checkout or self.checkout_of(None)
+        return self._checkout or (self._parent.checkout if self._parent else self.checkout_of(None))
 
     @cached_property
     def config(self) -> Config:
@@ -140,12 +144,14 @@ class Workspace:
 
     @cached_property
     def snapshot(self) -> Snapshot:
+        if self._parent and (self._parent._checkout, self._parent._config) == (self._checkout, self._config):
+            return self._parent.snapshot
         config = self.config  # An invalid config must stop the command before the store is created.
         return Snapshot(self.checkout, self.store, config, self.now, self.progress)
 
     @cached_property
     def stamp(self) -> Stamp:
-        return Stamp(well_formed(self.actor or self.repo.user), stamp(self.now), self.batch)
+        return Stamp(well_formed(self.actor or self.repo.user_or(self.job.user)), stamp(self.now), self.batch)
 
     def keep_text(self, text: str | None) -> Ref | None:
         """A body for somebody's free text, with secrets masked. Blank text gives None."""

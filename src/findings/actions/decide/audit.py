@@ -2,7 +2,7 @@
 
 import random
 
-from findings.actions.track.show import detail
+from findings.actions.track.show import details
 from findings.metrics.changes import changes_of
 from findings.model.errors import FindingsError
 from findings.model.finding import Detailed
@@ -23,7 +23,7 @@ def audit_sample(ws: Workspace, size: int, target: Target | None = None) -> list
         raise FindingsError(f"--audit must be 1 or more, got {size}.")
     resolved = [each for each in select(ws, target) if each.state(ws.snapshot.today) is State.RESOLVED]
     unchecked = list(filter(_is_unchecked, resolved))
-    return [detail(ws.snapshot, each) for each in random.sample(unchecked, min(size, len(unchecked)))]
+    return details(ws, random.sample(unchecked, min(size, len(unchecked))))
 
 
 def _is_unchecked(status: FindingStatus) -> bool:

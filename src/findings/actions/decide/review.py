@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from findings.model.errors import FindingsError
-from findings.model.events import Addressed, Reviewed
+from findings.model.events import Addressed, Proposed, Reviewed
 from findings.model.finding import Finding
 from findings.model.state import undismissed_state
 from findings.model.status import FindingStatus
@@ -13,6 +13,7 @@ from findings.model.vocabulary import ACTIVE, State, Verdict
 from findings.proofs.located import LocatedFinding
 from findings.query.present import present
 from findings.query.select import Target, as_selection, by_ids, select
+from findings.run.dismissal_policy import apply_policy
 from findings.run.locate import locate
 from findings.run.observe import Observer
 from findings.run.prove import prove
@@ -53,6 +54,7 @@ def give_verdict(
     note: str | None,
     audit: bool = False,
     source: str | None = None,
+    judge: str | None = None,
 ) -> list[Update]:
     """Adds the reviews to `changes`, with the observations that follow from them."""
     checkout = ws.snapshot.checkout
@@ -72,13 +74,21 @@ def give_verdict(
             was=undismissed_state(finding.status.history, addressed=finding.status.addressed),
             note=ws.keep_text(note),
             by_agent=ws.by_agent,
+            judge=judge,
             audit=audit,
         )
         for finding in located
     ]
-    changes.add(reviews)
+    events = [
+        apply_policy(ws, each.status.record, given) for each, given in zip(located, reviews, strict=True)
+    ]
+    changes.add(events)
     reviewed = changes.preview().statuses([each.id for each in located])
-    updates = _follow(ws, [replace(each, status=reviewed[each.id]) for each in located])
+    proposed = {event.subject for event in events if isinstance(event, Proposed)}
+    updates = _follow(
+        ws, [replace(each, status=reviewed[each.id]) for each in located if each.id not in proposed]
+    )
+    updates += [Update(reviewed[finding], reviewed[finding]) for finding in proposed]
     changes.observe(updates)
     return updates
 

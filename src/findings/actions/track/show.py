@@ -1,5 +1,7 @@
 """`show`: one finding with its code, what would change its state, and its history."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import asdict
 
 from findings.model.anchor import Anchor, Excerpt
@@ -8,8 +10,10 @@ from findings.model.finding import Detailed, Finding, urgency
 from findings.model.proof import REDACTED
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import State
+from findings.proofs.prover import MayRun
+from findings.query.duplicates import undecided_pairs, wordings
 from findings.query.history import history_of
-from findings.query.present import Presenter
+from findings.query.present import Presenter, open_proposal
 from findings.query.select import Target, anywhere, as_selection, select
 from findings.run.locate import locate
 from findings.text.secrets import mask
@@ -21,20 +25,34 @@ _CONTEXT_LINES = 4
 
 def show(ws: Workspace, finding: str) -> Detailed:
     [status] = anywhere(ws, [finding])
-    return detail(ws.snapshot, status)
+    return details(ws, [status])[0]
 
 
 def awaiting_review(ws: Workspace, target: Target | None = None) -> list[Detailed]:
-    """What is pending, and what an agent has proposed to close. Findings named by id come in any state."""
+    """What is pending, has an agent's proposal, or is perhaps a duplicate. Ids select in any state."""
     statuses = select(ws, target)
     selection = as_selection(target)
     if not (selection.ids or selection.states or selection.stale or selection.nearby_change):
         today = ws.snapshot.today
-        statuses = [each for each in statuses if each.record.proposal or each.state(today) is State.PENDING]
-    return sorted((detail(ws.snapshot, each) for each in statuses), key=urgency)
+        pairs = undecided_pairs(ws.snapshot, statuses)
+        statuses = [
+            each
+            for each in statuses
+            if open_proposal(each)
+            or each.record.edit_proposal
+            or each.record.id in pairs
+            or each.state(today) is State.PENDING
+        ]
+    return sorted(details(ws, statuses), key=urgency)
 
 
-def detail(snapshot: Snapshot, status: FindingStatus) -> Detailed:
+def details(
+    ws: Workspace, statuses: Iterable[FindingStatus], may_run: MayRun | None = None
+) -> list[Detailed]:
+    return [_detail(ws.snapshot, status) for status in statuses]
+
+
+def _detail(snapshot: Snapshot, status: FindingStatus) -> Detailed:
     presenter = Presenter(snapshot, [status])
     finding, latest = presenter.finding(status), status.latest
     now = locate(snapshot, [status])[0].seen if finding.outdated else latest.seen
@@ -51,6 +69,7 @@ def detail(snapshot: Snapshot, status: FindingStatus) -> Detailed:
         else None,
         candidates=move.candidates if move and latest.anchor is None else (),
         output=snapshot.bodies.get(latest.output, str),
+        wordings=wordings(snapshot.bodies, status.record),
     )
 
 
