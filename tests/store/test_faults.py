@@ -225,3 +225,12 @@ def test_the_database_of_another_program_is_left_untouched(shop, tmp_path):
     before = (tmp_path / "other.db").read_bytes()
     assert "another program" in shop.run("list", "--db", tmp_path / "other.db", code=2).err
     assert (tmp_path / "other.db").read_bytes() == before
+
+
+def test_a_named_store_may_start_as_an_empty_file_but_not_become_one(shop, tmp_path):
+    named = tmp_path / "named.db"
+    named.touch()
+    finding = shop.add(*EVAL, "--db", named)
+    assert finding in shop.run("list", "--db", named).out
+    named.write_bytes(b"")
+    assert "the file is empty" in shop.run("revalidate", "--db", named, code=2).err

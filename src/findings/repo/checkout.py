@@ -7,7 +7,7 @@ from threading import Thread
 
 from findings.model.errors import FindingsError
 from findings.model.tree import Tree
-from findings.repo.ci import NO_JOB, CiJob, job_from_environment
+from findings.repo.ci import CiJob
 from findings.repo.git import Repo
 from findings.repo.objects import Objects
 from findings.repo.shallow import cut_points
@@ -17,17 +17,12 @@ from findings.repo.versions import ProvenanceReader
 
 class Checkout:
     def __init__(
-        self,
-        repo: Repo,
-        objects: Objects,
-        commit: str | None = None,
-        branch: str | None = None,
-        job: CiJob | None = None,
+        self, repo: Repo, objects: Objects, commit: str | None, branch: str | None, job: CiJob
     ) -> None:
         """Without `commit`, the work tree. With it, that commit as if `branch` were checked out there."""
         self.repo = repo
         self.objects = objects
-        self.job = job or (NO_JOB if commit else job_from_environment())
+        self.job = job
         self.is_work_tree = commit is None
         answer = repo.ask("rev-list", "-1", "--timestamp", commit or "HEAD", "--")
         time, _, head = (answer or "0").partition(" ")
@@ -39,7 +34,6 @@ class Checkout:
         self.tree: Tree = self._work or self.committed
         self.branch = branch if commit else self._current_branch()
         self.pull_request = self.job.pull_request
-        self.on_merge_commit = self.job.on_merge_commit
 
     def without_edits(self) -> "Checkout":
         """The same checkout with the files as they are in HEAD."""

@@ -124,10 +124,6 @@ class Repo:
         entries = (self.ask("config", "--list", "-z") or "").split("\0")
         return {name: value for name, _, value in (entry.partition("\n") for entry in entries)}
 
-    @property
-    def user(self) -> str:
-        return self.user_or(os.environ.get("GITHUB_ACTOR") or os.environ.get("GITLAB_USER_LOGIN"))
-
     def user_or(self, login: str | None) -> str:
         """The user's name and email as git would write them in a commit, or else a CI job's login."""
         name = os.environ.get("GIT_AUTHOR_NAME") or self.settings.get("user.name")

@@ -66,6 +66,8 @@ def _inputs(snapshot: Snapshot, finding: LocatedFinding, observed: Observed) -> 
     earlier = status.past[-1].seen if status.past else None
     yield from (anchor.path for anchor in (observed.seen or held, earlier) if anchor)
     yield from (place.anchor.path for place in observed.also)
+    if observed.dismissal:
+        yield from observed.dismissal.files
     if status.record.watch:
         yield from filter(globs.matcher(status.record.watch), checkout.differing)
     if observed.by != "proof":

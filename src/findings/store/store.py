@@ -18,15 +18,16 @@ _CACHE_ENTRIES = 500_000
 
 
 class StoredCache:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, *, writable: bool = True) -> None:
         self._database = database
+        self._writable = writable
 
     def get_many(self, keys: Iterable[str]) -> dict[str, bytes]:
         return dict(self._database.query_among("SELECT key, value FROM cache WHERE key IN ({})", keys))
 
     def put_many(self, items: Mapping[str, bytes]) -> None:
         """If the store is busy, full or read-only, nothing is cached and the next run is merely slower."""
-        if not items:
+        if not items or not self._writable:
             return
         with suppress(FindingsError), self._database.writing(wait=False) as connection:
             connection.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?)", items.items())
@@ -36,11 +37,12 @@ class StoredCache:
 
 
 class Store:
-    def __init__(self, path: Path, *, adopt_empty: bool = False) -> None:
+    def __init__(self, path: Path, *, adopt_empty: bool = False, keep_cache: bool = True) -> None:
+        """Without `keep_cache`, nothing new is cached, so reading findings writes nothing."""
         self.database = Database(path, adopt_empty=adopt_empty)
         self.bodies = StoredBodies(self.database)
         self.log = Log(self.database, self.bodies)
-        self.cache = StoredCache(self.database)
+        self.cache = StoredCache(self.database, writable=keep_cache)
         try:
             self._refuse_emptied_log()
         except FindingsError:
@@ -48,19 +50,21 @@ class Store:
             raise
 
     @classmethod
-    def open(cls, path: Path, home: Path) -> Self:
+    def open(cls, path: Path, home: Path, *, keep_cache: bool = True) -> Self:
         """Opens the store of the repository that keeps its own files in the folder `home`.
 
         A store elsewhere may start as an empty file, such as one from `mktemp`. A marker in `home`
         records that it has been used, so that an empty file at that path later counts as damage.
         """
         if path.resolve().parent == home.resolve():
-            return cls(path)
+            return cls(path, keep_cache=keep_cache)
         marker = home / "other-stores" / digest(os.fsencode(path.resolve()).hex())
-        store = cls(path, adopt_empty=not marker.exists())
-        with suppress(OSError):
-            marker.parent.mkdir(parents=True, exist_ok=True)
-            marker.touch()
+        is_first_use = not marker.exists()
+        store = cls(path, adopt_empty=is_first_use, keep_cache=keep_cache)
+        if is_first_use:
+            with suppress(OSError):
+                marker.parent.mkdir(parents=True, exist_ok=True)
+                marker.touch()
         return store
 
     def _refuse_emptied_log(self) -> None:
