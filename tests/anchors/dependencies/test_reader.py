@@ -2,7 +2,7 @@
 
 import pytest
 
-from findings.anchors.dependencies.display import diff_of, sources_of
+from findings.anchors.dependencies.display import source_pairs, sources_of, unified_diff
 from findings.anchors.dependencies.reader import DependencyReader
 from findings.anchors.locator import Locator
 from findings.model.bodies import MemoryBodies
@@ -86,7 +86,7 @@ def test_a_change_names_its_symbol_and_has_a_diff_without_the_old_files():
     reader, after = read(edited(SHOP, "return inner(text) ==> return escape(text)"), bodies)
     [change] = reader.changes(before, after)
     assert change.describe() == "`clean` (text.py), which it calls, has changed"
-    assert diff_of([change], bodies) == (
+    assert unified_diff(source_pairs([change], bodies)) == (
         "--- a/text.py\n+++ b/text.py\n@@ -1,2 +1,2 @@ clean\n"
         " def clean(text):\n-    return inner(text)\n+    return escape(text)\n"
     )

@@ -7,11 +7,11 @@ from msgspec import Struct
 from findings.anchors.dependencies.stored import Dependencies, Digests, Part, Role
 
 _INSIDE = {
-    Role.FLAGGED: "The flagged code in {} has changed",
-    Role.FEEDS: "Code that feeds it in {} has changed",
-    Role.GUARDS: "Code that guards it in {} has changed",
-    Role.USES: "Code that uses its result in {} has changed",
-    Role.NAMED: "Code that its condition names in {} has changed",
+    Role.FLAGGED: "the flagged code in {} has changed",
+    Role.FEEDS: "code that feeds it in {} has changed",
+    Role.GUARDS: "code that guards it in {} has changed",
+    Role.USES: "code that uses its result in {} has changed",
+    Role.NAMED: "code that its condition names in {} has changed",
 }
 _OUTSIDE = {
     Role.FEEDS: "{}, which feeds it, has changed",
@@ -20,6 +20,7 @@ _OUTSIDE = {
     Role.CALLEE: "{}, which it calls, has changed",
     Role.NAMED: "{}, which its condition names, has changed",
     Role.CALLER: "{}, which calls it, has changed",
+    Role.WATCHED: "{}, which is watched, has changed",
 }
 
 
@@ -40,16 +41,18 @@ class PartChange(Struct, frozen=True, kw_only=True):
         return part
 
     def describe(self) -> str:
-        """A sentence without its full stop, which names the symbol or the file."""
+        """A clause that names the symbol or the file."""
         part = self.part
         place = f"`{part.name}` ({part.path})" if part.name else part.path
         if not self.certain:
             return f"{place}, which it depends on, may have changed"
+        if part.role is Role.FLAGGED and self.after is None:
+            return f"the flagged code in {place} cannot be found"
         if not self.counts and self.role is not Role.CALLER:
-            return f"{place} has changed, but not in what the flagged code depends on"
+            return f"{place} has changed in a way that does not seem to affect the flagged code"
         if part.role is Role.FLAGGED:
             return _INSIDE[self.role].format(place)
-        return _OUTSIDE[self.role].format(place if part.name else f"Code in {place}")
+        return _OUTSIDE[self.role].format(place)
 
 
 def compare(
@@ -64,6 +67,13 @@ def compare(
     same_condition = earlier.condition == now.condition
     changes += [_change(old, new, same_condition, strict) for old, new in pairs]
     return sorted(filter(None, changes), key=lambda change: not change.counts)
+
+
+def compare_files(earlier: Dependencies, now: Dependencies) -> list[PartChange]:
+    """For parts that are whole files, in which any change counts."""
+    before, after = ({part.path: part for part in each.parts} for each in (earlier, now))
+    pairs = ((before.get(path), after.get(path)) for path in sorted(before.keys() | after.keys()))
+    return [change for old, new in pairs if (change := _change(old, new, True, strict=True))]
 
 
 def _own_change(old: Part, new: Part, may_be_renamed: bool, strict: bool) -> PartChange | None:

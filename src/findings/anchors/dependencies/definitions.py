@@ -24,6 +24,7 @@ _MAX_FILES = 24
 _MAX_GUESSES = 4
 _MAX_BASES = 8
 _SUPER = ("super", "base", "parent")
+_SUPER_QUALIFIER = re.compile(r"(?:\([^()]*\))?\s*[.:]")
 _WORD = re.compile(r"\w+")
 
 
@@ -64,17 +65,22 @@ class Definitions:
         is_read = mention.use in (Use.READ, Use.MUTATE) and not _is_overwritten(mention, scope)
         if variable == SELF or (not receiver and _is_variable(name, scope, imports)):
             return []
-        if not receiver and name in _SUPER and scope.symbol:
-            name, receiver = scope.symbol.own_name, (name,)
+        if not receiver and name == "super":
+            # On its own, `super` calls the inherited version of the method that it stands in.
+            is_qualifier = _SUPER_QUALIFIER.match(scope.source.text, mention.end)
+            if is_qualifier or scope.symbol is None:
+                return []
+            return self._own_member(module, scope, scope.symbol.own_name, inherited=True)
         found: list[Definition] = []
-        if receiver and receiver[0] in _SUPER and len(receiver) == 1:
+        if len(receiver) == 1 and receiver[0] in _SUPER and receiver[0] not in scope.declared:
             found = self._own_member(module, scope, name, inherited=True)
-        elif variable and variable.startswith(SELF):
-            found = self._own_member(module, scope, name.lstrip("$"))
-        if not found and not receiver and mention.name[0] != "@":
-            found = self.visible(module, scope.symbol, name, imports)
-        elif not found and receiver:
-            found = self._qualified(mention, module, scope, imports)
+        else:
+            if variable and variable.startswith(SELF):
+                found = self._own_member(module, scope, name.lstrip("$"))
+            if not found and receiver:
+                found = self._qualified(mention, module, scope, imports)
+            elif not found and mention.name[0] != "@":
+                found = self.visible(module, scope.symbol, name, imports)
         if not is_read:
             found = [each for each in found if not (each.steps and _is_function(each.symbol))]
         return [inner for each in found for inner in self._used(each, mention)]

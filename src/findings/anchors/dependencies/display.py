@@ -22,42 +22,51 @@ class PartSource(Struct, frozen=True, kw_only=True):
     text: str
 
 
+SourcePair = tuple[PartSource | None, PartSource | None]
+"""A part before and after a change. None stands for a part that did not exist."""
+
+
+def source_of(part: Part, bodies: Bodies) -> PartSource | None:
+    """None if its source was redacted, or was too long to store."""
+    code = bodies.get(part.code, Code) if part.code else None
+    if code is None:
+        return None
+    return PartSource(role=part.role, path=part.path, name=part.name, first_line=part.line, text=code.text)
+
+
 def sources_of(dependencies: Dependencies, bodies: Bodies) -> list[PartSource]:
-    """The stored source of each part. Parts that were redacted are left out."""
+    """The stored source of the parts, each piece of text once."""
     found: dict[tuple[str, int], PartSource] = {}
     for part in dependencies.parts:
-        if text := _text(part, bodies):
-            source = PartSource(
-                role=part.role, path=part.path, name=part.name, first_line=part.line, text=text
-            )
+        if source := source_of(part, bodies):
             found.setdefault((part.path, part.line), source)
     return list(found.values())
 
 
-def diff_of(changes: Iterable[PartChange], bodies: Bodies) -> str:
-    """A unified diff with the files' own line numbers. Parts that were redacted are left out."""
-    sections = ("\n".join(_section(change.before, change.after, bodies)) for change in changes)
+def source_pairs(changes: Iterable[PartChange], bodies: Bodies) -> Iterator[SourcePair]:
+    """The source before and after each change. Changes whose source is missing are left out."""
+    for change in changes:
+        before, after = (source_of(part, bodies) if part else None for part in (change.before, change.after))
+        if bool(before) == bool(change.before) and bool(after) == bool(change.after):
+            yield before, after
+
+
+def unified_diff(pairs: Iterable[SourcePair]) -> str:
+    """Its line numbers are those of the files."""
+    sections = ("\n".join(_section(before, after)) for before, after in pairs)
     return "".join(f"{section}\n" for section in dict.fromkeys(sections) if section)
 
 
-def _text(part: Part | None, bodies: Bodies) -> str | None:
-    if part is None:
-        return ""
-    code = bodies.get(part.code, Code)
-    return code.text if code else None
-
-
-def _section(before: Part | None, after: Part | None, bodies: Bodies) -> Iterator[str]:
-    old_text, new_text = _text(before, bodies), _text(after, bodies)
+def _section(before: PartSource | None, after: PartSource | None) -> Iterator[str]:
+    old, new = (each.text.removesuffix("\n").split("\n") if each else [] for each in (before, after))
     part = after or before
-    if part is None or old_text is None or new_text is None or old_text == new_text:
+    if part is None or old == new:
         return
-    old, new = (text.removesuffix("\n").split("\n") if text else [] for text in (old_text, new_text))
     yield f"--- a/{(before or part).path}"
     yield f"+++ b/{part.path}"
     for group in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(_CONTEXT_LINES):
-        removed = _lines((before or part).line, group[0][1], group[-1][2])
-        added = _lines(part.line, group[0][3], group[-1][4])
+        removed = _lines((before or part).first_line, group[0][1], group[-1][2])
+        added = _lines(part.first_line, group[0][3], group[-1][4])
         yield f"@@ -{removed} +{added} @@ {part.name}".rstrip()
         for tag, old_start, old_end, new_start, new_end in group:
             yield from ((" " if tag == "equal" else "-") + line for line in old[old_start:old_end])

@@ -20,6 +20,8 @@ class Role(StrEnum):
     NAMED = "named"
     """The finding's condition names it."""
     CALLER = "caller"
+    WATCHED = "watched"
+    """A whole file that `--watch` names."""
 
 
 class Digests(Struct, frozen=True, kw_only=True, omit_defaults=True):

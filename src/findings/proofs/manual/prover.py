@@ -1,48 +1,116 @@
-"""A manual proof: a verdict stands for as long as the code is the version that it was given on."""
+"""A manual proof: a verdict stands until something changes that the flagged code depends on."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from findings.model.bodies import Ref
 from findings.model.cause import Cause
 from findings.model.errors import FindingsError
 from findings.model.events import Event, Observed, Reviewed
+from findings.model.ids import digest
 from findings.model.proof import DEFAULT_PROOF, ManualProof
 from findings.model.status import FindingStatus
 from findings.model.time import parse_period, parse_stamp
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Outcome
 from findings.proofs.located import LocatedFinding, observed_version
+from findings.proofs.manual.memo import ManualMemo, digest_of_files
 from findings.proofs.prover import MayRun, Prover, reviewed
 from findings.text.storable import storable
 
+if TYPE_CHECKING:
+    from findings.proofs.grounds import GroundsComparison, GroundsReader
+
 
 class ManualProver(Prover[ManualProof]):
+    @cached_property
+    def _reader(self) -> GroundsReader:
+        from findings.proofs.grounds import GroundsReader
+
+        return GroundsReader(self.context)
+
     def validate(self, proof: ManualProof, path: str | None) -> ManualProof:
         return ManualProof(storable(proof.question) or DEFAULT_PROOF.question)
+
+    def grounds(self, finding: LocatedFinding) -> Ref | None:
+        return self.context.bodies.put(self._reader.today(finding)) if _has_grounds(finding) else None
 
     def deciding_review(self, finding: LocatedFinding) -> Reviewed | None:
         """Reviews are this proof's own evidence, so `prove` weighs them."""
         return None
 
     def prove(self, findings: Sequence[LocatedFinding], may_run: MayRun | None) -> list[Outcome]:
-        return [self._outcome(finding) for finding in findings]
+        outcomes: dict[str, Outcome] = {}
+        checked: dict[str, bytes] = {}
+        # Neighbours share the files that have to be parsed.
+        for finding in sorted(findings, key=lambda each: each.seen.path if each.seen else ""):
+            has_grounds = _has_grounds(finding)
+            outcomes[finding.id] = (
+                self._on_grounds(finding, checked) if has_grounds else self._on_version(finding)
+            )
+        self.context.cache.put_many(checked)
+        return [outcomes[finding.id] for finding in findings]
 
-    def _outcome(self, finding: LocatedFinding) -> Outcome:
-        """Without a review of this version, a report of the finding on this version counts as one."""
-        record, version = finding.status.record, finding.version
-        review = self.last_review(finding.status, version)
-        affirmed = [each for each in record.affirmations if each.version == version]
-        given: Event | None = review or (affirmed[-1] if affirmed else None)
-        if given is None:
-            return _outdated(finding)
-        if record.review_every and self._is_due(given, record.review_every):
-            why = f"A review is due every {record.review_every}, and the last was on {given.at[:10]}."
+    def _on_version(self, finding: LocatedFinding) -> Outcome:
+        """Only a review or a report of this very version counts."""
+        status, version = finding.status, finding.version
+        affirmed = [each for each in status.record.affirmations if each.version == version]
+        given = self.last_review(status, version) or (affirmed[-1] if affirmed else None)
+        return self._standing(finding, given, None) if given else _outdated(finding, None)
+
+    def _on_grounds(self, finding: LocatedFinding, checked: dict[str, bytes]) -> Outcome:
+        from findings.proofs.manual.judgements import Judgements
+
+        bodies = self.context.bodies
+        judgements = Judgements(finding, self._reader, bodies)
+        paths = judgements.today.paths()
+        if found := judgements.in_force():
+            outcome = self._standing(finding, found.judgement, found.since)
+            judged: Ref | None = found.grounds
+        else:
+            grounds = judgements.last_judged()
+            outcome = _outdated(finding, self._reader.compare(grounds, judgements.today) if grounds else None)
+            judged = bodies.put(grounds) if grounds else None
+        # A revert can bring back a file that only the judged code depended on.
+        if earlier := self._reader.stored(judged):
+            paths |= earlier.paths()
+        memo = ManualMemo(
+            judged=judged,
+            adopted=judgements.adopted,
+            said=_said(outcome.verdict, bodies.put(outcome.why)),
+            judgements=_digest_of(finding.status),
+            paths=tuple(sorted(paths)),
+            blobs=digest_of_files(sorted(paths), self.context.tree),
+        )
+        last = bodies.get(finding.memo, ManualMemo)
+        if last and finding.memo and replace(last, blobs=memo.blobs) == memo:
+            # Files have changed to no effect. This clone remembers that, and the log is spared an event.
+            checked[_checked_key(finding.memo, memo.blobs)] = b""
+            return replace(outcome, memo=finding.memo)
+        return replace(outcome, memo=bodies.put(memo))
+
+    def _standing(self, finding: LocatedFinding, given: Event, since: GroundsComparison | None) -> Outcome:
+        """The outcome while a review or a report is in force."""
+        period = finding.status.record.review_every
+        if period and self._is_due(given, period):
+            why = f"A review is due every {period}, and the last was on {given.at[:10]}."
             return Outcome(verdict=Verdict.UNKNOWN, cause=Cause.REVIEW_DUE, why=why, carried=True)
-        if review:
-            return reviewed(review)
         why = "It was reported on this version of the code."
         if finding.sighting is None:
             why = "It was reported, and no review has found it gone."
-        return Outcome(verdict=Verdict.HOLDS, cause=Cause.RECORDED, why=why, carried=True)
+        outcome = Outcome(verdict=Verdict.HOLDS, cause=Cause.RECORDED, why=why, carried=True)
+        if isinstance(given, Reviewed):
+            # An observation names a review only if that was of its very version.
+            outcome = replace(reviewed(given), review=given if given.version == finding.version else None)
+        if since and since.changes and outcome.verdict is Verdict.HOLDS:
+            why = f"It held when it was last judged. There is a nearby change: {_described(since)}."
+            return replace(outcome, why=why, nearby=True)
+        return outcome
 
     def _is_due(self, given: Event, period: str) -> bool:
         try:
@@ -50,24 +118,82 @@ class ManualProver(Prover[ManualProof]):
         except FindingsError:
             return True
 
+    def is_current(self, status: FindingStatus, last: Observed) -> bool:
+        if status.record.redacted or not (last.seen or last.held or last.also or status.record.watch):
+            return super().is_current(status, last)
+        memo = self.context.bodies.get(last.memo, ManualMemo)
+        if memo is None or last.memo is None or memo.said != _said(last.verdict, last.why):
+            return False
+        if memo.judgements != _digest_of(status):
+            return False
+        blobs = digest_of_files(memo.paths, self.context.tree)
+        return blobs == memo.blobs or bool(self.context.cache.get_many([_checked_key(last.memo, blobs)]))
+
     def has_same_evidence(self, status: FindingStatus, last: Observed) -> bool:
         if last.verdict is not Verdict.UNKNOWN:
             return True
         version = observed_version(status, last)
         return all(each.version != version for each in status.record.affirmations)
 
+    def is_news(self, new: Observed, last: Observed) -> bool:
+        return new.memo != last.memo
+
+    def uncommitted_inputs(self, finding: LocatedFinding, observed: Observed) -> Iterable[str]:
+        memo = self.context.bodies.get(observed.memo, ManualMemo)
+        if memo is None or not _has_grounds(finding):
+            return ()
+        versions = (self._reader.today(finding), self._reader.stored(memo.judged))
+        return {path for each in versions if each for path in each.paths(callers=observed.nearby)}
+
     def next_step(self, proof: ManualProof, finding: str) -> str:
         return f"It is resolved by `findings review {finding} --verdict gone`, once it is fixed."
 
 
-def _outdated(finding: LocatedFinding) -> Outcome:
+def _has_grounds(finding: LocatedFinding) -> bool:
+    """A redacted finding keeps no code, and a finding without a place or a watched file has none."""
+    record = finding.status.record
+    return not record.redacted and bool(finding.sighting or finding.also or record.watch)
+
+
+def _said(verdict: Verdict, why: Ref) -> str:
+    return digest(verdict.value, why)
+
+
+def _digest_of(status: FindingStatus) -> str:
+    """Changes when the finding is judged or reworded."""
+    judgements = (*status.record.affirmations, *status.reviews)
+    verdicts = ((each.version, each.grounds, each.kind) for each in judgements if each.version)
+    return digest(status.record.wording, *verdicts)
+
+
+def _checked_key(memo: Ref, blobs: str) -> str:
+    return f"manual {memo} {blobs}"
+
+
+def _described(comparison: GroundsComparison) -> str:
+    """The first two changes of those that matter most."""
+    counts = comparison.changes[0].counts
+    phrases = list(dict.fromkeys(each.describe() for each in comparison.changes if each.counts == counts))
+    more = f"; and {len(phrases) - 2} more" if len(phrases) > 2 else ""
+    return "; ".join(phrases[:2]) + more
+
+
+def _outdated(finding: LocatedFinding, since: GroundsComparison | None) -> Outcome:
+    lost = [place.anchor for place in finding.also if place.lost]
+    cause = Cause.CHANGED
     if finding.sighting and finding.anchor is None:
         cause = Cause.LOST
         why = "Its code cannot be found; review it, or point to it with `findings edit --at`."
+    elif lost:
+        cause = Cause.LOST
+        why = f"Its code at {lost[0].location} cannot be found; review it, or use `findings edit --also`."
+    elif since and since.changes and since.changes[0].counts:
+        cause = Cause.WATCHED if since.changes[0].role == "watched" else cause
+        why = f"It needs a review: {_described(since)}."
     elif finding.code_changed:
-        cause = Cause.CHANGED
-        why = "Its code has changed since it was last judged, so it needs a review."
+        place = f"`{finding.seen.symbol}`" if finding.seen and finding.seen.symbol else "Its code"
+        why = f"{place} has changed since the finding was last judged, so it needs a review."
     else:
         cause = Cause.WATCHED
-        why = "A watched file or its proof has changed, so it needs a review."
+        why = "Its watched files, its places or its proof have changed, so it needs a review."
     return Outcome(verdict=Verdict.UNKNOWN, cause=cause, why=why, carried=True)

@@ -1,0 +1,179 @@
+"""The grounds of a judgement: the code at each of a finding's places, and its watched files."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from findings.anchors.dependencies.compare import PartChange, compare_files
+from findings.anchors.dependencies.reader import DependencyReader
+from findings.anchors.dependencies.stored import Dependencies, Digests, Part, Role
+from findings.anchors.stored.bodies import Code
+from findings.model import globs
+from findings.model.anchor import Anchor
+from findings.model.bodies import Ref
+from findings.model.events import Observed
+from findings.model.ids import digest
+from findings.model.tree import Tree
+from findings.proofs.located import LocatedFinding
+from findings.proofs.prover import ProofContext
+from findings.text.decoding import decode, is_binary
+from findings.text.secrets import mask
+
+_MAX_WATCHED_FILES = 200
+_MAX_WATCHED_CHARACTERS = 300_000
+"""Past these limits a change still counts, but its file is not named, or has no diff."""
+
+
+class PlaceGrounds(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    dependencies: Dependencies | None = None
+    lost: bool = False
+    """The flagged code was not found. The dependencies then hold only its symbol, if that remained."""
+
+
+class Grounds(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """It is stored for ever: add fields with defaults, and change none."""
+
+    places: tuple[PlaceGrounds, ...] = ()
+    proof: str
+    """A digest of the proof."""
+    watched: str = ""
+    """A digest of the watched files, as in `Observed.watched`."""
+    watched_files: Ref | None = None
+    """`Dependencies` with a part for each of them."""
+
+    def paths(self, *, callers: bool = True) -> set[str]:
+        """The files that the code at its places depends on."""
+        parts = (part for place in self.places if place.dependencies for part in place.dependencies.parts)
+        return {part.path for part in parts if callers or part.role is not Role.CALLER}
+
+
+class GroundsComparison(Struct, frozen=True):
+    changes: list[PartChange]
+    """Those that count come first."""
+    same_terms: bool
+    """The proof, the watched files and the number of places are the same."""
+
+    @property
+    def counts(self) -> bool:
+        """Whether a judgement on the earlier grounds may be wrong on the later ones."""
+        return not self.same_terms or any(change.counts for change in self.changes)
+
+
+class GroundsReader:
+    """Works for a finding with any kind of proof."""
+
+    def __init__(self, context: ProofContext) -> None:
+        self._context = context
+        self._bodies = context.bodies
+        self._reader = DependencyReader(context.tree, context.bodies, context.checkout.history, context.cache)
+        self._read = cache(self._reader.read)
+        self._watched_today = cache(lambda patterns: self._watched_files(context.tree, patterns))
+
+    def stored(self, ref: Ref | None) -> Grounds | None:
+        """None for a judgement that has no grounds, or whose grounds were redacted."""
+        return self._bodies.get(ref, Grounds)
+
+    def today(self, finding: LocatedFinding, *, callers: bool = True) -> Grounds:
+        condition, record = finding.condition(self._bodies), finding.status.record
+        places = []
+        for anchor in _anchors(finding):
+            dependencies = self._read(anchor, condition, callers=callers) if anchor else None
+            places.append(PlaceGrounds(dependencies=dependencies, lost=anchor is None))
+        if finding.anchor is None and finding.seen:
+            remains = self._reader.read(finding.seen, callers=False)
+            places[0] = PlaceGrounds(dependencies=replace(remains, parts=remains.parts[:1]), lost=True)
+        return Grounds(
+            places=tuple(places),
+            proof=digest(record.proof),
+            watched=finding.watched,
+            watched_files=self._watched_today(record.watch),
+        )
+
+    def of_observation(self, finding: LocatedFinding, observed: Observed) -> Grounds:
+        """The grounds as they were at an observation, for a judgement that was stored without any."""
+        anchors = [observed.anchor] if observed.seen or observed.held else []
+        anchors += [None if place.lost else place.anchor for place in observed.also]
+        grounds = self.of_anchors(finding, anchors, observed.commit, observed.watched)
+        return replace(grounds, proof=digest(observed.proof or finding.status.record.proof))
+
+    def of_anchors(
+        self,
+        finding: LocatedFinding,
+        anchors: Sequence[Anchor | None],
+        commit: str | None,
+        watched: str,
+        *,
+        callers: bool = True,
+    ) -> Grounds:
+        """The grounds of earlier anchors of the finding's places. None stands for a place that was lost."""
+        condition, record = finding.condition(self._bodies), finding.status.record
+        present = iter(_anchors(finding))
+        places = []
+        for anchor in anchors:
+            now = next(present, None)
+            dependencies = (
+                self._reader.baseline(anchor, commit, now, condition, callers=callers) if anchor else None
+            )
+            places.append(PlaceGrounds(dependencies=dependencies, lost=anchor is None))
+        if watched == finding.watched:
+            files = self._watched_today(record.watch)
+        else:
+            tree = self._context.checkout.history.tree_at(commit) if commit else None
+            files = self._watched_files(tree, record.watch) if tree else None
+        return Grounds(places=tuple(places), proof=digest(record.proof), watched=watched, watched_files=files)
+
+    def compare(self, earlier: Grounds, now: Grounds) -> GroundsComparison:
+        changes = []
+        for old, new in zip(earlier.places, now.places, strict=False):
+            changes += self._place_changes(old, new)
+        if earlier.watched != now.watched:
+            before, after = (self._bodies.get(each.watched_files, Dependencies) for each in (earlier, now))
+            changes += compare_files(before, after) if before and after else []
+        same_places = [place.lost for place in earlier.places] == [place.lost for place in now.places]
+        same_terms = same_places and (earlier.proof, earlier.watched) == (now.proof, now.watched)
+        return GroundsComparison(sorted(changes, key=lambda change: not change.counts), same_terms)
+
+    def _place_changes(self, old: PlaceGrounds, new: PlaceGrounds) -> list[PartChange]:
+        before, after = (each.dependencies.parts[0] if each.dependencies else None for each in (old, new))
+        if old.dependencies and new.dependencies and not (old.lost or new.lost):
+            return self._reader.changes(old.dependencies, new.dependencies)
+        if old.lost == new.lost and _tokens(before) == _tokens(after):
+            return []
+        is_known = before is not None or after is not None
+        return [PartChange(role=Role.FLAGGED, before=before, after=after, counts=True)] if is_known else []
+
+    def _watched_files(self, tree: Tree, patterns: tuple[str, ...]) -> Ref | None:
+        if not patterns:
+            return None
+        paths = sorted(filter(globs.matcher(patterns), tree.blobs))
+        if len(paths) > _MAX_WATCHED_FILES:
+            return None
+        parts, room = [], _MAX_WATCHED_CHARACTERS
+        for path in paths:
+            data = tree.read(path) or b""
+            text = "" if is_binary(data) else decode(data)
+            content = digest(text or tree.blobs[path])
+            fits = 0 < len(text) <= room
+            room -= len(text) if fits else 0
+            part = Part(
+                role=Role.WATCHED,
+                path=path,
+                line=1,
+                code=self._bodies.put(Code(text=mask(text))) if fits else "",
+                digests=Digests(text=content, tokens=content, relevant=content),
+            )
+            parts.append(part)
+        files = {path: tree.blobs[path] for path in paths}
+        return self._bodies.put(Dependencies(parts=tuple(parts), files=files))
+
+
+def _anchors(finding: LocatedFinding) -> list[Anchor | None]:
+    """Today's anchor of each place, or None where it is lost."""
+    first = [finding.anchor] if finding.sighting else []
+    return first + [None if place.lost else place.anchor for place in finding.also]
+
+
+def _tokens(part: Part | None) -> str | None:
+    return part.digests.tokens if part and part.digests else None
