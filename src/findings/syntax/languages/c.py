@@ -63,7 +63,7 @@ C = Language(
         exits=kinds("return throw co_return"),
         implicit_self=True,
     ),
-    # On its own, a call parses as a macro.
+    # On its own, a call parses as a macro or a declaration.
     rules=RuleSyntax(assignments=_ASSIGNMENTS, call_holder="void f() { %s; }"),
 )
 CPP = replace(
@@ -74,5 +74,4 @@ CPP = replace(
     wheel="tree_sitter_cpp.language",
     wrappers="template_declaration",
     groups=f"{C.groups} namespace_definition",
-    rules=RuleSyntax(assignments=_ASSIGNMENTS),
 )
