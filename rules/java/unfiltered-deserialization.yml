@@ -5,8 +5,9 @@ note: Call `setObjectInputFilter`, or use a format that holds only data.
 severity: high
 category: deserialization
 ignores: ["**/src/test/**", "*Test.java"]
+metadata: {widens: "c234f2b16c3b1c20"}
 rule:
-  pattern: new ObjectInputStream($$$)
+  any: [{pattern: new ObjectInputStream($$$)}, {pattern: new java.io.ObjectInputStream($$$)}]
   not:
     any:
       - has: {kind: class_body}
@@ -17,5 +18,6 @@ rule:
 examples:
   match:
     - class A { Object f() { return new ObjectInputStream(socket.getInputStream()).readObject(); } }
+    - class A { Object f() { return new java.io.ObjectInputStream(data).readObject(); } }
   no-match:
     - class A { void f() { var in = new ObjectInputStream(data); in.setObjectInputFilter(allowed); } }

@@ -5,11 +5,12 @@ note: "Pass `signal: AbortSignal.timeout(milliseconds)`."
 severity: low
 category: timeout
 ignores: ["**/test/**", "**/tests/**", "**/__tests__/**", "*.test.*", "*.spec.*"]
+metadata: {widens: "aedaadf2474063e6"}
 rule:
   kind: call_expression
-  has: {field: function, regex: ^fetch$}
+  has: {field: function, regex: ^(fetch|window\.fetch|globalThis\.fetch)$}
   any:
-    - pattern: fetch($URL)
+    - pattern: $FETCH($URL)
       not: {has: {field: arguments, regex: '(?i)^\((\.\.\.|req(uest)?\))'}}
     - has:
         field: arguments
@@ -19,6 +20,7 @@ examples:
     - const response = await fetch(url);
     - |
       fetch(url, { method: "POST", body });
+    - window.fetch(url);
   no-match:
     - |
       fetch(url, { signal: AbortSignal.timeout(5000) });

@@ -4,9 +4,10 @@ condition: A bare `except`, or one for `BaseException`, also catches Ctrl-C and 
 note: Name the exceptions that this code can handle.
 severity: medium
 category: error-handling
+metadata: {widens: "e0a2729975036018"}
 rule:
   kind: except_clause
-  regex: '^except(\s+BaseException)?\s*:'
+  regex: '^except(\s+BaseException(\s+as\s+_\w*)?|\s*\((?:[^:()]*[\s,])?BaseException\b[^:()]*\))?\s*:'
   not:
     has: {kind: raise_statement, stopBy: end}
 examples:
@@ -20,6 +21,11 @@ examples:
       try:
           save()
       except BaseException:
+          log("failed")
+    - |
+      try:
+          save()
+      except (OSError, BaseException):
           log("failed")
   no-match:
     - |

@@ -82,7 +82,8 @@ class RuleBook:
         rule = self._loaded.rules.get(rule_id)
         if rule is None:
             return digest("unavailable", self._loaded.broken.get(rule_id))
-        return digest(rule.id, query_digest(rule.query), self._is_disabled(rule))
+        # An upgrade that only widens a built-in rule must not have every finding proved again.
+        return digest(rule.id, rule.widens or query_digest(rule.query), self._is_disabled(rule))
 
     @cached_property
     def _loaded(self) -> LoadedRules:

@@ -84,6 +84,8 @@ class Rule(Struct, frozen=True, kw_only=True):
     former_ids: tuple[str, ...] = ()
     examples: Examples = Examples()
     off: bool = False
+    widens: str = ""
+    """Of a built-in rule: the digest of a released form of it, all of whose matches it still has."""
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -166,6 +168,7 @@ def read_rule(
         origin=origin,
         examples=document.examples or _examples(metadata.get("examples")),
         off=severity == "off",
+        widens=metadata_texts.get("widens", "") if origin == BUILT_IN else "",
     )
 
 
@@ -180,8 +183,8 @@ def pattern_rule(pattern: str, language: str) -> Rule:
     """The rule that a `--pattern` stands for."""
     rule: dict[str, Any] = {"pattern": pattern}
     context = rule_syntax(language).call_holder
-    if context and re.fullmatch(r"[\w$.]+\(.*\)", pattern.strip(), re.S):
-        # On its own, a call parses as a conversion in Go and as a macro in C, and would match nothing.
+    if context and re.fullmatch(r"[\w$.:]+\(.*\)", pattern.strip(), re.S):
+        # On its own, a call parses as a conversion in Go and as a declaration in C and C++.
         rule = {"pattern": {"context": context % pattern, "selector": "call_expression"}}
     query = Query(languages=(language,), config=json.dumps({"rule": rule}, sort_keys=True))
     return Rule(id=f"{language} pattern {pattern}", query=query, condition=f"The code matches {pattern}")
