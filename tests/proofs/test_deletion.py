@@ -8,6 +8,7 @@ from findings.model.bodies import MemoryBodies
 from findings.model.draft import Place
 from findings.proofs.deletion import Deletions
 from findings.repo.checkout import Checkout
+from findings.repo.ci import CiJob
 from findings.repo.git import Repo
 from findings.repo.objects import Objects
 from tests.support.project import Project
@@ -42,7 +43,7 @@ class Flagged:
         repo = Repo(self.project.path)
         objects = Objects(repo)
         try:
-            checkout = Checkout(repo, objects)
+            checkout = Checkout(repo, objects, None, None, CiJob())
             locator = Locator(checkout.tree, self.bodies, checkout.history)
             return question(Deletions(checkout, locator, self.cache), locator)
         finally:

@@ -119,10 +119,21 @@ class Searchable:
             return NOTHING
         if self.root is None:
             return Reading(trouble=self.trouble)
-        nodes = self.root.find_all(_config(query.config))
+        nodes = self.nodes(query)
         # A statement and its only expression may both match: that is one place.
         hits = dict.fromkeys(self._node_hit(rule, node) for node in nodes)
         return Reading(tuple(hits), self.trouble)
+
+    def nodes(self, query: Query) -> list["SgNode"]:
+        """What an ast-grep rule matches."""
+        return self.root.find_all(_config(query.config)) if self.root else []
+
+    def spans(self, query: Query) -> list[tuple[int, int]]:
+        """What a regular expression matches. It raises `TimeoutError` if that takes too long."""
+        import regex
+
+        found = regex.finditer(query.regex, self.text, regex.MULTILINE, timeout=REGEX_SECONDS)
+        return [match.span() for match in found if match.end() > match.start()]
 
     def may_match(self, query: Query) -> bool:
         return may_match(query.config, self.language, self.text)
@@ -168,10 +179,7 @@ class Searchable:
         return one_line(mask(node.get_transformed(name) or text), _LONGEST_VARIABLE)
 
     def _regex_hits(self, rule: Rule) -> Iterator[Hit]:
-        import regex
-
-        found = regex.finditer(rule.query.regex, self.text, regex.MULTILINE, timeout=REGEX_SECONDS)
-        spans = [match.span() for match in found if match.end() > match.start()]
+        spans = self.spans(rule.query)
         starts = [0, *accumulate(len(line) + 1 for line in self.lines)] if spans else []
         for span in spans:
             start, end = ((line := bisect_right(starts, at) - 1, at - starts[line]) for at in span)

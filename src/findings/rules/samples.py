@@ -51,7 +51,12 @@ class Sample(Struct, frozen=True):
             yield self.file, self.anchor.start_line, self.anchor.end_line
         elif excerpt := self.excerpt:
             lines = excerpt.start_line - excerpt.first_line + 1, excerpt.end_line - excerpt.first_line + 1
-            syntax = rule_syntax(language)
-            yield syntax.file_start + excerpt.text, *lines
-            if syntax.method_holder:
-                yield syntax.method_holder % excerpt.text, *lines
+            yield from ((text, *lines) for text in standalone_forms(excerpt.text, language))
+
+
+def standalone_forms(code: str, language: str) -> Iterator[str]:
+    """The ways in which a function or a method may parse without its file. The lines keep their numbers."""
+    syntax = rule_syntax(language)
+    yield code if code.startswith(syntax.file_start.strip()) else syntax.file_start + code
+    if syntax.method_holder:
+        yield syntax.method_holder % code

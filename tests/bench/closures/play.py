@@ -57,9 +57,12 @@ def draw_round(seed, language, changes=CHANGES, files=()):
 def _draw(seed, dialect, change, files):
     name = change.__name__
     rng = random.Random(f"{seed}/{dialect.name}/{name}")
-    for _ in range(ATTEMPTS):
+    # In a shell command, a pattern with one argument matches any number of them.
+    shapes = [shape for shape in Shape if shape is not Shape.PATTERN or "(" in dialect.call]
+    rng.shuffle(shapes)
+    for attempt in range(ATTEMPTS):
         text = rng.choice(files).read_text("utf-8", "replace") if files else generated(dialect, rng)
-        shape = rng.choice(list(Shape))
+        shape = shapes[attempt % len(shapes)]
         site = _flagged_site(text, dialect, shape, rng)
         pair = site and (_with_twin(site, rng) if name.endswith("twin") else (site, None))
         scene = pair and Scene(pair[0], shape, pair[1], noisy=rng.random() < 0.5)

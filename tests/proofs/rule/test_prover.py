@@ -35,6 +35,12 @@ def where(finding):
             ("app.py", None, 13),
             id="hoisted to a constant",
         ),
+        pytest.param(
+            app("dict(DEFAULTS)", top="from site_config import DEFAULTS\n")
+            | {"site_config.py": "DEFAULTS = {\n    'items': eval(environ['ITEMS']),\n}\n"},
+            ("site_config.py", None, 2),
+            id="hoisted into another module's constant",
+        ),
         pytest.param(WITHOUT_THE_FUNCTION | {"io.py": LOAD}, ("io.py", "load", 3), id="moved"),
         pytest.param({"app.py": None, "b/c.py": APP}, ("b/c.py", "load", 6), id="renamed"),
     ],
@@ -103,21 +109,21 @@ def test_a_new_match_elsewhere_does_not_bring_a_resolved_finding_back(project):
 @pytest.mark.parametrize(
     ("files", "why"),
     [
-        pytest.param(app("run(text)", top="run = eval\n"), "through `run`", id="alias"),
+        pytest.param(app("run(text)", top="run = eval\n"), "`eval` is in `run`", id="alias"),
         pytest.param(app("run(text)", top="from builtins import eval as run\n"), "`run`", id="import as"),
-        pytest.param(app("b.eval(text)", top="import builtins as b\n"), "through `b`", id="module alias"),
-        pytest.param(app("getattr(builtins, 'eval')(text)"), "another spelling", id="getattr"),
-        pytest.param(app("(eval)(text)"), "Only the layout", id="brackets"),
-        pytest.param(app("list(map(eval, [text]))[0]"), "as a value", id="passed on"),
-        pytest.param(app("HOOKS['x'](text)", top="HOOKS = {'x': eval}\n"), "as a value", id="table"),
+        pytest.param(app("b.eval(text)", top="import builtins as b\n"), "lives on", id="module alias"),
+        pytest.param(app("getattr(builtins, 'eval')(text)"), "lives on", id="getattr"),
+        pytest.param(app("(eval)(text)"), "lives on", id="brackets"),
+        pytest.param(app("list(map(eval, [text]))[0]"), "lives on", id="passed on"),
+        pytest.param(app("HOOKS['x'](text)", top="HOOKS = {'x': eval}\n"), "in `HOOKS`", id="table"),
         pytest.param(
             app("run(text)", top="from util import run\n") | {"util.py": "run = eval\n"},
-            "through `run`",
+            "in `run` in util.py",
             id="alias in another file",
         ),
         pytest.param(
             app("parse(text)", bottom="\n\ndef parse(source):\n    run = eval\n    return run(source)\n"),
-            "through `run`",
+            "in `parse`",
             id="alias in a helper",
         ),
         pytest.param(app("eval(text"), "parse", id="broken call"),
@@ -139,7 +145,7 @@ def test_a_new_match_elsewhere_does_not_bring_a_resolved_finding_back(project):
         ),
         pytest.param(
             app("text") | {"web.py": "def view(request):\n    return load(eval(request.GET))\n"},
-            "`snapshot` in web.py",
+            "`view` in web.py",
             id="hoisted into a caller",
         ),
         pytest.param(
@@ -147,12 +153,6 @@ def test_a_new_match_elsewhere_does_not_bring_a_resolved_finding_back(project):
             | {"web.py": "class Request:\n    def strip(self, raw):\n        return eval(raw)\n"},
             "`Request.strip` in web.py",
             id="pushed down into a function that it called before",
-        ),
-        pytest.param(
-            app("dict(DEFAULTS)", top="from site_config import DEFAULTS\n")
-            | {"site_config.py": "DEFAULTS = {\n    'items': eval(environ['ITEMS']),\n}\n"},
-            "site_config.py",
-            id="hoisted into another module's constant",
         ),
         pytest.param({RULE_FILE: None}, "no rule no-eval", id="rule deleted"),
         pytest.param({RULE_FILE: RULE.replace("($$$)", "(($$$")}, "brackets", id="pattern malformed"),
@@ -355,15 +355,15 @@ def test_an_alias_carries_findings_over_to_a_renamed_rule(project):
 
 
 def test_an_absence_rule_resolves_only_when_the_check_comes_first(project):
-    snapshot = (
+    view = (
         "def create(request):\n    form = OrderForm(request.POST)\n{}    form.save()\n{}    return done()\n"
     )
     check = "    form.full_clean()\n"
-    project.commit({"views.py": snapshot.format("", "")})
+    project.commit({"views.py": view.format("", "")})
     own = project.add("views.py:3", "--rule", "python-save-without-validation")
-    assert after(project, own, {"views.py": snapshot.format("", check)})["state"] == "open"
-    assert after(project, own, {"views.py": snapshot.format(check, "")})["state"] == "resolved"
-    assert after(project, own, {"views.py": snapshot.format("", "")})["state"] == "reappeared"
+    assert after(project, own, {"views.py": view.format("", check)})["state"] == "open"
+    assert after(project, own, {"views.py": view.format(check, "")})["state"] == "resolved"
+    assert after(project, own, {"views.py": view.format("", "")})["state"] == "reappeared"
 
 
 @pytest.mark.parametrize(
@@ -403,7 +403,8 @@ def test_a_regex_rule_follows_a_line_of_any_file(project):
         ("a.rs", "use a;\nfn f(x: &str) {\n    Remove(x);\n}\n", "Remove($A)"),
         ("a.rb", "require 'a'\ndef f(x)\n  Remove(x)\nend\n", "Remove($A)"),
         ("a.php", "<?php\nfunction f($x) {\n  Remove($x);\n}\n", "Remove($A)"),
-        ("a.swift", "import A\nfunc f(x: String) {\n  Remove(x)\n}\n", "Remove($A)"),
+        ("a.kt", "import a\nfun f(x: String) {\n  Remove(x)\n}\n", "Remove($A)"),
+        ("a.sh", "set -e\nf() {\n  Remove x\n}\n", "Remove $A"),
     ],
 )
 def test_a_pattern_is_read_in_the_language_of_its_file(project, path, code, pattern):
@@ -440,7 +441,7 @@ def test_a_second_run_appends_nothing(project):
     for files in (app("run(text)", top="run = eval\n"), app("parse(text)", bottom=PARSE), WITHOUT_THE_LINE):
         after(project, own, files)
         history = project.show(own)["history"]
-        after(project, own, {"notes.txt": str(files)})
+        after(project, own, {"notes.txt": str(hash(str(files)))})
         assert project.show(own)["history"] == history
 
 

@@ -8,13 +8,15 @@ from msgspec.structs import replace
 from findings.anchors.locator import Locator
 from findings.model.anchor import Anchor
 from findings.model.bodies import Bodies
+from findings.model.cache import Cache
 from findings.model.cause import Cause
 from findings.model.errors import FindingsError
 from findings.model.proof import RuleProof
 from findings.model.tree import History, Tree
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim, Outcome
-from findings.proofs.rule.files import Surroundings
+from findings.proofs.deletion import Deletions
+from findings.proofs.rule.files import TreeFiles
 from findings.proofs.rule.verdict import RuleCheck, Ruling
 from findings.rules.book import RuleBook
 from findings.rules.definition import Rule
@@ -31,11 +33,14 @@ class RuleBatch:
         bodies: Bodies,
         tree: Tree,
         history: History,
+        deletions: Deletions,
+        cache: Cache,
     ) -> None:
         self._book = book
         self._engine = engine
         self._bodies = bodies
-        self._code = Surroundings(tree, locator, history)
+        self._files = TreeFiles(tree, locator, history, bodies, cache)
+        self._deletions = deletions
 
     def prove(self, claims: Sequence[Claim[RuleProof]]) -> list[Outcome]:
         rulings: dict[int, Ruling] = {}
@@ -51,16 +56,16 @@ class RuleBatch:
             else:
                 rules[rule.id] = rule
                 positions[rule.id].append(position)
-        # All the rules at once, so that no file is parsed twice.
+        # Searching with all the rules at once means that no file is parsed twice.
         searches = self._engine.search_each(list(rules.values()))
         for rule_id, own in positions.items():
             own.sort(key=lambda position: _path(claims[position]) or "")
-            trial = RuleCheck(rules[rule_id], searches[rule_id], self._code, self._bodies)
-            rulings.update(zip(own, trial.judge([claims[position] for position in own]), strict=True))
+            check = RuleCheck(rules[rule_id], searches[rule_id], self._files, self._deletions, self._bodies)
+            rulings.update(zip(own, check.judge([claims[position] for position in own]), strict=True))
         return self._anchored([rulings[position] for position in range(len(claims))])
 
     def _anchored(self, rulings: list[Ruling]) -> list[Outcome]:
-        anchors = iter(self._code.locator.anchors([one.moved_to for one in rulings if one.moved_to]))
+        anchors = iter(self._files.locator.anchors([one.moved_to for one in rulings if one.moved_to]))
         return [_at(one.outcome, next(anchors)) if one.moved_to else one.outcome for one in rulings]
 
 

@@ -3,148 +3,213 @@
 import re
 from collections import Counter
 from functools import cached_property
-from typing import NamedTuple
 
-from findings.model.anchor import Anchor, Sighting
+from findings.anchors.stored.outline import statement_entry, symbol_entry
+from findings.model.anchor import Anchor, Excerpt, Sighting
 from findings.model.tree import Tree
-from findings.proofs.rule.files import Surroundings, language_of, words
+from findings.proofs.rule.files import CodeFile, Range, TreeFiles, language_in, words
 from findings.rules.definition import Rule
 from findings.rules.engine import Match
 from findings.rules.matching import Searchable, squeezed
-from findings.syntax.languages import relatives
-from findings.text.decoding import decode
+from findings.syntax.languages import rule_languages_of
+from findings.syntax.naming import SymbolKind
+from findings.syntax.symbols import Symbol
 
 SELF = frozenset({"self", "this", "cls"})
 _FILLERS = SELF | {"true", "false", "True", "False", "None", "null", "nil", "new", "await", "err"}
 
 
-class ChangedText(NamedTuple):
-    text: str
-    first_line: int = 1
-
-
 class CodeDiff:
-    def __init__(self, code: Surroundings, held: Anchor, commit: str | None, sighting: Sighting) -> None:
-        self.code = code
+    def __init__(
+        self, files: TreeFiles, rule: Rule, held: Anchor, commit: str | None, sighting: Sighting
+    ) -> None:
+        self.files = files
         self.held = held
+        self.commit = commit
         self.sighting = sighting
         self.seen = sighting.anchor or sighting.remains
         self.path = self.seen.path if self.seen else held.path
-        self._commit = commit
+        self._rule = rule
+        by_name = next(iter(rule_languages_of(self.path)), "")
+        self.language = rule.query.language_by_name(self.path) or by_name
+
+    # The tree
 
     @cached_property
     def changed_files(self) -> list[str]:
-        changed = self.code.locator.changed_since(self.held, self._commit)
-        return [path for path in changed if path in self.code.tree.blobs]
+        return self.files.changed_since(self.held, self.commit)
+
+    def open(self, path: str) -> CodeFile:
+        own = language_in(path, self.language) or next(iter(rule_languages_of(path)), "")
+        return self.files.file(path, self.language if path == self.path else own)
 
     @cached_property
-    def changed_code(self) -> list[str]:
-        """The finding's file, and the changed ones in its language."""
-        family = relatives(language_of(self.path) or "")
-        paths = dict.fromkeys([self.path, *self.changed_files])
-        return [path for path in paths if language_of(path) in family and path in self.code.tree.blobs]
+    def file(self) -> CodeFile:
+        """The finding's file as it is now. It is empty if it was deleted."""
+        return self.open(self.path)
 
     def left_alone(self, path: str) -> bool:
         """Whether history shows that file, as it is now, beside the code that held."""
-        earlier = self._last_held_tree
-        return earlier is not None and earlier.blobs.get(path) == self.code.tree.blobs[path]
+        return self._former_blob(path) == self.files.tree.blobs[path]
 
-    def came_earlier(self, match: Match, rule: Rule) -> bool:
+    def came_earlier(self, match: Match) -> bool:
         """Whether history shows the match beside the code that held, in a version that no proof saw."""
         if self.left_alone(match.path):
             return True
-        text, language = self.former_text(match.path), rule.query.language_by_name(match.path)
+        blob, language = self._former_blob(match.path), self._rule.query.language_by_name(match.path)
+        text = self.files.old_text(blob) if blob else None
         if text is None or language is None:
             return False
-        then = Searchable(text, language).read(rule).hits
-        now = [one.hit for one in self.code.matches(rule, match.path, language)]
-        counts = [
-            sum((hit.scope, hit.text) == (match.hit.scope, match.hit.text) for hit in hits)
-            for hits in (then, now)
-        ]
-        return counts[0] >= counts[1]
+        then = Searchable.of_file(match.path, text, language).read(self._rule).hits
+        now = [one.hit for one in self.files.matches(self._rule, match.path, language)]
+        key = match.hit.scope, match.hit.text
+        count_then, count_now = (sum((hit.scope, hit.text) == key for hit in hits) for hits in (then, now))
+        return count_then >= count_now
 
-    def former_text(self, path: str) -> str | None:
-        """The file as it stood beside the code that held, where history has it."""
-        data = self._last_held_tree.read(path) if self._last_held_tree else None
-        return None if data is None else decode(data)
+    def is_new(self, file: CodeFile, extent: Range, symbol: Symbol | None) -> bool:
+        """Whether the symbol, or else the code in the range, may have been written or edited since."""
+        if file.path == self.path:
+            # The anchor stored checksums of its file's parts, so this takes no history.
+            if symbol:
+                return symbol_entry(file, symbol).content not in self._old_contents
+            if statement := file.statement_around(extent[0]):
+                return statement_entry(None, file.text[slice(*statement)]).content not in self._old_contents
+        elif file.path not in self.changed_files:
+            return False
+        return not self.had(file.path, file.text[slice(*extent)])
+
+    def new_functions(self, file: CodeFile) -> list[Symbol]:
+        key = self.held.blob, self.path, file.path
+        if key not in self.files.new_functions:
+            functions = (one for one in file.symbols if one.kind is SymbolKind.FUNCTION)
+            self.files.new_functions[key] = [
+                one for one in functions if self.is_new(file, (one.start, one.end), one)
+            ]
+        return self.files.new_functions[key]
+
+    def had(self, path: str, text: str) -> bool:
+        """Whether history shows that text in the file beside the code that held."""
+        blob = self.held.blob if path == self.path else self._former_blob(path)
+        return blob is not None and squeezed(text) in self.files.old_squeezed(blob)
+
+    @cached_property
+    def _old_contents(self) -> frozenset[int]:
+        return self.files.contents_beside(self.held)
+
+    def _former_blob(self, path: str) -> str | None:
+        return self._last_held_tree.blobs.get(path) if self._last_held_tree else None
 
     @cached_property
     def _last_held_tree(self) -> Tree | None:
-        return self.code.history.last_with(self.held.path, self.held.blob)
+        return self.files.history.last_with(self.held.path, self.held.blob)
+
+    # The code that held
 
     @cached_property
+    def held_excerpt(self) -> Excerpt | None:
+        return self.files.excerpt(self.held)
+
+    @property
     def held_file(self) -> str | None:
         """The whole file as it held, where history has it."""
-        data = self.code.history.read_blob(self.held.blob)
-        return None if data is None else decode(data)
+        return self.files.old_text(self.held.blob)
+
+    @property
+    def before(self) -> str:
+        """The symbol, or the lines around code that has none."""
+        return self.held_excerpt.text if self.held_excerpt else ""
 
     @cached_property
     def held_lines(self) -> str:
-        return self._flagged_lines(self.held)
-
-    def _flagged_lines(self, anchor: Anchor) -> str:
-        excerpt = self.code.excerpt(anchor)
+        excerpt = self.held_excerpt
         if excerpt is None:
             return ""
         first, last = excerpt.start_line - excerpt.first_line, excerpt.end_line - excerpt.first_line
         return "\n".join(excerpt.text.split("\n")[first : last + 1])
 
-    @cached_property
-    def before(self) -> str:
-        excerpt = self.code.excerpt(self.held)
-        return (None if self.seen else self.held_file) or (excerpt.text if excerpt else "")
+    # The code in its place
 
     @cached_property
-    def after(self) -> ChangedText:
-        """The symbol, or the whole file when that is lost."""
-        excerpt = self.code.excerpt(self.seen) if self.seen else None
-        return (
-            ChangedText(excerpt.text, excerpt.first_line)
-            if excerpt
-            else ChangedText(self.code.text(self.path))
-        )
-
-    def contains(self, match: Match) -> bool:
-        """Whether the match lies in the finding's symbol."""
-        text, first = self.after
-        inside = first <= match.hit.start_line <= first + text.count("\n")
-        return inside and self.seen is not None and match.path == self.path
+    def extent(self) -> Range:
+        """The symbol as it is now, or the lines around code that has none. Empty if that is lost."""
+        excerpt = self.files.excerpt(self.seen) if self.seen else None
+        if excerpt is None:
+            return 0, 0
+        return self._lines(excerpt.first_line, excerpt.first_line + excerpt.text.count("\n"))
 
     @cached_property
-    def written(self) -> dict[int, str]:
-        """The lines that are new, by number."""
-        lines = [line.strip() for line in self.after.text.split("\n")]
-        more = Counter(lines) - Counter(line.strip() for line in self.before.split("\n"))
-        return {
-            number: line for number, line in enumerate(lines, self.after.first_line) if line and more[line]
-        }
+    def after(self) -> str:
+        return self.file.text[slice(*self.extent)]
+
+    @cached_property
+    def flagged_now(self) -> Range | None:
+        anchor = self.sighting.anchor
+        return self._lines(anchor.start_line, anchor.end_line) if anchor else None
+
+    def _lines(self, first: int, last: int) -> Range:
+        count = self.file.line_count
+        return self.file.range_of(min(first, count), min(last, count))
+
+    @cached_property
+    def written(self) -> list[Range]:
+        return self.written_in(self.file, self.extent)
+
+    def written_in(self, file: CodeFile, extent: Range) -> list[Range]:
+        """The flagged lines as they are now, and the other lines that the old symbol did not have."""
+        now = file.text[slice(*extent)].split("\n")
+        rest = Counter(map(squeezed, self.before.split("\n")))
+        rest -= Counter(map(squeezed, self.held_lines.split("\n")))
+        more = Counter(map(squeezed, now)) - rest
+        first, last = self.flagged_now if self.flagged_now and file.path == self.path else (0, -1)
+        ranges: list[Range] = []
+        start = extent[0]
+        for line in now:
+            end = start + len(line)
+            if line.strip() and (more[squeezed(line)] or first <= start <= last):
+                continues = ranges and not file.text[ranges[-1][1] : start].strip()
+                ranges.append((ranges.pop()[0] if continues else start, end))
+            start = end + 1
+        return ranges
+
+    @cached_property
+    def left_behind(self) -> tuple[CodeFile, Symbol] | None:
+        """The symbol that held the code, if it is still there although the code has moved to another."""
+        held, seen = self.held, self.seen
+        if seen is None or (seen.path, seen.symbol) == (held.path, held.symbol):
+            return None
+        file = self.open(held.path)
+        return next(((file, symbol) for symbol in file.symbols if symbol.name == held.symbol), None)
 
     @cached_property
     def new_words(self) -> frozenset[str]:
-        """Those that occur more often than before."""
-        return frozenset(Counter(words(self.after.text)) - Counter(words(self.before))) - SELF
+        """The words that the symbol has more often than before."""
+        return frozenset(Counter(words(self.after)) - Counter(words(self.before))) - SELF
 
     @property
     def is_rewrite(self) -> bool:
         """Whether the flagged code is still there in some form, and something new was written."""
         return self.sighting.anchor is not None and bool(self.new_words)
 
-    @property
-    def is_layout(self) -> bool:
-        """Whether the flagged code was laid out differently, beyond its indentation, and no more."""
-        now, then = (re.sub(r"(?m)^\s+|\s+$", "", text) for text in (self._lines_now, self.held_lines))
-        return now != then and re.sub("[()]", "", squeezed(now)) == re.sub("[()]", "", squeezed(then))
+    def contains(self, match: Match) -> bool:
+        """Whether the match lies in the finding's symbol."""
+        if match.path != self.path:
+            return False
+        return self.extent[0] <= self.file.range_of_hit(match.hit)[0] < self.extent[1]
+
+    def resembles(self, match: Match) -> bool:
+        """Whether the match shares a name with the flagged code, beyond those that every match has."""
+        file, query = self.open(match.path), self._rule.query
+        start, end = file.range_of_hit(match.hit)
+        text = file.text[start : file.lines_around((start, end))[1]]
+        common = _FILLERS.union(words(query.config + query.regex))
+        return bool(set(words(text)).intersection(words(self.held_lines)) - common)
 
     @property
-    def is_respaced(self) -> bool:
-        """Whether the flagged lines differ, but in nothing except white space and quotes."""
-        now, then = (re.sub(r"""[\s"']""", "", text) for text in (self._lines_now, self.held_lines))
-        return now == then and self._lines_now != self.held_lines
-
-    @property
-    def _lines_now(self) -> str:
-        return self._flagged_lines(self.sighting.anchor) if self.sighting.anchor else ""
+    def is_only_respaced(self) -> bool:
+        """Whether the flagged lines differ, but in nothing except white space, quotes and brackets."""
+        now = self.file.text[slice(*self.flagged_now or (0, 0))]
+        bare_now, bare_then = (re.sub("[()]", "", squeezed(text)) for text in (now, self.held_lines))
+        return bare_now == bare_then and now.strip() != self.held_lines.strip()
 
     @property
     def stood_twice_in_a_row(self) -> bool:
@@ -154,21 +219,6 @@ class CodeDiff:
             _shared_start(before[::-1], gap[::-1]) + _shared_start(gap, after) >= len(gap)
             for before, gap, after in zip(parts, parts[1:], parts[2:], strict=False)
         )
-
-    @property
-    def is_deletion(self) -> bool:
-        if self.sighting.anchor:
-            return False
-        if self.seen is None and (self.held.symbol or self.held_file is None):
-            return True
-        return not self.new_words - {"pass"}
-
-    def resembles(self, match: Match, rule: Rule) -> bool:
-        """Whether the match shares a name with the flagged code, beyond those that every match has."""
-        hit = match.hit
-        text = self.code.lines(match.path, hit.start_line, hit.end_line)[hit.start_column :]
-        common = _FILLERS.union(words(rule.query.config + rule.query.regex))
-        return bool(set(words(text)).intersection(words(self.held_lines)) - common)
 
 
 def _shared_start(one: str, other: str) -> int:

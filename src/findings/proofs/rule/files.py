@@ -1,94 +1,227 @@
-"""A tree's files as the prover looks into them."""
+"""A tree's files as the rule proof reads them."""
 
 import re
-from functools import lru_cache
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
+from findings.anchors.code.files import File
+from findings.anchors.dependencies.codebase import Codebase
+from findings.anchors.dependencies.definitions import Definitions
+from findings.anchors.dependencies.module import Module
 from findings.anchors.locator import Locator
+from findings.anchors.stored.bodies import Context
+from findings.anchors.stored.outline import Outline
+from findings.model.anchor import Anchor
+from findings.model.bodies import Bodies, Ref
+from findings.model.cache import Cache
 from findings.model.tree import History, Tree
-from findings.proofs.rule.bindings import Binding, bindings
 from findings.proofs.rule.flagged_matches import Flagging
 from findings.rules.definition import Query, Rule
+from findings.rules.embedded import EMBEDDED_LANGUAGES, is_embedded
 from findings.rules.engine import Match
-from findings.rules.matching import Searchable, squeezed
-from findings.syntax.languages import rule_languages_of
+from findings.rules.matching import Hit, Searchable, squeezed
+from findings.syntax.languages import BY_NAME, relatives, rule_languages_of
 from findings.syntax.naming import SymbolKind
+from findings.syntax.source import Source
 from findings.syntax.symbols import Symbol
+from findings.text.decoding import decode
 
-_WORD = re.compile(r"[^\W\d][\w$]*")
-_ASSIGNED = re.compile(r"\b(\w+)(?::[^=\n]{0,80})?[ \t]*:?=(?!=)|\bas[ \t]+(\w+)")
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
+WORD = re.compile(r"\w+")
+PUNCTUATION = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|[][(){},;\n]|\Z""")
+"""Brackets and separators. It also matches whole strings, so that it passes over those in them."""
+_OPEN_FILES = 128
+_LONGEST_CALL = 2_000
+_CODE_SIGNS = frozenset("(){}$")
+_ASSIGNED = re.compile(r"[^=\n]{0,100}?(\w+)[ \t]*(?::[^=\n]{1,80})?:?=(?!=)|#\s*define\s+(\w+)")
 
-def language_of(path: str) -> str | None:
-    return next(iter(rule_languages_of(path)), None)
+Range = tuple[int, int]
+"""Characters of a text: the first, and one past the last."""
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text)
+    return WORD.findall(text)
 
 
-class Surroundings:
-    def __init__(self, tree: Tree, locator: Locator, history: History) -> None:
+def node_range(node: "SgNode") -> Range:
+    extent = node.range()
+    return extent.start.index, extent.end.index
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+    @property
+    def is_string(self) -> bool:
+        return len(self.text) > 1 and (self.text[-1] in "\"'`" or " " in self.text)
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether it is a string of several words in which no code runs, such as a message."""
+        return self.is_string and not _CODE_SIGNS.intersection(self.text) and len(self.text.split()) > 1
+
+
+class CodeFile(Source):
+    """A file's code in one language. Of an HTML page, that is only its scripts."""
+
+    def __init__(self, path: str, text: str, language: str) -> None:
+        self.searchable = Searchable.of_file(path, text, language)
+        suffix = BY_NAME[language].files.split()[0] if is_embedded(path, language) else ""
+        self.path_for_syntax = path + suffix
+        """A path whose extension gives the language of the code."""
+        super().__init__(self.path_for_syntax, self.searchable.text)
+        self.path = path
+
+    def tokens_in(self, extent: Range, comments: bool = False) -> list[Token]:
+        """As they are written. Marks of structure, which have no text, are left out."""
+        tokens = self.tokens(*extent, comments)
+        spans = zip(tokens.starts, tokens.ends, strict=True)
+        return [Token(self.text[start:end], start, end) for start, end in spans if start < end]
+
+    def range_of_hit(self, hit: Hit) -> Range:
+        first, last = (min(line, self.line_count) for line in (hit.start_line, hit.end_line))
+        return self.range_of(first, first)[0] + hit.start_column, self.range_of(last, last)[
+            0
+        ] + hit.end_column
+
+    def lines_around(self, extent: Range) -> Range:
+        return self.range_of(self.line_of(extent[0]), self.line_of(max(extent[1] - 1, extent[0])))
+
+    def occurrences(self, word: str, extent: Range) -> Iterator[Range]:
+        pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
+        return (found.span() for found in pattern.finditer(self.text, *extent))
+
+    def calls_of(self, name: str, extent: Range) -> Iterator[Range]:
+        """Each runs from the name to the closing bracket, or to the end of the line if it has no brackets."""
+        for start, end in self.occurrences(name, extent):
+            stop, depth = self.lines_around((start, end))[1], 0
+            if self.text.startswith("(", end):
+                for sign in PUNCTUATION.finditer(self.text, end, end + _LONGEST_CALL):
+                    depth += (sign[0] == "(") - (sign[0] == ")")
+                    if depth == 0:
+                        stop = sign.end()
+                        break
+            yield start, stop
+
+    @cached_property
+    def definitions(self) -> dict[str, list[tuple[Range, Symbol | None]]]:
+        """The functions and the constants, by name."""
+        found: dict[str, list[tuple[Range, Symbol | None]]] = {}
+        for symbol in self.symbols:
+            if symbol.kind is SymbolKind.FUNCTION:
+                found.setdefault(symbol.own_name, []).append(((symbol.start, symbol.end), symbol))
+        for extent in self.structure.statements:
+            if assigned := _ASSIGNED.match(self.text, *extent):
+                found.setdefault(assigned[1] or assigned[2], []).append((extent, None))
+        return found
+
+    def nodes_in(self, extent: Range) -> Iterator["SgNode"]:
+        """ast-grep's named nodes that lie within the range."""
+        top = self._top_nodes
+        first = bisect_right(top, extent[0], key=lambda node: node_range(node)[1])
+        pending = top[first : bisect_right(top, extent[1], key=lambda node: node_range(node)[0])]
+        while pending:
+            node = pending.pop()
+            start, end = node_range(node)
+            if start < extent[1] and extent[0] < end:
+                pending += node.named_children()
+                if extent[0] <= start and end <= extent[1]:
+                    yield node
+
+    @cached_property
+    def _top_nodes(self) -> list["SgNode"]:
+        root = self.searchable.root if self.searchable.language else None
+        return root.named_children() if root else []
+
+    @cached_property
+    def _statement_starts(self) -> list[int]:
+        return [start for start, _ in self.structure.statements]
+
+    def statement_around(self, offset: int) -> Range | None:
+        """Among the statements at the top level or directly in a type."""
+        index = bisect_right(self._statement_starts, offset) - 1
+        statement = self.structure.statements[index] if index >= 0 else None
+        return statement if statement and offset < statement[1] else None
+
+
+class TreeFiles:
+    """Remembers what it has worked out, because the findings of one run ask about the same files."""
+
+    def __init__(self, tree: Tree, locator: Locator, history: History, bodies: Bodies, store: Cache) -> None:
         self.tree = tree
         self.locator = locator
         self.history = history
-        self.excerpt = lru_cache(maxsize=16)(locator.excerpt)
+        self._bodies = bodies
+        self._codebase = Codebase(tree, store)
+        self.definitions = Definitions(self._codebase)
         self.flagging = Flagging(tree)
-        self._words: dict[str, frozenset[str]] = {}
-        self._assigned: dict[str, frozenset[str]] = {}
-        self._squeezed: dict[str, str] = {}
+        self.excerpt = lru_cache(maxsize=16)(locator.excerpt)
+        self.file = lru_cache(maxsize=_OPEN_FILES)(self._file)
+        self.old_text = lru_cache(maxsize=_OPEN_FILES)(self._old_text)
+        self.old_squeezed = lru_cache(maxsize=_OPEN_FILES)(self._old_squeezed)
+        self.words = cache(self._words)
+        self._outline_contents = cache(self._load_outline_contents)
+        self.new_functions: dict[tuple[str, str, str], list[Symbol]] = {}
+        """What `CodeDiff.new_functions` has found, for the other findings of the same file."""
+        self._changes: dict[tuple[object, ...], list[str]] = {}
         self._matches: dict[tuple[Query, str, str], list[Match]] = {}
-        self._bindings: dict[str, list[Binding]] = {}
-        self._last: tuple[str, Searchable] | None = None
 
-    def text(self, path: str) -> str:
-        return self.locator.source(path) or ""
+    def _file(self, path: str, language: str) -> CodeFile:
+        return CodeFile(path, self.locator.source(path) or "", language)
 
-    def lines(self, path: str, first: int, last: int) -> str:
-        return "\n".join(self.text(path).split("\n", last)[first - 1 : last])
+    def module(self, file: CodeFile) -> Module | None:
+        """The file as the analysis of dependencies sees it. None if its names cannot be followed."""
+        if file.path_for_syntax == file.path:
+            return self._codebase.module(file.path)
+        flow = file.language and file.language.flow
+        return Module(File(file.path_for_syntax, "", file.text.encode()), flow) if flow else None
 
-    def words(self, path: str) -> frozenset[str]:
-        if path not in self._words:
-            self._words[path] = frozenset(words(self.text(path)))
-        return self._words[path]
+    def _words(self, path: str) -> frozenset[str]:
+        return frozenset(words(self.locator.source(path) or ""))
 
-    def assigned(self, path: str) -> frozenset[str]:
-        """The names that the file seems to bind, found without parsing it."""
-        if path not in self._assigned:
-            self._assigned[path] = frozenset(map("".join, _ASSIGNED.findall(self.text(path))))
-        return self._assigned[path]
+    def _old_text(self, blob: str) -> str | None:
+        """None if history lacks that version."""
+        data = self.history.read_blob(blob)
+        return None if data is None else decode(data)
 
-    def squeezed(self, path: str) -> str:
-        if path not in self._squeezed:
-            self._squeezed[path] = squeezed(self.text(path))
-        return self._squeezed[path]
+    def _old_squeezed(self, blob: str) -> str:
+        return squeezed(self.old_text(blob) or "")
+
+    def changed_since(self, held: Anchor, commit: str | None) -> list[str]:
+        """The files that are new or edited since the anchor was taken."""
+        key = held.path, held.blob, held.context, commit
+        if key not in self._changes:
+            changed = self.locator.changed_since(held, commit)
+            self._changes[key] = [path for path in changed if path in self.tree.blobs]
+        return self._changes[key]
+
+    def contents_beside(self, held: Anchor) -> frozenset[int]:
+        """The checksums of the symbols and statements that the anchor's file had. It takes no history."""
+        context = self._bodies.get(held.context, Context)
+        return self._outline_contents(context.outline) if context else frozenset()
+
+    def _load_outline_contents(self, ref: Ref) -> frozenset[int]:
+        outline = Outline.load(self._bodies, ref)
+        return frozenset(entry.content for entry in outline.entries) if outline else frozenset()
 
     def matches(self, rule: Rule, path: str, language: str) -> list[Match]:
-        """Whatever the rule's globs say of the file."""
+        """The rule's matches in the file, even if its globs leave the file out."""
         key = rule.query, path, language
         if key not in self._matches:
-            hits = self.searchable(path, language).read(rule).hits
-            self._matches[key] = [Match(rule.id, path, hit) for hit in hits]
+            source = Searchable.of_file(path, self.locator.source(path) or "", language)
+            self._matches[key] = [Match(rule.id, path, hit) for hit in source.read(rule).hits]
         return self._matches[key]
 
-    def searchable(self, path: str, language: str) -> Searchable:
-        """Claims come file by file, and a syntax tree is large: only the last is kept."""
-        if self._last is None or (self._last[0], self._last[1].language) != (path, language):
-            self._last = path, Searchable.of_file(path, self.text(path), language)
-        return self._last[1]
 
-    def bindings(self, path: str) -> list[Binding]:
-        if path not in self._bindings:
-            self._bindings[path] = bindings(self.searchable(path, language_of(path) or ""))
-        return self._bindings[path]
-
-    def symbols(self, path: str) -> list[Symbol]:
-        return self.locator.symbols(path)
-
-    def visible(self, path: str, lines: list[int]) -> list[Binding]:
-        """The file's bindings, without the local variables of functions that lie elsewhere."""
-        hidden: set[int] = set()
-        for symbol in self.symbols(path):
-            own = range(symbol.start_line, symbol.end_line + 1)
-            if symbol.kind is SymbolKind.FUNCTION and not any(line in own for line in lines):
-                hidden.update(own)
-        return [one for one in self.bindings(path) if "." in one.name or one.start_line not in hidden]
+@lru_cache(maxsize=16_384)
+def language_in(path: str, wanted: str) -> str | None:
+    """The language of the file, if code of the wanted language can stand in it unchanged."""
+    family = relatives(wanted)
+    own = [*rule_languages_of(path), *(one for one in EMBEDDED_LANGUAGES if is_embedded(path, one))]
+    return wanted if wanted in own else next((language for language in own if language in family), None)

@@ -32,7 +32,7 @@ class Flagging:
         file = self._files.get(anchor.path) if len(found) > 1 else None
         if file is None or file.is_opaque:
             return found
-        # Lines cannot tell these apart. Their tokens mostly can, which takes no parse.
+        # Lines cannot tell these matches apart. Their tokens mostly can, and that needs no parsing.
         equal = [match for match in found if _tokens(file, match) == anchor.flagged]
         if len(equal) == 1:
             return equal
@@ -43,7 +43,7 @@ class Flagging:
         return same or inside or sorted(across, key=_size)[:1]
 
     def _fit(self, file: File, match: Match, anchor: Anchor) -> _Fit:
-        # Not through the locator, whose anchors each cost a search of the tree for look-alikes.
+        # The locator is not used, because each of its anchors costs a search of the tree for look-alikes.
         if self._anchorer is None or self._anchorer.file is not file:
             self._anchorer = Anchorer(file, MemoryBodies(), "")
         own = self._anchorer.asked(*_characters(file, match), _lines(match)).anchor

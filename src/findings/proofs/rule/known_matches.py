@@ -1,4 +1,4 @@
-"""The matches that a rule had when a proof last ran, and which of today's are the same ones."""
+"""A census is the list of a rule's matches when a proof last ran. Pairing finds them among today's."""
 
 import json
 import re
@@ -22,7 +22,7 @@ _JSON_TEXT = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
 class Mark(NamedTuple):
-    """A match as checksums: see `Hit`."""
+    """A match as checksums of its path and of the `Hit` fields with the same names."""
 
     path: str
     scope: str
@@ -57,7 +57,11 @@ class RuleMemo(Struct, frozen=True, omit_defaults=True):
     tight: bool = False
     """The finding flags its one match and no more, so its anchor follows the match's lines."""
     gone: Cause | None = None
-    """`fixed` or `deleted`, if they were gone by the time of the census."""
+    """`fixed` or `deleted`, if the matches were gone by the time of the census."""
+    account: str = ""
+    """The sentence that says why they were gone."""
+    accounted: str = ""
+    """The fingerprint of the symbol that the sentence is about."""
 
     @property
     def marks(self) -> list[Mark]:
@@ -78,7 +82,7 @@ class _Stored(Struct, frozen=True, omit_defaults=True):
 
 class Census(Struct, frozen=True, dict=True):
     query: Query
-    """With any secret in it masked."""
+    """The rule's query then, with any secret in it masked."""
     meaning: str
     """The digest of the query as it really was."""
     marks: list[Mark]
@@ -89,7 +93,7 @@ class Census(Struct, frozen=True, dict=True):
         return Counter(mark.twin_key for mark in self.marks)
 
     def has_all(self, marks: Iterable[Mark]) -> bool:
-        """Whether it counted that many separate matches like these."""
+        """Whether the census has a separate match for each of the marks."""
         return all(self._twins[key] >= n for key, n in Counter(mark.twin_key for mark in marks).items())
 
     def was_unreadable(self, path: str) -> bool:
@@ -146,11 +150,11 @@ _LIKENESSES: tuple[Callable[[Mark], _Key], ...] = (
     lambda mark: (mark.text,),
 )
 _FIRM = 3
-"""The likenesses before this one say that a match is still itself."""
+"""This many of the likenesses, from the first, are enough to say that two matches are the same."""
 
 
 class Group(Struct, frozen=True):
-    """Matches of then and now that are alike, and cannot be told apart any further."""
+    """Earlier and present matches that are alike, and that nothing else tells apart."""
 
     before: int
     now: list[Match]
@@ -169,7 +173,7 @@ class Pairing:
         self.new: set[Match] = set()
         """Matches that are new, or alike in a group that has grown."""
         self.firm: set[Match] = set()
-        """Matches that were there, and are still themselves."""
+        """Matches that are certainly the same as one in the census."""
         marks, matches = list(before), [(Mark.of(match), match) for match in now]
         for rank, likeness in enumerate(_LIKENESSES):
             marks, matches = self._pair(marks, matches, likeness, firm=rank < _FIRM)
@@ -205,5 +209,7 @@ class Pairing:
             elif firm:
                 self.firm.update(group.now)
         self._groups.append(groups)
-        left = [mark for key, alike in before.items() for mark in alike[len(now[key]) * (key in shared) :]]
+        left: list[Mark] = []
+        for key, alike in before.items():
+            left += alike[len(now[key]) :] if key in shared else alike
         return left, [pair for pair in matches if likeness(pair[0]) not in shared]

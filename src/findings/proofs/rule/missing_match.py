@@ -1,33 +1,49 @@
 """A finding whose match is not where its code is."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec import Struct
 
-from findings.proofs.rule.call_links import Links
 from findings.proofs.rule.diff import CodeDiff
 from findings.proofs.rule.known_matches import Census, Group, Mark, Pairing, RuleMemo
+from findings.proofs.rule.reach import Reach
 from findings.rules.definition import Rule
 from findings.rules.engine import Match, RuleMatches, position
 
 
+class MatchIndex:
+    """A rule's matches, by file."""
+
+    def __init__(self, search: RuleMatches) -> None:
+        self._by_path: dict[str, list[Match]] = defaultdict(list)
+        for match in search.matches:
+            self._by_path[match.path].append(match)
+
+    def in_file(self, path: str) -> list[Match]:
+        return self._by_path.get(path, [])
+
+    def on_lines(self, path: str, first: int, last: int) -> list[Match]:
+        """The matches that overlap those lines."""
+        return [one for one in self.in_file(path) if one.hit.start_line <= last and first <= one.hit.end_line]
+
+
 class Rivals(Struct, frozen=True):
-    """The rule's findings in this run. Matching is one to one."""
+    """The rule's other findings in this run. No two findings may have the same match."""
 
     taken: dict[Match, RuleMemo]
-    """The matches that are theirs, each with its finding's memo."""
+    """The matches that belong to a finding, each with that finding's memo."""
     missing: Counter[tuple[str, ...]]
-    """Those whose match is missing, counted together with their twins."""
+    """How many findings miss their match, for each set of identical matches."""
     census_of: Callable[[RuleMemo], Census | None]
 
     def free(self, matches: list[Match]) -> list[Match]:
         return [match for match in matches if match not in self.taken]
 
     def owns_apart(self, match: Match, memo: RuleMemo) -> bool:
-        """Whether the match is that of a finding which was once seen beside this one, and so is another."""
+        """Whether another finding has the match, and a census has counted the two findings separately."""
         owner = self.taken.get(match)
         if owner is None:
             return False
@@ -36,18 +52,26 @@ class Rivals(Struct, frozen=True):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Missing:
+class MissingMatch:
     rule: Rule
     search: RuleMatches
+    index: MatchIndex
     rivals: Rivals
     memo: RuleMemo
     census: Census
     pairing: Pairing
-    change: CodeDiff
+    diff: CodeDiff
+    condition: str
+    """The finding's."""
 
     @cached_property
-    def links(self) -> Links:
-        return Links(self.change)
+    def reach(self) -> Reach:
+        return Reach(self.diff)
+
+    def reached(self) -> list[Match]:
+        """The rule's matches outside the finding's symbol to which the new code leads."""
+        paths = dict.fromkeys(piece.file.path for piece in self.reach.pieces if piece.name)
+        return [match for path in paths for match in self.index.in_file(path) if self.reach.piece_with(match)]
 
     @cached_property
     def own(self) -> list[Mark]:
@@ -63,7 +87,7 @@ class Missing:
 
     @cached_property
     def candidates(self) -> list[Match]:
-        """The matches for which no other match of the census answers."""
+        """Today's matches that may be this one: no other match of the census accounts for them."""
         alike = (group.now for group in self.groups if not (group.firm and group.lost))
         return sorted(self.pairing.new.union(*alike), key=position)
 
@@ -72,6 +96,6 @@ class Missing:
         return [] if self.memo.gone else [(self.memo.census, *mark.twin_key) for mark in self.own]
 
     def has_its_scope(self, match: Match) -> bool:
-        """Whether the definitions around the match have the names that those around its own had."""
+        """Whether the match lies in definitions with the same names as the missing one did."""
         scope = Mark.of(match).scope
         return any(mark.scope == scope for mark in self.own)

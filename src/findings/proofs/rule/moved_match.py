@@ -1,11 +1,11 @@
 """Follows a missing match to where it lives on, when there is only one answer."""
 
-from findings.proofs.rule.missing_match import Missing
+from findings.proofs.rule.missing_match import MissingMatch
 from findings.rules.engine import Match, position
 
 
-def survivor(missing: Missing) -> Match | None:
-    """The very same match, elsewhere than the locator looked."""
+def survivor(missing: MissingMatch) -> Match | None:
+    """The same match, unchanged, in another place than the locator gave."""
     if missing.memo.gone:
         return None
     firsts = [groups[0] for mark in missing.own if (groups := missing.pairing.groups_of(mark))]
@@ -13,54 +13,55 @@ def survivor(missing: Missing) -> Match | None:
     return _only(missing, missing.rivals.free(whole))
 
 
-def successor(missing: Missing) -> Match | None:
-    """The match that it has become, or as which it has returned."""
-    return _only(missing, _returned(missing) if missing.memo.gone else _heirs(missing))
+def successor(missing: MissingMatch) -> Match | None:
+    """The match that the missing one has become or, for a resolved finding, the match that is back."""
+    return _only(missing, _returned(missing) if missing.memo.gone else _successors(missing))
 
 
-def describe(missing: Missing, match: Match) -> str:
+def describe(missing: MissingMatch, match: Match) -> str:
     noun = "call" if match.hit.is_call else "match"
     if missing.memo.gone:
         return f"The {noun} is back in {match.where}."
-    if match.path == missing.change.held.path and missing.has_its_scope(match):
+    if match.path == missing.diff.held.path and missing.has_its_scope(match):
         return f"The {noun} changed within {match.where}, and still matches."
     return f"The {noun} moved to {match.where}."
 
 
-def _only(missing: Missing, found: list[Match]) -> Match | None:
-    return found[0] if len(found) == 1 and missing.change.sighting.readable else None
+def _only(missing: MissingMatch, found: list[Match]) -> Match | None:
+    return found[0] if len(found) == 1 and missing.diff.sighting.readable else None
 
 
-def _heirs(missing: Missing) -> list[Match]:
-    change, found = missing.change, missing.rivals.free(missing.candidates)
-    if change.is_rewrite and any(group.lost for group in missing.groups if not group.firm):
-        return []  # an older match changed as well, and either of them may have been fixed
+def _successors(missing: MissingMatch) -> list[Match]:
+    """The matches that the missing one may have become, by the strongest evidence that there is."""
+    diff, found = missing.diff, missing.rivals.free(missing.candidates)
+    if diff.is_rewrite and any(group.lost for group in missing.groups if not group.firm):
+        return []  # An older match changed as well, and either of them may have been fixed.
     if len(missing.own) > 1 and len(found) > 1:
-        return []  # following one of its matches would forget the others
+        return []  # Following one of its matches would forget the others.
     identical = [match for match in found if match.hit.text in missing.texts]
-    named = [match for match in found if missing.links.names(match)]
+    named = [match for match in found if missing.reach.names(match)]
     near = [match for match in found if _is_in_its_symbol(missing, match)]
     return (
         [match for match in identical if match in named or match in near]
         or named
-        or [match for match in near if not change.is_rewrite or change.resembles(match, missing.rule)]
-        or [match for match in identical if not change.is_rewrite or missing.links.reaches(match)]
+        or [match for match in near if not diff.is_rewrite or diff.resembles(match)]
+        or [match for match in identical if not diff.is_rewrite or missing.reach.piece_with(match)]
     )
 
 
-def _is_in_its_symbol(missing: Missing, match: Match) -> bool:
-    change, scope = missing.change, match.hit.scope
-    if match.path != change.path or not scope:
+def _is_in_its_symbol(missing: MissingMatch, match: Match) -> bool:
+    diff, scope = missing.diff, match.hit.scope
+    if match.path != diff.path or not scope:
         return False
-    symbol = (change.seen and change.seen.symbol) or ""
+    symbol = (diff.seen and diff.seen.symbol) or ""
     return missing.has_its_scope(match) or tuple(symbol.split(".")[-len(scope) :]) == scope
 
 
-def _returned(missing: Missing) -> list[Match]:
+def _returned(missing: MissingMatch) -> list[Match]:
     """A resolved finding's match, when it is back in its place, or in a function that the fix calls."""
     found = [match for match in missing.search.matches if _is_back(missing, match)]
-    found = missing.rivals.free(found or list(filter(missing.links.calls, missing.pairing.new)))
-    line = missing.change.held.start_line
+    found = missing.rivals.free(found or _newly_called(missing))
+    line = missing.diff.held.start_line
 
     def distance(match: Match) -> tuple[object, ...]:
         return not missing.memo.has_exactly(match), abs(match.hit.start_line - line), position(match)
@@ -68,13 +69,21 @@ def _returned(missing: Missing) -> list[Match]:
     return sorted(found, key=distance)[:1]
 
 
-def _is_back(missing: Missing, match: Match) -> bool:
+def _newly_called(missing: MissingMatch) -> list[Match]:
+    if missing.diff.seen is None:
+        return []
+    return [
+        match for match in missing.reached() if match in missing.pairing.new and missing.reach.names(match)
+    ]
+
+
+def _is_back(missing: MissingMatch, match: Match) -> bool:
     if match.hit.text not in missing.texts or match in missing.pairing.firm:
         return False
     same_scope = missing.has_its_scope(match)
-    if (same_scope and match.path == missing.change.path) or _is_in_its_symbol(missing, match):
+    if (same_scope and match.path == missing.diff.path) or _is_in_its_symbol(missing, match):
         return True
-    if missing.change.seen or match not in missing.pairing.new:
+    if missing.diff.seen or match not in missing.pairing.new:
         return False
     # Its symbol was deleted, and may have been restored anywhere.
     body = match.hit.body

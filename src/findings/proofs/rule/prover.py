@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from findings.model.cause import Cause
 from findings.model.errors import FindingsError
 from findings.model.events import Observed
 from findings.model.proof import RuleProof
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Severity, Verdict
 from findings.proofs.claim import Outcome
+from findings.proofs.deletion import Deletions
 from findings.proofs.located import LocatedFinding
 from findings.proofs.prover import MayRun, Prover
 from findings.rules.book import RuleBook
@@ -39,12 +41,16 @@ class RuleProver(Prover[RuleProof]):
             bodies=context.bodies,
             tree=context.tree,
             history=context.checkout.history,
+            deletions=self._deletions,
+            cache=context.cache,
         )
         # Until a rule has matched the code once, the absence of a match proves nothing.
         claims = [each.claim(RuleProof, context.bodies, attaching=each.memo is None) for each in findings]
         return batch.prove(claims)
 
     def has_same_evidence(self, status: FindingStatus, last: Observed) -> bool:
+        if last.verdict is Verdict.GONE and last.cause == Cause.DELETED and last.held:
+            return not self._deletions.may_be_back(last.held, last.commit)
         # Whatever kept the rule from telling can be in any file.
         return last.verdict is not Verdict.UNKNOWN
 
@@ -71,6 +77,10 @@ class RuleProver(Prover[RuleProof]):
 
     def searches_tree(self, observed: Observed) -> bool:
         return observed.anchor is None or observed.verdict is not Verdict.HOLDS
+
+    @cached_property
+    def _deletions(self) -> Deletions:
+        return Deletions(self.context.checkout, self.context.locator, self.context.cache)
 
     @cached_property
     def _committed_rules(self) -> RuleBook | None:

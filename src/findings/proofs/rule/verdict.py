@@ -1,10 +1,11 @@
-"""One rule, tried on all the claims that name it."""
+"""Gives a verdict on each finding of one rule."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from findings.model.anchor import Anchor
 from findings.model.bodies import Bodies, Ref
@@ -13,11 +14,12 @@ from findings.model.draft import Place
 from findings.model.proof import RuleProof
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim, Outcome
+from findings.proofs.deletion import Deletions, Objection
+from findings.proofs.rule.account.decide import account_for
 from findings.proofs.rule.diff import CodeDiff
-from findings.proofs.rule.doubts.checks import first_doubt
-from findings.proofs.rule.files import Surroundings
+from findings.proofs.rule.files import TreeFiles
 from findings.proofs.rule.known_matches import Census, Mark, Pairing, RuleMemo, load_census, store_census
-from findings.proofs.rule.missing_match import Missing, Rivals
+from findings.proofs.rule.missing_match import MatchIndex, MissingMatch, Rivals
 from findings.proofs.rule.moved_match import describe, successor, survivor
 from findings.rules.definition import Rule
 from findings.rules.engine import Match, RuleMatches
@@ -26,49 +28,50 @@ from findings.rules.engine import Match, RuleMatches
 class Ruling(Struct, frozen=True, gc=False):
     outcome: Outcome
     moved_to: Place | None = None
-    """Where the finding is to be anchored anew."""
+    """The place where the finding needs a new anchor."""
 
 
 class RuleCheck:
-    def __init__(self, rule: Rule, search: RuleMatches, code: Surroundings, bodies: Bodies) -> None:
+    def __init__(
+        self, rule: Rule, search: RuleMatches, files: TreeFiles, deletions: Deletions, bodies: Bodies
+    ) -> None:
         self._rule = rule
         self._name = rule.name
         self._search = search
-        self._code = code
+        self._files = files
+        self._deletions = deletions
         self._bodies = bodies
-        self._by_path: dict[str, list[Match]] = defaultdict(list)
-        for match in search.matches:
-            self._by_path[match.path].append(match)
-        self._pasts: dict[Ref, Census | None] = {}
+        self._index = MatchIndex(search)
+        self._censuses: dict[Ref, Census | None] = {}
         self._pairings: dict[Ref, Pairing] = {}
-        self._rivals = Rivals({}, Counter(), self._past)
+        self._rivals = Rivals({}, Counter(), self._census_of)
 
     def judge(self, claims: Sequence[Claim[RuleProof]]) -> list[Ruling]:
-        """First the claims whose match is where their code is. The rest may have moved, or gone."""
+        """Settles first the claims whose match is where their code is. The others' may have moved or gone."""
         memos = [self._bodies.get(claim.memo, RuleMemo) if claim.verdict else None for claim in claims]
         found = [self._located(claim, memo) for claim, memo in zip(claims, memos, strict=True)]
         for here, memo in zip(found, memos, strict=True):
             if memo and memo.tight and len(here) == 1:
                 self._take(here[0], memo)
         first = list(map(self._at_its_place, claims, memos, found))
-        rest = iter(self._inquire([one for one in first if isinstance(one, Missing)]))
-        return [next(rest) if isinstance(one, Missing) else one for one in first]
+        rest = iter(self._search_for([one for one in first if isinstance(one, MissingMatch)]))
+        return [next(rest) if isinstance(one, MissingMatch) else one for one in first]
 
     def _located(self, claim: Claim[RuleProof], memo: RuleMemo | None) -> list[Match]:
         anchor = claim.sighting.anchor if claim.sighting else None
         if anchor is None:
             return []
-        here = self._code.flagging.within(anchor, self._by_path.get(anchor.path, ()))
+        here = self._files.flagging.within(anchor, self._index.in_file(anchor.path))
         return self._without_older(here, memo, anchor, claim.held) if memo and claim.held else here
 
     def _take(self, match: Match, memo: RuleMemo) -> None:
-        """Of two findings on one match, the one whose neighbouring lines are around it comes first."""
+        """When two findings claim one match, it goes to the one that had the same lines around it."""
         if match not in self._rivals.taken or memo.has_exactly(match):
             self._rivals.taken[match] = memo
 
     def _at_its_place(
         self, claim: Claim[RuleProof], memo: RuleMemo | None, here: list[Match]
-    ) -> Ruling | Missing:
+    ) -> Ruling | MissingMatch:
         sighting, held = claim.sighting, claim.held
         if sighting is None:
             why = f"The {self._name} needs a place in the code; give one with `edit --at`."
@@ -78,18 +81,20 @@ class RuleCheck:
             return self._holds_here(claim, memo, anchor, here)
         if claim.verdict is None:
             return self._refusal(anchor)
-        census = self._past(memo) if memo else None
+        census = self._census_of(memo) if memo else None
         if not (memo and census and held):
             why = f"The {self._name} does not match here, but what it matched before is not on record."
             return _unknown(Cause.NO_RECORD, why)
-        return Missing(
+        return MissingMatch(
             rule=self._rule,
             search=self._search,
             rivals=self._rivals,
             memo=memo,
             census=census,
             pairing=self._pairing(memo, census),
-            change=CodeDiff(self._code, held, claim.held_commit, sighting),
+            index=self._index,
+            diff=CodeDiff(self._files, self._rule, held, claim.held_commit, sighting),
+            condition=claim.condition,
         )
 
     def _is_anothers(self, match: Match, memo: RuleMemo) -> bool:
@@ -98,13 +103,13 @@ class RuleCheck:
         return memo.tight and is_closer and self._rivals.owns_apart(match, memo)
 
     def _without_older(self, here: list[Match], memo: RuleMemo, anchor: Anchor, held: Anchor) -> list[Match]:
-        """Leaves out a match that was there before, beside the finding's own."""
+        """Leaves out each match that already stood beside the finding's own."""
         own = memo.marks
         texts = {mark.text for mark in own}
         unchanged = (anchor.fingerprint, anchor.span) == (held.fingerprint, held.span)
         if not here or (unchanged and all(match.hit.text in texts for match in here)):
             return here
-        census = self._past(memo)
+        census = self._census_of(memo)
         if census is None:
             return here
         pairing = self._pairing(memo, census)
@@ -131,7 +136,7 @@ class RuleCheck:
         sighting, held = claim.sighting, claim.held
         if not sighting or not held or sighting.readable or anchor.fingerprint == held.fingerprint:
             return False
-        census = self._past(memo)
+        census = self._census_of(memo)
         return not (census and census.was_unreadable(held.path))
 
     def _refusal(self, anchor: Anchor | None) -> Ruling:
@@ -142,38 +147,44 @@ class RuleCheck:
         why = f"The {self._name} does not match {anchor.location}"
         if trouble := self._search.unreadable.get(anchor.path):
             why += f", and cannot read all of the file: {trouble}"
-        lines = [match.hit.start_line for match in self._by_path.get(anchor.path, ())]
+        lines = [match.hit.start_line for match in self._index.in_file(anchor.path)]
         if lines:
             why += (
                 f"; its nearest match is on line {min(lines, key=lambda line: abs(line - anchor.start_line))}"
             )
         return _unknown(Cause.NO_MATCH, f"{why}.")
 
-    def _inquire(self, cases: list[Missing]) -> list[Ruling]:
-        self._rivals.missing.update(key for case in cases for key in case.twin_keys)
-        followed: dict[Missing, Match] = {}
-        # Every finding whose very match is still there takes it, before any other may guess.
+    def _search_for(self, missing: list[MissingMatch]) -> list[Ruling]:
+        self._rivals.missing.update(key for one in missing for key in one.twin_keys)
+        followed: dict[MissingMatch, Match] = {}
+        # Each finding whose own match is unchanged takes it first, so that no other can be given it.
         for look in (survivor, successor):
-            for case in cases:
-                if case not in followed and (match := look(case)):
-                    followed[case] = match
-                    self._rivals.taken[match] = case.memo
-        return [self._conclude(case, followed.get(case)) for case in cases]
+            for one in missing:
+                if one not in followed and (match := look(one)):
+                    followed[one] = match
+                    self._rivals.taken[match] = one.memo
+        return [self._conclude(one, followed.get(one)) for one in missing]
 
-    def _conclude(self, missing: Missing, match: Match | None) -> Ruling:
+    def _conclude(self, missing: MissingMatch, match: Match | None) -> Ruling:
         if match:
             return Ruling(
                 self._holds([match], Cause.MOVED, describe(missing, match), tight=True), match.place
             )
-        if doubt := first_doubt(missing):
-            return _unknown(doubt.cause, doubt.why)
-        last = missing.memo
-        cause = last.gone or (Cause.DELETED if missing.change.is_deletion else Cause.FIXED)
-        why = f"The {self._name} no longer matches the code."
-        if cause == Cause.DELETED:
-            why = f"The code was deleted, and no match of the {self._name} has taken its place."
-        memo = self._bodies.put(RuleMemo(self._census, last.own, last.tight, gone=cause))
-        return Ruling(Outcome(verdict=Verdict.GONE, cause=cause, why=why, memo=memo))
+        account = account_for(missing, self._deletions)
+        if isinstance(account, Objection):
+            return Ruling(
+                Outcome(verdict=Verdict.UNKNOWN, cause=account.cause, why=account.why, local=account.local)
+            )
+        seen = missing.diff.seen
+        memo = replace(
+            missing.memo,
+            census=self._census,
+            gone=account.cause,
+            account=account.why,
+            accounted=seen.fingerprint if seen else "",
+        )
+        stored = self._bodies.put(memo)
+        return Ruling(Outcome(verdict=Verdict.GONE, cause=account.cause, why=account.why, memo=stored))
 
     def _holds(self, own: list[Match], cause: Cause, why: str, tight: bool) -> Outcome:
         memo = self._bodies.put(RuleMemo(self._census, tuple(str(Mark.of(match)) for match in own), tight))
@@ -186,10 +197,10 @@ class RuleCheck:
     def _census(self) -> Ref:
         return store_census(self._bodies, self._rule.query, self._search)
 
-    def _past(self, memo: RuleMemo) -> Census | None:
-        if memo.census not in self._pasts:
-            self._pasts[memo.census] = load_census(self._bodies, memo.census)
-        return self._pasts[memo.census]
+    def _census_of(self, memo: RuleMemo) -> Census | None:
+        if memo.census not in self._censuses:
+            self._censuses[memo.census] = load_census(self._bodies, memo.census)
+        return self._censuses[memo.census]
 
     def _pairing(self, memo: RuleMemo, census: Census) -> Pairing:
         if memo.census not in self._pairings:

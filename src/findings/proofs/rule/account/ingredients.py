@@ -1,0 +1,284 @@
+"""What made the old code match, and whether that lives on in the new code.
+
+An ingredient is a part of the old match without which the rule does not match: `eval` in `eval(text)`, or
+`shell` and `True` in `run(command, shell=True)`. It is found by experiment, so every rule has them. An
+ingredient lives on if the new code has it, or has anything that could take its place in the old match.
+"""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from findings.proofs.rule.account.old_match import Edit, OldMatch
+from findings.proofs.rule.account.remains import Remains
+from findings.proofs.rule.files import WORD, Range, Token, node_range, words
+from findings.proofs.rule.reach import Piece
+from findings.rules.definition import Query
+from findings.rules.matching import squeezed
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+PLACEHOLDER = "zqz"
+"""A name that no rule is about."""
+QUALIFIERS = (".", "?.", "::", "->")
+_MAX_STAND_INS = 400
+_LITERAL = re.compile(r"""\d[\w.]*|"[^"{$]*"|'[^'{$]*'|(?i:true|false|none|null|nil)""")
+_SHORTEST_PART = 2
+_VARIABLE_PART = re.compile(r"""^\w*["'`]+|["'`]+$|[$#]?\{[^{}]*\}|\$\w+|%\w""")
+_SAME_VALUE = {"true": "1", "false": "0"}
+_PUNCTUATION = frozenset({*"()[]{},;:=", *QUALIFIERS, ":=", "=>", "new", "await"})
+"""Tokens that the same code can be written without."""
+
+
+class Ingredient(ABC):
+    def __init__(self, old: OldMatch, extent: Range) -> None:
+        self.old = old
+        self.extent = extent
+        self.text = old.source.text[slice(*extent)]
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """For a sentence. It quotes the code only where the rule does, because code can hold secrets."""
+
+    @abstractmethod
+    def found_in(self, remains: Remains) -> Piece | None:
+        """Where it lives on."""
+
+    def _first_stand_in(self, candidates: dict[str, Piece]) -> Piece | None:
+        """With too many to try, one of them may well fit."""
+        if len(candidates) > _MAX_STAND_INS:
+            return next(iter(candidates.values()))
+        fits = self.old.survives([self._edits(text) for text in candidates])
+        return next((piece for piece, fit in zip(candidates.values(), fits, strict=True) if fit), None)
+
+    def _edits(self, text: str) -> list[Edit]:
+        return [(self.extent, text)]
+
+    def _is_overwritten(self, remains: Remains) -> bool:
+        """Whether it was the value of a key, as in `shell=True`, and that key has another literal now."""
+        key = re.search(r"""(\w+)["']?\s*[=:]\s*["']?$""", self.old.source.text[: self.extent[0]][-100:])
+        if key is None or self.extent[0] <= self.old.extent[0]:
+            return False
+        given = re.compile(rf"""\b{key[1]}["']?\s*(?:[=:](?![=:])\s*([^,;)}}\n]*))?""")
+        values = [(value or "").strip() for value in given.findall(remains.flagged_text)]
+        own = self.text.lower()
+        is_same = any(own in value.lower() or value == _SAME_VALUE.get(own) for value in values)
+        if is_same or not values or not all(map(_LITERAL.fullmatch, values)):
+            return False
+        slot = self.old.source.text.rindex(key[0], 0, self.extent[0]) + len(key[0].rstrip("\"'"))
+        end = self.extent[1] + (slot < self.extent[0])
+        return not any(self.old.survives([[((slot, end), value)] for value in values]))
+
+
+class Word(Ingredient):
+    """A name, a keyword, a number, or a word inside a string."""
+
+    def __init__(self, old: OldMatch, extent: Range, token: Token) -> None:
+        super().__init__(old, extent)
+        self.token = token
+
+    @property
+    def name(self) -> str:
+        return f"`{self.text}`" if self.is_in_rule else "the flagged text"
+
+    @property
+    def is_in_rule(self) -> bool:
+        return self.text.lower() in rule_words(self.old.rule.query)
+
+    def found_in(self, remains: Remains) -> Piece | None:
+        if self._is_overwritten(remains):
+            return None
+        own = self.text.lower()
+        others: dict[str, Piece] = {}
+        for piece, token in remains.tokens:
+            if self.token.is_string or not token.is_prose:
+                for word in words(token.text):
+                    if word == self.text or (
+                        word.lower() == own and (token.is_string or self.token.is_string)
+                    ):
+                        return piece
+                    if word == _SAME_VALUE.get(own) and remains.follows(piece, token, ("=", ":")):
+                        return piece
+                    if self._could_stand_in(word):
+                        others.setdefault(word, piece)
+        return self._first_stand_in(others) or self._without_qualifier(remains) or remains.renamed(self.text)
+
+    def _could_stand_in(self, word: str) -> bool:
+        """Trying every word would be slow. A rule that spells out the old word spells out its equals too."""
+        lowered = word.lower()
+        is_named = any(len(one) > 1 and one in lowered for one in rule_words(self.old.rule.query))
+        return is_named or not self.is_in_rule or (word[0].isdigit() and self.text[0].isdigit())
+
+    def _edits(self, text: str) -> list[Edit]:
+        return self.old.replacing(self.text, text)
+
+    def _without_qualifier(self, remains: Remains) -> Piece | None:
+        """`os` lives on in a bare `system(...)`, which a wildcard import can supply."""
+        member = re.match(r"\s*(?:\.|::|\\)\s*(\w+)", self.old.source.text[self.extent[1] :][:100])
+        if member is None or any(piece.symbol and piece.name == member[1] for piece, _ in remains.tokens):
+            return None
+        for piece, token in remains.tokens:
+            if token.text == member[1] and not remains.follows(piece, token, QUALIFIERS):
+                return piece
+        return None
+
+
+class Operator(Ingredient):
+    """An operator or a keyword of the matched expression itself, such as `==` or `assert`."""
+
+    @property
+    def name(self) -> str:
+        return f"`{self.text}`"
+
+    def found_in(self, remains: Remains) -> Piece | None:
+        return next((piece for piece, token in remains.tokens if self.text in _spellings(token)), None)
+
+
+class Form(Ingredient):
+    """A part that matters for its form and not for any word: a string with a variable, an empty block."""
+
+    def __init__(self, old: OldMatch, extent: Range, kind: str) -> None:
+        super().__init__(old, extent)
+        self.kind = kind
+
+    @property
+    def name(self) -> str:
+        return f"the flagged {self.kind.replace('_', ' ')}"
+
+    @cached_property
+    def fixed_parts(self) -> list[str]:
+        """If it is a string that is built from variables: the text between those, which any builder needs."""
+        tokens = self.old.code.tokens(*self.extent)
+        spans = zip(tokens.starts, tokens.ends, strict=True)
+        found = (Token(self.old.source.text[start:end], start, end) for start, end in spans)
+        strings = [one.text for one in found if one.is_string and self.old.builder(one)]
+        parts = (part.strip() for text in strings for part in _VARIABLE_PART.split(text))
+        return [part for part in parts if len(part) >= _SHORTEST_PART and self.extent != self.old.extent]
+
+    def found_in(self, remains: Remains) -> Piece | None:
+        if self._is_overwritten(remains):
+            return None
+        if self.old.node is None:
+            return None  # A regular expression reads all of the text, so its form cannot hide.
+        for piece, token in remains.tokens:
+            if token.is_string and any(part in token.text for part in self.fixed_parts):
+                return piece
+        own = squeezed(self.text)
+        candidates: dict[str, Piece] = {}
+        for piece, node in remains.nodes:
+            text = node.text()
+            if squeezed(text) == own:
+                return piece
+            if not _is_key(node):
+                candidates.setdefault(text, piece)
+        return self._first_stand_in(candidates)
+
+
+def ingredients_of(old: OldMatch, before: str, after: str) -> Iterator[Ingredient]:
+    """The cheapest to find come first. `before` and `after` are the old symbol and the new one."""
+    candidates = _words_in(old, set(words(before)) - set(words(after)))
+    found: list[Ingredient] = []
+    for is_in_rule in (True, False):
+        batch = [word for word in candidates if word.is_in_rule is is_in_rule]
+        results = old.survives([old.replacing(word.text, PLACEHOLDER) for word in batch])
+        essential = [word for word, result in zip(batch, results, strict=True) if result is False]
+        found += essential
+        yield from _without_builders(essential)
+    if old.node:
+        parts = [*_operators(old, old.node), *_forms(old, old.node.named_children(), found)]
+        found += parts
+        yield from parts
+    if not found:
+        yield Form(old, old.extent, old.node.kind() if old.node else "text")
+
+
+def _words_in(old: OldMatch, vanished: set[str]) -> list[Word]:
+    """The words of the match, and the words around it that the symbol has lost. Each comes once."""
+    source = old.code
+    tokens = source.tokens(0, len(source.text), comments=old.is_in_comment)
+    found: dict[str, Word] = {}
+    for start, end in zip(tokens.starts, tokens.ends, strict=True):
+        is_inside = start < old.extent[1] and old.extent[0] < end
+        for word in WORD.finditer(source.text, start, end) if is_inside or vanished else ():
+            is_inside = word.start() < old.extent[1] and old.extent[0] < word.end()
+            is_prefix = source.text[word.end() : word.end() + 1] in ("'", '"') and word.start() == start
+            if (is_inside or word[0] in vanished) and word[0] not in _PUNCTUATION and not is_prefix:
+                found.setdefault(word[0], Word(old, word.span(), Token(source.text[start:end], start, end)))
+    return list(found.values())
+
+
+def _without_builders(essential: Sequence[Word]) -> Iterator[Word]:
+    """Leaves out `Sprintf` in `Sprintf("SELECT %s", key)`: a string can be put together in any other way."""
+    built = [
+        extent for word in essential if word.token.is_string and (extent := word.old.builder(word.token))
+    ]
+    for word in essential:
+        if word.token.is_string or not any(start <= word.extent[0] < end for start, end in built):
+            yield word
+
+
+def _operators(old: OldMatch, node: "SgNode") -> Iterator[Operator]:
+    for child in node.children():
+        text = child.text()
+        is_named = text in old.rule.query.config.replace("\\", "")
+        if not child.is_named() and text and text not in _PUNCTUATION and is_named:
+            yield Operator(old, node_range(child))
+
+
+def _forms(old: OldMatch, nodes: list["SgNode"], found: list[Ingredient]) -> Iterator[Form]:
+    """The largest parts that hold no other ingredient, and that the rule cannot do without."""
+    deeper, tried = [], []
+    for node in nodes:
+        start, end = node_range(node)
+        has_ingredient = any(start <= one.extent[0] < end for one in found)
+        if _is_block(node):
+            tried.append((node, [((end - 1, end), f"\n{PLACEHOLDER}();\n}}")]))
+        elif not has_ingredient and node.text()[:1] != "(" and "comment" not in node.kind():
+            tried.append((node, [((start, end), PLACEHOLDER)]))
+        elif "string" not in node.kind():
+            deeper += node.named_children()
+    for (node, _), result in zip(tried, old.survives([edits for _, edits in tried]), strict=True):
+        if result is False:
+            yield Form(old, node_range(node), node.kind())
+        elif result is None or _is_block(node):
+            deeper += node.named_children()
+    if deeper:
+        yield from _forms(old, deeper, found)
+
+
+def _is_block(node: "SgNode") -> bool:
+    return re.search("block|body|compound", node.kind()) is not None and node.text().endswith("}")
+
+
+def _is_key(node: "SgNode") -> bool:
+    """Whether it is a name in quotes by which a value is looked up, as in `environ["PASSWORD"]`."""
+    before = node.prev()
+    is_first = before is not None and before.text() in ("[", "(")
+    return is_first and re.fullmatch(r"""["'][A-Z_0-9]+["']""", node.text()) is not None
+
+
+def _spellings(token: Token) -> list[str]:
+    """A string may hold code that runs."""
+    is_code = token.is_string and not token.is_prose
+    return re.findall(r"\w+|[^\w\s]+", token.text) if is_code else [token.text]
+
+
+@cache
+def rule_words(query: Query) -> frozenset[str]:
+    """The words of the rule's patterns and regular expressions, in lower case."""
+    texts = [query.regex, *_matching_texts(json.loads(query.config or "{}"))]
+    return frozenset(word for text in texts for word in words(re.sub(r"\\.|\$+[A-Z_]+\b", " ", text).lower()))
+
+
+def _matching_texts(part: object, key: str = "") -> Iterator[str]:
+    if isinstance(part, dict):
+        yield from (text for key, value in part.items() for text in _matching_texts(value, key))
+    elif isinstance(part, list):
+        yield from (text for item in part for text in _matching_texts(item))
+    elif isinstance(part, str) and key in ("pattern", "context", "regex"):
+        yield part

@@ -1,0 +1,86 @@
+"""The part of the new code in which an ingredient may live on: its reach, less what the rule has judged."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from findings.proofs.rule.files import Range, Token, node_range, words
+from findings.proofs.rule.missing_match import MissingMatch
+from findings.proofs.rule.reach import Piece
+from findings.rules.matching import squeezed
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_LONGEST_STAND_IN = 1_000
+
+Place = tuple[str, Range]
+
+
+class Remains:
+    def __init__(self, missing: MissingMatch, comments: bool, exempt: Sequence[Place] = ()) -> None:
+        """`comments` says whether they count as code, as they do for a rule that is about one."""
+        self._missing = missing
+        self._diff = missing.diff
+        self._comments = comments
+        self._exempt = exempt
+        self._judged: dict[Place, list[Range]] = {}
+
+    def is_judged(self, piece: Piece, extent: Range) -> bool:
+        """Whether the range overlaps an exempt place, or another match, which pairing accounts for."""
+        file, key = piece.file, (piece.file.path, piece.extent)
+        if key not in self._judged:
+            matches = self._missing.index.on_lines(file.path, *map(file.line_of, piece.extent))
+            self._judged[key] = [file.range_of_hit(match.hit) for match in matches]
+            self._judged[key] += (place for path, place in self._exempt if path == file.path)
+        return any(start < extent[1] and extent[0] < end for start, end in self._judged[key])
+
+    @cached_property
+    def tokens(self) -> list[tuple[Piece, Token]]:
+        return [
+            (piece, token)
+            for piece in self._missing.reach.pieces
+            for token in (piece.file.tokens_in(piece.extent, True) if self._comments else piece.tokens)
+            if not self.is_judged(piece, (token.start, token.end))
+        ]
+
+    @cached_property
+    def nodes(self) -> list[tuple[Piece, "SgNode"]]:
+        return [
+            (piece, node)
+            for piece in self._missing.reach.pieces
+            for node in piece.file.nodes_in(piece.extent)
+            if len(node.text()) <= _LONGEST_STAND_IN and not self.is_judged(piece, node_range(node))
+        ]
+
+    @property
+    def flagged_text(self) -> str:
+        """The flagged lines as they are now."""
+        return self._diff.file.text[slice(*self._diff.flagged_now or (0, 0))]
+
+    def follows(self, piece: Piece, token: Token, signs: tuple[str, ...]) -> bool:
+        return piece.file.text[max(token.start - 40, 0) : token.start].rstrip().endswith(signs)
+
+    def renamed(self, name: str) -> Piece | None:
+        """Where the variable or the function is defined just as it was, but under a new name."""
+        diff = self._diff
+        if name in words(diff.after):
+            return None
+        beside = {squeezed(line) for line in diff.before.split("\n")}
+        beside -= {squeezed(line) for line in diff.held_lines.split("\n")}
+        for piece, new, text in self._definitions_of_new_names():
+            former = re.sub(rf"(?<!\w){re.escape(new)}(?!\w)", name, text)
+            is_function = piece.symbol
+            if diff.had(piece.file.path, former) if is_function else squeezed(former) in beside:
+                return piece
+        return None
+
+    def _definitions_of_new_names(self) -> Iterator[tuple[Piece, str, str]]:
+        for piece in self._missing.reach.pieces:
+            text = piece.text
+            if not piece.name:
+                for line in text.split("\n"):
+                    yield from ((piece, new, line) for new in self._diff.new_words.intersection(words(line)))
+            elif piece.symbol and piece.steps == 1 and piece.name in self._diff.new_words:
+                yield piece, piece.name, text

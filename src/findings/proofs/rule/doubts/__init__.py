@@ -1,1 +1,0 @@
-"""Reasons not to call a rule's finding gone although its match has disappeared."""

@@ -1,0 +1,268 @@
+"""The code that now stands in a match's place, with all that it depends on.
+
+It starts from the lines that were written, and adds the definition of each name in them, then of each name
+in those, and so on. A name that the flagged code already had leads only to definitions that have changed.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from findings.anchors.dependencies.definitions import Definition
+from findings.anchors.dependencies.module import Module
+from findings.anchors.dependencies.steps import Mention, Shape, Step
+from findings.proofs.rule.diff import SELF, CodeDiff
+from findings.proofs.rule.files import CodeFile, Range, Token, language_in, words
+from findings.rules.engine import Match
+from findings.syntax.languages import BY_NAME, rule_languages_of
+from findings.syntax.symbols import Symbol
+
+MAX_STEPS = 6
+MAX_STEPS_INTO_OLD_CODE = 2
+_SHARE_OF_WORDS = 0.6
+"""A new function with this share of a lost symbol's words may be its successor."""
+
+
+class _Target(NamedTuple):
+    """What a name stands for."""
+
+    name: str
+    file: CodeFile
+    extent: Range
+    symbol: Symbol | None = None
+    imported: frozenset[str] | None = None
+    is_local: bool = False
+
+
+class Piece(Struct, frozen=True, dict=True):
+    file: CodeFile
+    extent: Range
+    name: str = ""
+    """The name that led here. Empty for the finding's own code."""
+    symbol: Symbol | None = None
+    """Set if the piece is a whole function."""
+    imported: frozenset[str] | None = None
+    """Set if the piece is an import: the words that are about this name, and not about others in a list."""
+    steps: int = 0
+    """How many definitions lie on the way here."""
+    old_steps: int = 0
+    """How many of those have not changed."""
+    by_new_name: bool = True
+    """The way here starts at a name that the flagged code did not have."""
+
+    @property
+    def text(self) -> str:
+        return self.file.text[slice(*self.extent)]
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        tokens = self.file.tokens_in(self.extent)
+        if self.imported is not None:
+            return [token for token in tokens if self.imported.issuperset(words(token.text))]
+        # To define a function is not to use it.
+        start, end = self.symbol.name_range if self.symbol else (0, 0)
+        return [token for token in tokens if not start <= token.start < end]
+
+    @property
+    def names(self) -> set[str]:
+        found = (word for token in self.tokens if not token.is_prose for word in words(token.text))
+        return {word for word in found if not word[0].isdigit()} - SELF
+
+    @property
+    def where(self) -> str:
+        """For a sentence."""
+        return f"`{self.name}` in {self.file.path}" if self.name else "the new code"
+
+
+class Reach:
+    def __init__(self, diff: CodeDiff) -> None:
+        self._diff = diff
+        self._files = diff.files
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        """The nearest come first."""
+        diff = self._diff
+        pieces = list(self._starts())
+        seen = {(piece.file.path, piece.extent, piece.imported) for piece in pieces}
+
+        def add(source: Piece, targets: Iterator[_Target]) -> None:
+            for target in targets:
+                key = target.file.path, target.extent, target.imported
+                if key not in seen and (piece := self._piece(source, target)):
+                    seen.add(key)
+                    pieces.append(piece)
+
+        old_uses = _uses_in(diff.held_lines)
+        for piece in list(pieces):
+            new_names = {name for _, name in _uses_in(piece.text) - old_uses}
+            add(piece, self._targets(piece, piece.names & new_names))
+        starts = sum(piece.steps == 0 for piece in pieces)
+        symbol = Piece(diff.file, diff.extent, by_new_name=False)
+        add(symbol, self._changed_definitions(symbol.names))
+        index = starts
+        while index < len(pieces):
+            piece, index = pieces[index], index + 1
+            if piece.steps < MAX_STEPS and piece.imported is None:
+                add(piece, self._targets(piece, piece.names))
+        return pieces
+
+    def piece_with(self, match: Match) -> Piece | None:
+        """The nearest piece, outside the finding's own symbol, that holds the match."""
+        pieces = self._by_path.get(match.path)
+        if not pieces or self._diff.contains(match):
+            return None
+        start = pieces[0].file.range_of_hit(match.hit)[0]
+        return next((piece for piece in pieces if piece.extent[0] <= start < piece.extent[1]), None)
+
+    def names(self, match: Match) -> bool:
+        """Whether the new code itself names the function or the variable that holds the match."""
+        piece = self.piece_with(match)
+        return piece is not None and piece.by_new_name and piece.steps == 1
+
+    @cached_property
+    def _by_path(self) -> dict[str, list[Piece]]:
+        by_path = defaultdict(list)
+        for piece in self.pieces:
+            by_path[piece.file.path].append(piece)
+        return by_path
+
+    def _starts(self) -> Iterator[Piece]:
+        diff = self._diff
+        if diff.seen:
+            yield from (Piece(diff.file, extent) for extent in diff.written)
+            if former := diff.left_behind:
+                file, symbol = former
+                for extent in diff.written_in(file, file.lines_around((symbol.start, symbol.end))):
+                    yield Piece(file, extent)
+            return
+        # The symbol is lost, so any new function that is like it may be what it became.
+        old_words = set(words(diff.before))
+        enough = max(_SHARE_OF_WORDS * len(old_words), 1)
+        for path in self._changed_code:
+            if len(old_words & self._files.words(path)) >= enough:
+                file = diff.open(path)
+                for symbol in diff.new_functions(file):
+                    if len(old_words.intersection(words(file.text[symbol.start : symbol.end]))) >= enough:
+                        yield Piece(
+                            file, (symbol.start, symbol.end), symbol.own_name, symbol, by_new_name=False
+                        )
+
+    def _piece(self, source: Piece, target: _Target) -> Piece | None:
+        diff = self._diff
+        if (
+            target.file.path == diff.path
+            and target.symbol
+            and diff.seen
+            and target.symbol.name == diff.seen.symbol
+        ):
+            return None
+        is_old = not target.is_local and not diff.is_new(target.file, target.extent, target.symbol)
+        old_steps = source.old_steps + (is_old and target.imported is None)
+        if old_steps > MAX_STEPS_INTO_OLD_CODE:
+            return None
+        name, file, extent, symbol, imported, _ = target
+        return Piece(file, extent, name, symbol, imported, source.steps + 1, old_steps, source.by_new_name)
+
+    def _targets(self, piece: Piece, names: set[str]) -> Iterator[_Target]:
+        """What the names in the piece stand for. Those that cannot be resolved are sought in the change."""
+        unresolved = set(names)
+        if names and (module := self._files.module(piece.file)):
+            around = piece.symbol or piece.file.symbol_around(piece.extent[1] - 1, piece.extent[1] - 1)
+            scope = module.scope(around)
+            imports = [entry for step in scope.steps for entry in module.imports_in(step)]
+            for mention in (one for step in scope.steps_in(piece.extent) for one in step.mentions):
+                name = "".join(words(mention.name)[:1])
+                if name not in names:
+                    continue
+                definitions = self._files.definitions.of(mention, module, scope, imports)
+                is_local = scope.is_function and not mention.receiver and mention.name in scope.declared
+                if is_local or any(not (one.imported or one.guessed) for one in definitions):
+                    unresolved.discard(name)
+                yield from (target for one in definitions for target in self._targets_of(name, one))
+                if is_local and piece.symbol is None:
+                    yield from self._feeders(name, mention, module, around, piece)
+        yield from self._changed_definitions(unresolved)
+        yield from self._changed_settings(unresolved)
+
+    def _targets_of(self, name: str, definition: Definition) -> Iterator[_Target]:
+        # The scripts of an HTML page are a module that has no blob of its own.
+        file = self._diff.open(definition.module.path) if definition.module.file.blob else self._diff.file
+        if entry := definition.imported:
+            own = frozenset([*entry.names, entry.original, *words(entry.source)])
+            yield _Target(name, file, entry.extent, imported=own)
+        elif definition.steps:
+            yield from (_Target(name, file, _own_extent(step)) for step in definition.steps)
+        elif symbol := definition.symbol:
+            yield _Target(name, file, (symbol.start, symbol.end), symbol)
+
+    def _feeders(
+        self, name: str, mention: Mention, module: Module, function: Symbol | None, piece: Piece
+    ) -> Iterator[_Target]:
+        """The statements that give a local variable its value. For a parameter, the calls do too."""
+        scope = module.scope(function)
+        for step in scope.steps[1:]:
+            if scope.variable(mention) in scope.writes(step):
+                yield _Target(name, piece.file, _own_extent(step), is_local=True)
+        if function and mention.name in scope.parameters and piece.steps == 0:
+            for path in self._changed_code:
+                if function.own_name in self._files.words(path):
+                    caller = self._diff.open(path)
+                    for call in caller.calls_of(function.own_name, (0, len(caller.text))):
+                        if caller.path != piece.file.path or call[0] != function.name_range[0]:
+                            yield _Target(name, caller, call)
+
+    def _changed_definitions(self, names: set[str]) -> Iterator[_Target]:
+        """New or edited functions and constants with those names, whether or not an import leads there."""
+        diff = self._diff
+        for path in self._changed_code:
+            if wanted := names & self._files.words(path):
+                file = diff.open(path)
+                for name in sorted(wanted):
+                    for extent, symbol in file.definitions.get(name, ()):
+                        if diff.is_new(file, extent, symbol):
+                            yield _Target(name, file, extent, symbol)
+
+    def _changed_settings(self, names: set[str]) -> Iterator[_Target]:
+        """A changed settings file that has a name as a key, or a changed script that is called so."""
+        for path in self._changed_others:
+            if (script := posixpath.basename(path)) in names:
+                file = self._diff.open(path)
+                yield _Target(script, file, (0, len(file.text)))
+            for name in sorted(names & self._files.words(path)):
+                file = self._diff.open(path)
+                for key in re.finditer(rf"""(?<![\w`]){name}["']?[ \t]*[:=]|&{name}\b""", file.text):
+                    yield _Target(name, file, (key.start(), file.lines_around(key.span())[1]))
+
+    @cached_property
+    def _changed_code(self) -> list[str]:
+        """The finding's file, and the changed ones in its language."""
+        diff = self._diff
+        others = (path for path in diff.changed_files if language_in(path, diff.language))
+        return [path for path in dict.fromkeys([diff.path, *others]) if path in self._files.tree.blobs]
+
+    @cached_property
+    def _changed_others(self) -> list[str]:
+        return [path for path in self._diff.changed_files if _holds_settings(path)]
+
+
+def _uses_in(text: str) -> set[tuple[str, str]]:
+    """Each name with its qualifier, because `get(url)` is another use than `requests.get(url)`."""
+    chains = (words(chain) for chain in re.findall(r"\w+(?:\s*(?:\.|::|->)\s*\w+)*", text))
+    return {use for chain in chains for use in zip(["", *chain], chain, strict=False)}
+
+
+def _own_extent(step: Step) -> Range:
+    """Of a block, that is its header."""
+    whole = step.start, step.end
+    return whole if step.shape is Shape.PLAIN and step.assigns else next(step.own_ranges(), whole)
+
+
+def _holds_settings(path: str) -> bool:
+    languages = rule_languages_of(path)
+    return not path.startswith(".findings/") and (not languages or BY_NAME[languages[0]].is_data)
