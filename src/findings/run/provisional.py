@@ -70,11 +70,10 @@ def _inputs(snapshot: Snapshot, finding: LocatedFinding, observed: Observed) -> 
         yield from observed.dismissal.files
     if status.record.watch:
         yield from filter(globs.matcher(status.record.watch), checkout.differing)
-    if observed.by != "proof":
-        return
-    prover = snapshot.prover(finding.proof)
-    yield from prover.uncommitted_inputs(finding, observed)
-    if held and prover.searches_tree(observed) and observed.was is not State.RESOLVED:
+    prover, by_proof = snapshot.prover(finding.proof), observed.by == "proof"
+    if by_proof or finding.proof.asks:
+        yield from prover.uncommitted_inputs(finding, observed)
+    if by_proof and held and prover.searches_tree(observed) and observed.was is not State.RESOLVED:
         suffix = PurePosixPath(held.path).suffix
         searched = [path for path in checkout.differing if PurePosixPath(path).suffix == suffix]
         if observed.verdict is Verdict.GONE:
