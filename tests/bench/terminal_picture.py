@@ -1,4 +1,4 @@
-"""Photographs the real output of `findings demo`, up to its `show`.
+"""Photographs the real output of `findings demo`, up to its first `show`.
 
 python -m tests.bench.terminal_picture docs/images/demo.png
 """
@@ -24,7 +24,7 @@ def demo_as_html():
     coloured = os.environ | {"FORCE_COLOR": "1"}
     output = subprocess.run([*FINDINGS, "demo"], env=coloured, capture_output=True, text=True, check=True)
     text = Text.from_ansi(output.stdout)
-    text = text[: text.plain.rindex("\n\n# ")]
+    text = text[: text.plain.index("\n\n# The finding's history")]
     console = Console(file=io.StringIO(), record=True, width=120)
     console.print(text, end="")
     return console.export_html(theme=MONOKAI, code_format=PAGE, inline_styles=True)

@@ -49,9 +49,11 @@ class Bisector:
         past, after = transition
         wanted = after.verdict
         commits = self._commits_between(past[-1].commit, self._in_history(after.commit))
+        is_by_proof = wanted is not Verdict.UNKNOWN and after is not status.provisional and not after.review
+        if is_by_proof and not proof.asks and commits.only():
+            return self._describe(commits.only())
         if proof.runs and not after.review and self._may_run is None:
-            is_certain = wanted is not Verdict.UNKNOWN and after is not status.provisional
-            return self._describe(commits.only() if is_certain else None)
+            return None
 
         then = replace(status, counted=past, lineage=past, provisional=None, address=None)
         # A review or a report cannot be repeated on each commit. There, the first change is responsible.
@@ -66,6 +68,13 @@ class Bisector:
             return verdict is wanted if is_repeatable else verdict is not past[-1].verdict
 
         return self._describe(commits.first_where(cache(has_happened)))
+
+    def fixed_by(self, status: FindingStatus) -> ChangedBy | None:
+        """The commit that last resolved the finding, whatever its state is now."""
+        closures = [at for at, each in enumerate(status.counted) if each.verdict is Verdict.GONE]
+        past = status.counted[: closures[-1] + 1] if closures else ()
+        resolved = replace(status, counted=past, lineage=past, provisional=None, doubtful=False)
+        return self.changed_by(resolved) if past else None
 
     def _in_history(self, commit: str | None) -> str:
         """The commit itself, or HEAD if it was rewritten since."""

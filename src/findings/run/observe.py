@@ -13,6 +13,7 @@ from findings.model.vocabulary import State, Verdict
 from findings.proofs.claim import Outcome
 from findings.proofs.located import LocatedFinding
 from findings.run.autonomy import Autonomy
+from findings.run.dismissals import DismissalChecker
 from findings.run.further_places import also_pin
 from findings.run.provisional import for_the_log, is_provisional
 from findings.workspace.changes import Update
@@ -25,6 +26,7 @@ class Observer:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._autonomy = Autonomy(snapshot)
+        self._dismissals = DismissalChecker(snapshot)
         self._clock = snapshot.store.log.clock()
         self._at = stamp(snapshot.now)
 
@@ -110,6 +112,8 @@ class Observer:
             memo=outcome.memo or finding.memo,
             output=snapshot.bodies.put(outcome.output) if outcome.output else None,
         )
+        if check := self._dismissals.check(finding):
+            observed = replace(observed, dismissal=check)
         if outcome.review:
             observed = _by_review(observed, outcome.review, status)
         return replace(observed, state=undismissed_state([*status.counted, observed]))
@@ -140,7 +144,7 @@ class Observer:
 
 def _by_review(observed: Observed, review: Reviewed, status: FindingStatus) -> Observed:
     # A reopening overturns a closure only once. If that version comes back after a later fix, it reappears.
-    reopens = review.was is State.RESOLVED and review.verdict is Verdict.HOLDS
+    reopens = review.was is State.RESOLVED and review.verdict is Verdict.HOLDS and not review.judge
     is_first_use = not any(each.review == review.id for each in status.counted)
     return replace(
         observed,

@@ -3,6 +3,7 @@
 from findings.model.events import Observed
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Verdict
+from findings.run.dismissals import is_checked
 from findings.run.further_places import also_pin
 from findings.run.locate import pin_of
 from findings.workspace.snapshot import Snapshot
@@ -23,6 +24,7 @@ def is_current(snapshot: Snapshot, status: FindingStatus) -> bool:
         and last.pin == pin_of(record.pin)
         and last.also_pin == also_pin(record)
         and all(place.is_in(snapshot.tree.blobs) for place in last.also)
+        and is_checked(snapshot, record, last)
         and snapshot.prover(snapshot.proof(record.proof)).is_current(status, last)
     )
 

@@ -1,4 +1,4 @@
-"""A story to play in a scratch repository: a refactor, a fix and a regression."""
+"""A story to play in a scratch repository: a refactor, a fix and a regression, then a prose finding."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -34,6 +34,15 @@ def rebate(formula, total):
     amount = eval(formula)
     return min(amount, total)
 '''
+_ORDERS = """\
+def quantity(text):
+    return int(text)
+
+
+def order(stock, item, text):
+    stock[item] -= quantity(text)
+"""
+_TYPED_ORDERS = _ORDERS.replace("(stock, item, text)", "(stock: dict, item: str, text: str) -> None")
 _COMMIT = (
     "-c",
     "user.name=demo",
@@ -46,7 +55,7 @@ _COMMIT = (
 
 
 class Scene(Struct, frozen=True):
-    """What has just happened in the repository, and the command to run next. `ID` stands for the finding."""
+    """What has just happened in the repository, and the command to run next. `ID` is the newest finding's."""
 
     story: str
     command: tuple[str, ...]
@@ -74,3 +83,15 @@ def scenes(folder: Path) -> Iterator[Scene]:
     commit("Allow formulas again", {"pricing.py": _PRICING})
     yield Scene("A later commit undoes the fix.", ("revalidate",))
     yield Scene("The finding's history shows all of it.", ("show", "ID"))
+
+    commit("Take orders", {"orders.py": _ORDERS})
+    condition = ("--condition", "A negative quantity adds to the stock")
+    yield Scene("Most remarks are prose, with no rule to check them.", ("add", "orders.py:6", *condition))
+    commit("Add types", {"orders.py": _TYPED_ORDERS})
+    yield Scene("Type annotations cannot affect it, so nobody is asked.", ("revalidate", "ID"))
+    commit("Clamp quantities", {"orders.py": _TYPED_ORDERS.replace("int(text)", "max(int(text), 0)")})
+    yield Scene("A function that it calls changes, so it needs a review.", ("revalidate", "ID"))
+    yield Scene("The reviewer is shown that change, and its commit.", ("show", "ID"))
+    yield Scene(
+        "A person settles it, or a model through `findings judge`.", ("review", "ID", "--verdict", "gone")
+    )

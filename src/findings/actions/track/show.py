@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import asdict
 
+from findings.actions.track.explain import Explainer
 from findings.model.anchor import Anchor, Excerpt
 from findings.model.events import Move
 from findings.model.finding import Detailed, Finding, urgency
@@ -23,9 +24,10 @@ from findings.workspace.workspace import Workspace
 _CONTEXT_LINES = 4
 
 
-def show(ws: Workspace, finding: str) -> Detailed:
+def show(ws: Workspace, finding: str, *, bisect: bool = False) -> Detailed:
+    """With `bisect`, a test proof is run on earlier commits, to find the one that changed its state."""
     [status] = anywhere(ws, [finding])
-    return details(ws, [status])[0]
+    return details(ws, [status], MayRun() if bisect else None)[0]
 
 
 def awaiting_review(ws: Workspace, target: Target | None = None) -> list[Detailed]:
@@ -49,10 +51,11 @@ def awaiting_review(ws: Workspace, target: Target | None = None) -> list[Detaile
 def details(
     ws: Workspace, statuses: Iterable[FindingStatus], may_run: MayRun | None = None
 ) -> list[Detailed]:
-    return [_detail(ws.snapshot, status) for status in statuses]
+    explainer = Explainer(ws, may_run)
+    return [_detail(ws.snapshot, status, explainer) for status in statuses]
 
 
-def _detail(snapshot: Snapshot, status: FindingStatus) -> Detailed:
+def _detail(snapshot: Snapshot, status: FindingStatus, explainer: Explainer) -> Detailed:
     presenter = Presenter(snapshot, [status])
     finding, latest = presenter.finding(status), status.latest
     now = locate(snapshot, [status])[0].seen if finding.outdated else latest.seen
@@ -60,7 +63,7 @@ def _detail(snapshot: Snapshot, status: FindingStatus) -> Detailed:
     move = snapshot.bodies.get(latest.move, Move)
     erased = finding.condition == REDACTED
     return Detailed(
-        **asdict(finding),
+        **asdict(explainer.explain(finding, status)),
         history=history_of(snapshot, status, presenter),
         next_step=_next_step(snapshot, finding, lost=latest.anchor is None and held is not None),
         code=None if erased else _excerpt(snapshot, now),

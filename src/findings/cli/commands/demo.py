@@ -26,19 +26,19 @@ def demo(
         Path | None, typer.Option(metavar="DIR", help="Build the repository here, and leave it to play with.")
     ] = None,
 ) -> None:
-    """Take a finding through a refactor, a fix and a regression, in a scratch repository."""
+    """Take findings through a refactor, a fix, a regression and a review, in a scratch repository."""
     with tempfile.TemporaryDirectory(prefix="findings-demo-") as scratch:
         folder = (cli.folder / keep if keep else Path(scratch, "shop")).resolve()
         with redirect_stdout(io.StringIO()) if cli.format == "json" else nullcontext():
             _play(cli, folder)
-        cli.emit_findings([_only_finding(folder)], lambda: ())
+        cli.emit_findings(_findings(folder), lambda: ())
 
 
 def _play(cli: Invocation, folder: Path) -> None:
     from findings.cli.main import COULD_NOT, main
 
     for scene in scenes(folder):
-        arguments = [_only_finding(folder).id if word == "ID" else word for word in scene.command]
+        arguments = [_findings(folder)[-1].id if word == "ID" else word for word in scene.command]
         typed = " ".join(f'"{word}"' if " " in word else shlex.quote(word) for word in arguments)
         cli.say([styled(f"# {scene.story}", dim=True), styled(f"$ findings {typed}", bold=True)])
         code = main(["-C", str(folder), "--db", str(_store(folder)), *arguments])
@@ -52,6 +52,8 @@ def _store(folder: Path) -> Path:
     return folder / ".git" / "findings" / "findings.db"
 
 
-def _only_finding(folder: Path) -> Detailed:
+def _findings(folder: Path) -> list[Detailed]:
+    """The rule's finding, and then the prose one."""
     with Workspace(folder, db=_store(folder)) as ws:
-        return show(ws, list_findings(ws, everything=True)[0].id)
+        findings = sorted(list_findings(ws, everything=True), key=lambda each: each.proof.asks is not None)
+        return [show(ws, each.id) for each in findings]
