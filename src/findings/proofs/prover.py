@@ -20,6 +20,7 @@ from findings.proofs.claim import Outcome
 from findings.proofs.located import LocatedFinding, observed_version
 from findings.repo.checkout import Checkout
 from findings.rules.book import RuleBook
+from findings.rules.definition import Rule
 from findings.rules.engine import Engine
 
 P = TypeVar("P")
@@ -114,6 +115,10 @@ class Prover(ABC, Generic[P]):
 
     def grounds(self, finding: LocatedFinding) -> Ref | None:
         """A body to store with a review or a report, by which later runs tell whether it still applies."""
+        return None
+
+    def rule(self, proof: P, path: str) -> Rule | None:
+        """The rule whose match in that file decides the proof, for an editor to run on unsaved text."""
         return None
 
     def defaults(self, proof: P) -> tuple[Severity | None, str | None]:

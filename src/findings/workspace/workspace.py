@@ -50,6 +50,8 @@ class Workspace:
     db: str | os.PathLike[str] | None = None
     actor: str | None = None
     by_agent: bool = False
+    only_reads: bool = False
+    """Not even a cache is written."""
     warn: Warn = ignore
     progress: Progress = ignore
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
@@ -121,7 +123,7 @@ class Workspace:
     def store(self) -> Store:
         if self._parent:
             return self._parent.store
-        return Store.open(self.db_path, self.repo.common_dir / "findings")
+        return Store.open(self.db_path, self.repo.common_dir / "findings", keep_cache=not self.only_reads)
 
     @cached_property
     def checkout(self) -> Checkout:

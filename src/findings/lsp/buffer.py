@@ -1,0 +1,148 @@
+"""Decides what is marked in an open file after each edit, without reading the store or the disk."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from findings.intake.quotes import occurrences
+from findings.lsp.following import RangeFollower
+from findings.lsp.marks import Lines, Mark, squeezed
+from findings.model.vocabulary import State
+from findings.rules.definition import Rule
+from findings.rules.matching import Hit, Reading, Searchable
+
+
+class Shown(Struct, frozen=True):
+    """A mark where it is in the present text."""
+
+    mark: Mark
+    lines: Lines
+    columns: tuple[int, int] | None = None
+    """In characters from 0, on the first line and on the last. None stands for whole lines."""
+
+    @property
+    def undoes_fix(self) -> bool:
+        return self.mark.finding.state in (State.RESOLVED, State.REAPPEARED)
+
+
+class MarkedBuffer:
+    def __init__(self, path: str, text: str, marks: Sequence[Mark]) -> None:
+        """The marks are those of this text. Its lines end in a line feed."""
+        self._path = path
+        self._marks = marks
+        self._text = text
+        ranges = [lines for mark in marks for lines in (mark.lines, mark.scope) if lines]
+        self._follower = RangeFollower(path, text, ranges)
+        self._rules = {mark.rule.id: mark.rule for mark in marks if mark.rule}
+        self._first_readings = self._read_rules()
+        self._unclaimed = {
+            rule: Counter(hit.text for hit in self._claims(rule, reading.hits)[1])
+            for rule, reading in self._first_readings.items()
+        }
+        """For each rule: the matches in the first text that belong to no finding."""
+        self._first_returns = {
+            mark: len(self._returns(mark)) for mark in marks if mark.old_bug and not mark.rule
+        }
+        self.shown = self._show(self._first_readings)
+
+    @property
+    def lines(self) -> list[str]:
+        return self._follower.lines
+
+    def edit(self, text: str) -> None:
+        if text != self._text:
+            self._text = text
+            self._follower.edit(text)
+            self.shown = self._show(self._read_rules())
+
+    def _now(self, lines: Lines | None) -> Lines | None:
+        return lines and self._follower.now(lines)
+
+    def _show(self, readings: dict[str, Reading]) -> list[Shown]:
+        shown = [each for rule, reading in readings.items() for each in self._by_rule(rule, reading)]
+        for mark in self._marks:
+            if mark in self._first_returns:
+                returns = self._returns(mark)
+                shown += [Shown(mark, returns[-1])] if len(returns) > self._first_returns[mark] else []
+            elif (
+                not mark.rule
+                and mark.finding.state is not State.RESOLVED
+                and (lines := self._now(mark.lines))
+            ):
+                shown.append(Shown(mark, lines))
+        return sorted(shown, key=lambda each: (each.lines, each.mark.finding.id))
+
+    def _read_rules(self) -> dict[str, Reading]:
+        parsed: dict[str, Searchable] = {}
+
+        def read(rule: Rule) -> Reading:
+            language = rule.query.language_for(self._path) or ""
+            if language not in parsed:
+                parsed[language] = Searchable.of_file(self._path, self._text, language)
+            return parsed[language].read(rule)
+
+        return {key: read(rule) for key, rule in self._rules.items()}
+
+    def _claims(self, rule: str, hits: Sequence[Hit]) -> tuple[dict[Mark, Hit | None], list[Hit]]:
+        """The match on the lines of each unresolved finding of the rule, and the matches that are left."""
+        left, claims = list(hits), {}
+        for mark in self._marks:
+            if mark.rule and mark.rule.id == rule and mark.finding.state is not State.RESOLVED:
+                lines = self._now(mark.lines)
+                on_lines = [hit for hit in left if _overlaps(hit, lines)]
+                claims[mark] = hit = next(iter(on_lines), None)
+                if hit:
+                    left.remove(hit)
+        return claims, left
+
+    def _by_rule(self, rule: str, reading: Reading) -> Iterator[Shown]:
+        claims, left = self._claims(rule, reading.hits)
+        new = _without(left, self._unclaimed[rule])
+        for mark in self._marks if new else ():
+            is_resolved = mark.rule and mark.rule.id == rule and mark.finding.state is State.RESOLVED
+            if is_resolved and (hit := next((each for each in new if self._is_old_match(mark, each)), None)):
+                new.remove(hit)
+                yield _at(mark, hit)
+        is_half_typed = reading.trouble and not self._first_readings[rule].trouble
+        for mark, hit in claims.items():
+            lines = self._now(mark.lines)
+            # A match that left its lines while a new one appeared has moved, as into a variable or a helper.
+            if hit := hit or (new.pop(0) if new else None):
+                yield _at(mark, hit)
+            elif lines and is_half_typed:
+                yield Shown(mark, lines)
+
+    def _is_old_match(self, mark: Mark, hit: Hit) -> bool:
+        if _overlaps(hit, self._now(mark.lines)):
+            return True
+        scope = self._now(mark.scope)
+        end = hit.end_column if hit.start_line == hit.end_line else None
+        matched = self.lines[hit.start_line - 1][hit.start_column : end]
+        is_same_code = mark.old_bug is not None and squeezed(matched) in mark.old_bug.flagged
+        return is_same_code and (scope is None or _overlaps(hit, scope))
+
+    def _returns(self, mark: Mark) -> list[Lines]:
+        """Where a resolved finding's old code stands: its whole symbol, or its flagged lines in it."""
+        assert mark.old_bug
+        first, last = self._now(mark.scope) or (1, len(self.lines))
+        flagged = [each for each in occurrences(self._text, mark.old_bug.flagged) if first <= each[0] <= last]
+        symbols = occurrences(self._text, mark.old_bug.symbol)
+        return symbols + flagged
+
+
+def _overlaps(hit: Hit, lines: Lines | None) -> bool:
+    return lines is not None and hit.start_line <= lines[1] and lines[0] <= hit.end_line
+
+
+def _without(hits: Sequence[Hit], texts: Counter[str]) -> list[Hit]:
+    remaining, kept = texts.copy(), []
+    for hit in hits:
+        remaining[hit.text] -= 1
+        if remaining[hit.text] < 0:
+            kept.append(hit)
+    return kept
+
+
+def _at(mark: Mark, hit: Hit) -> Shown:
+    return Shown(mark, (hit.start_line, hit.end_line), (hit.start_column, hit.end_column))
