@@ -15,6 +15,8 @@ from findings.actions.decide.review import address, review
 from findings.actions.decide.trust import trust
 from findings.actions.decide.undo import undo
 from findings.actions.duplicates.split import keep_apart, split
+from findings.actions.judge.judge import judge
+from findings.actions.judge.suggest import suggest
 from findings.actions.measure.metrics import metrics
 from findings.actions.pull_request.summary import summarize
 from findings.actions.remember import fact
@@ -90,6 +92,8 @@ class Tracker:
     address = _method(address)
     awaiting_review = _method(awaiting_review)
     review = _method(review)
+    judge = _method(judge)
+    suggest = _method(suggest)
     dismiss = _method(dismiss)
     reopen = _method(reopen)
     edit = _method(edit)

@@ -10,10 +10,12 @@ import typer
 from findings.cli.options import Database, Folders
 
 COMMANDS = {
-    "Track": ("add", "revalidate", "list", "show", "demo"),
+    "Track": ("add", "revalidate", "list", "show", "staged", "lsp", "demo"),
     "Decide": (
         "address",
         "review",
+        "judge",
+        "suggest",
         "dismiss",
         "propose",
         "reopen",

@@ -7,6 +7,7 @@ from msgspec import Meta
 from findings.config.agents import AgentsConfig
 from findings.config.autonomy import AutonomyConfig
 from findings.config.dismissals import DismissalsConfig
+from findings.config.judge import JudgeConfig
 from findings.config.recall import RecallConfig
 from findings.config.scan import ScanConfig
 from findings.config.section import Section
@@ -50,4 +51,5 @@ class Config(Section, frozen=True, kw_only=True):
     sync: SyncConfig = SyncConfig()
     recall: RecallConfig = RecallConfig()
     agents: AgentsConfig = AgentsConfig()
+    judge: JudgeConfig = JudgeConfig()
     autonomy: AutonomyConfig = AutonomyConfig()

@@ -37,3 +37,9 @@
 # agents:
 #   may_dismiss: false
 #   may_review: false
+
+## The model that `findings judge` asks about prose findings: a `tool` (claude, codex or llm), a
+## `command` of your own, or the `url` and `model` of an OpenAI-compatible server.
+# judge:
+#   tool: null
+#   close: earned

@@ -1,0 +1,1 @@
+"""Commands that put findings to a model: `judge` and `suggest`."""
