@@ -27,7 +27,7 @@ request = json.load(sys.stdin)
 with open({log!r}, "a") as log:
     print(json.dumps(request | {{"cwd": os.getcwd(), "environment": dict(os.environ)}}), file=log)
 code = "\\n".join(each["text"] for each in request["code"])
-path = request["code"][0]["path"] if request["code"] else ""
+path = request["code"][0]["path"] if request["code"] else request["diff"].split()[1][2:]
 added = [line[1:] for line in request["diff"].splitlines() if line[:1] == "+" and line[:3] != "+++"]
 removed = [line[1:] for line in request["diff"].splitlines() if line[:1] == "-" and line[:3] != "---"]
 def say(verdict, *quotes):

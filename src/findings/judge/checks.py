@@ -19,7 +19,7 @@ def invented_quote(
 ) -> Quote | None:
     """The first quote that is not in the version asked about. `gone` may also quote what was removed."""
     removed = [each.before for each in revisions if each.before and answer.verdict is Verdict.GONE]
-    for quote in answer.quotes:
+    for quote in (each for each in answer.quotes if each.code.strip()):
         path = _path_of(quote)
         texts = [each.text for each in question.code if each.path == path]
         texts += [each.text for each in removed if each.path == path]

@@ -9,10 +9,13 @@ from findings.anchors.dependencies.display import PartSource, source_of, source_
 from findings.anchors.dependencies.stored import Dependencies
 from findings.model.anchor import Location
 from findings.model.events import Dismissed, Observed
+from findings.model.tree import Tree
 from findings.model.vocabulary import Verdict
 from findings.proofs.grounds import Grounds, GroundsReader
 from findings.proofs.located import LocatedFinding
 from findings.proofs.manual.memo import ManualMemo
+from findings.text.decoding import decode
+from findings.text.secrets import mask
 from findings.workspace.snapshot import Snapshot
 
 
@@ -43,16 +46,18 @@ class Differences:
         observed = next((each for each in reversed(finding.status.history) if each.verdict is verdict), None)
         if observed is None:
             return None
+        trees = self._tree_at(observed.commit), self._snapshot.tree
         memo = self._bodies.get(observed.memo, ManualMemo) if finding.proof.asks else None
         then = self._reader.stored(memo.judged if memo else None) or self._reader.of_observation(
             finding, observed
         )
-        return self._between(then, self._reader.today(finding), _place_in(then, finding, observed))
+        return self._between(then, self._reader.today(finding), trees, _place_in(then, finding, observed))
 
     def since_dismissal(self, finding: LocatedFinding, dismissal: Dismissed) -> Difference:
         then = dismissal_grounds(self._reader, finding, dismissal)
+        trees = self._tree_at(dismissal.commit), self._snapshot.tree
         place = dismissal.anchor.location if dismissal.anchor else None
-        return self._between(then, self._reader.today(finding, callers=False), place)
+        return self._between(then, self._reader.today(finding, callers=False), trees, place)
 
     def between(self, finding: LocatedFinding, earlier: Observed, later: Observed) -> Difference:
         """For two versions that need not be in this checkout. `finding` has no sighting."""
@@ -61,10 +66,21 @@ class Differences:
             self._reader.of_anchors(finding, [anchor], each.commit, finding.watched)
             for anchor, each in zip(anchors, (earlier, later), strict=True)
         )
-        return self._between(then, now, anchors[0].location if anchors[0] else None)
+        trees = self._tree_at(earlier.commit), self._tree_at(later.commit)
+        return self._between(then, now, trees, anchors[0].location if anchors[0] else None)
 
-    def _between(self, then: Grounds, now: Grounds, place: Location | None) -> Difference:
-        pairs = list(source_pairs(self._reader.compare(then, now).changes, self._bodies))
+    def _tree_at(self, commit: str | None) -> Tree | None:
+        return self._snapshot.checkout.history.tree_at(commit) if commit else None
+
+    def _between(
+        self, then: Grounds, now: Grounds, trees: tuple[Tree | None, Tree | None], place: Location | None
+    ) -> Difference:
+        # Code that the finding has begun or ceased to depend on need not have been added or removed.
+        pairs = [
+            (before, after)
+            for before, after in source_pairs(self._reader.compare(then, now).changes, self._bodies)
+            if (before and after) or not (_is_in(after, trees[0]) or _is_in(before, trees[1]))
+        ]
         return Difference(then=self._sources(then), now=self._sources(now), pairs=pairs, place=place)
 
     def _sources(self, grounds: Grounds) -> list[PartSource]:
@@ -102,3 +118,8 @@ def _place_in(grounds: Grounds, finding: LocatedFinding, last: Observed) -> Loca
         if observed.anchor and files.get(observed.anchor.path) == observed.anchor.blob:
             return observed.anchor.location
     return last.anchor.location if last.anchor else None
+
+
+def _is_in(part: PartSource | None, tree: Tree | None) -> bool:
+    data = tree.read(part.path) if part and tree else None
+    return part is not None and data is not None and part.text in mask(decode(data))

@@ -67,7 +67,9 @@ def _located(
     snapshot: Snapshot, status: FindingStatus, sighting: Sighting | None, back: bool
 ) -> LocatedFinding:
     record, last, proof = status.record, status.past[-1], snapshot.proof(status.record.proof)
-    remembered = status.latest if snapshot.prover(proof).remembers_uncommitted else last
+    # A proof that was given while its rule was uncommitted has only a provisional memo, of the same code.
+    is_newly_given = last.proof != record.proof and status.latest.file == last.file
+    remembered = status.latest if is_newly_given or snapshot.prover(proof).remembers_uncommitted else last
     return LocatedFinding(
         status=status,
         proof=proof,

@@ -110,8 +110,15 @@ def test_a_fix_by_removal_is_quoted_from_what_was_removed(project):
     finding = project.flag()
     project.commit({"page.py": "import html\n\n\ndef home(request):\n    return request.count\n"})
     project.run("judge")
-    assert project.state(finding) in ("resolved", PENDING)
-    assert project.run("judge", "--json").json["calls"] == 0
+    assert project.state(finding) == "resolved"
+
+
+def test_lost_code_that_may_live_on_is_not_closed_by_a_judge(project):
+    project.use_judge('say("holds") if "<b>" in code else say("gone", *removed[:1])', close="always")
+    finding = project.flag()
+    project.commit({"page.py": "import html\n", "page.tmpl": project.read("page.py")})
+    project.run("judge")
+    assert project.state(finding) != "resolved"
 
 
 def test_a_fix_in_the_caller_is_judged_through_its_nearby_change(project):

@@ -46,7 +46,7 @@ class Check(Struct, frozen=True):
 
 
 def doctor(ws: Workspace, *, rebuild: bool = False) -> list[Check]:
-    """Checks the store, the config, rules, trust, the clone's depth, the last sync and deleted branches.
+    """Checks the store, the config, rules, trust, the judge, the clone's depth, the last sync and branches.
 
     With `rebuild`, it rebuilds the derived tables. It never writes to a damaged store.
     """
@@ -60,6 +60,8 @@ def doctor(ws: Workspace, *, rebuild: bool = False) -> list[Check]:
             checks.append(Check(name, "skipped", f"Not checked until the {broken[0]} is repaired."))
         else:
             checks += _run(name, partial(check, ws))
+    if not broken and ws.config.judge.is_set:
+        checks += _run("judge", partial(_judge, ws))
     if not broken and ws.db_path.exists():
         checks += _run("branch", partial(_branches, ws))
     return checks
@@ -169,6 +171,14 @@ def _trust(ws: Workspace) -> Iterator[Check]:
         yield Check("trust", "warning", message, hint, _listed(waiting))
     else:
         yield Check("trust", "ok", "No test command waits to be trusted.")
+
+
+def _judge(ws: Workspace) -> Iterator[Check]:
+    from findings.judge.registry import backend_for
+
+    backend = backend_for(ws.config.judge, ws.repo.root)
+    backend.check()
+    yield Check("judge", "ok", f"The judge {one_line(backend.judge.name)} is set up. No call was made to it.")
 
 
 def _depth(ws: Workspace) -> Iterator[Check]:

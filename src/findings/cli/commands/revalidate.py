@@ -1,19 +1,24 @@
 from collections.abc import Iterator, Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+from msgspec.structs import replace
 
 from findings.actions.track import revalidate as revalidate_action
-from findings.actions.track.revalidate import Revalidation
+from findings.actions.track.revalidate import Change, Revalidation
 from findings.cli import options
 from findings.cli.commands.list import elsewhere_line
 from findings.cli.invocation import BASIC_FORMATS, FINDING_FORMATS, Invocation, command
 from findings.cli.lines import INDENT, finding_lines, state_counts
 from findings.cli.terminal import complain, styled
+from findings.model.errors import FindingsError
 from findings.model.finding import Finding
 from findings.model.vocabulary import Severity
 from findings.query.select import Selection
 from findings.text.printable import counted, one_line
+
+if TYPE_CHECKING:
+    from findings.actions.judge.judge import Judging
 
 app = typer.Typer()
 
@@ -43,6 +48,9 @@ def revalidate(
     dry_run: options.DryRun = False,
     skip_tests: Annotated[bool, typer.Option("--skip-tests", help="Leave test proofs out.")] = False,
     jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Run N tests side by side.")] = None,
+    judge: Annotated[
+        bool, typer.Option("--judge", help="First put prose findings whose code changed to your model.")
+    ] = False,
     shard: Annotated[
         str | None, typer.Option(metavar="I/N", help="Check one of N shares of the findings.")
     ] = None,
@@ -51,6 +59,9 @@ def revalidate(
 
     It exits 1 when a finding fits `--fail-on`.
     """
+    if judge and shard:
+        raise FindingsError("Every shard would ask the judge the same.", "Run `findings judge` once instead.")
+    judged = _judge(cli, ids, base, dry_run=dry_run) if judge else None
     result = revalidate_action.revalidate(
         cli.ws,
         Selection(ids=ids or ()),
@@ -62,8 +73,10 @@ def revalidate(
         skip_tests=skip_tests,
         jobs=jobs,
         shard=shard,
-        list_all=cli.format != "text",
+        list_all=judge or cli.format != "text",
     )
+    if judged:
+        result = _with_judged(result, judged, list_all=cli.format != "text")
     if result.skipped:
         cli.warn(f"--skip-tests left out {counted(len(result.skipped), 'finding')} with a test proof.")
     findings: Sequence[Finding] = result.findings
@@ -85,6 +98,30 @@ def revalidate(
     if result.failing and cli.format not in BASIC_FORMATS:
         complain("note", one_line(f"The gate failed on {', '.join(result.failing)}.", 1000))
     return GATE_FAILED if result.failing else 0
+
+
+def _judge(cli: Invocation, ids: list[str] | None, base: str | None, *, dry_run: bool) -> "Judging":
+    """A judge that fails leaves its findings pending, and does not stop the run."""
+    from findings.actions.judge.judge import judge
+    from findings.actions.judge.session import Options
+    from findings.cli import judging
+
+    judged = judge(cli.ws, ids, base=base, dry_run=dry_run)
+    judging.warn_of_failures(cli, judged.usage)
+    if cli.format == "text" and judged.results:
+        usage = judging.usage_line(judged.usage, Options(dry_run=dry_run), None)
+        cli.say([*judging.result_lines(judged), usage, "\n"])
+    return judged
+
+
+def _with_judged(result: Revalidation, judged: "Judging", *, list_all: bool) -> Revalidation:
+    """Counts the changes of state from before the judge was asked."""
+    changes = {change.id: change for change in result.changes}
+    for finding in result.findings:
+        if judged.was.get(finding.id, finding.state) is not finding.state:
+            changes[finding.id] = Change(id=finding.id, was=judged.was[finding.id], state=finding.state)
+    listed = [each for each in result.findings if list_all or each.id in changes or each.id in result.failing]
+    return replace(result, changes=list(changes.values()), findings=listed)
 
 
 def _lines(result: Revalidation, dry_run: bool) -> Iterator[str]:
