@@ -3,11 +3,10 @@
 import asyncio
 import json
 import os
-import sys
 
 import pytest
 
-from tests.support.memory import rows
+from tests.support.memory import rows, run_without
 from tests.support.project import FINDINGS, PYTHON
 from tests.support.shop import FIX_EVAL, apply
 
@@ -102,7 +101,7 @@ def test_an_agent_closes_nothing_runs_nothing_and_gets_errors_that_it_can_act_on
     converse(shop, conversation, mode="legacy")
 
 
-def test_without_the_extra_the_error_names_the_install(project, monkeypatch):
-    monkeypatch.setitem(sys.modules, "mcp.server", None)
-    monkeypatch.delitem(sys.modules, "findings.mcp.server", raising=False)
-    assert "'.[mcp]'" in project.run("mcp", code=2).err
+def test_without_the_extra_the_error_names_the_install(project, tmp_path):
+    refused = run_without("mcp", tmp_path, project, "mcp")
+    assert refused.returncode == 2
+    assert "'.[mcp]'" in refused.stderr

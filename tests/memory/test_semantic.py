@@ -1,13 +1,10 @@
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from findings.model.errors import FindingsError
-from tests.support.memory import note, recall, rows, texts
-from tests.support.project import FINDINGS
+from tests.support.memory import note, recall, rows, run_without, texts
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 LEAK = "Email addresses and phone numbers of customers are written to the log"
@@ -58,14 +55,6 @@ def test_a_broken_model_is_named(project):
     assert "neither a folder nor" in project.run("recall", "x", "--semantic", code=2).err
     project.write({"model/tokenizer.json": "{", "model/model.onnx": "junk"})
     assert "not a usable embedding model" in project.run("recall", "x", "--semantic", code=2).err
-
-
-def run_without(package, folder, project, *arguments):
-    """Runs the command where importing the package fails, as if it were not installed."""
-    (folder / f"{package}.py").write_text(f"raise ModuleNotFoundError(name={package!r})")
-    environment = os.environ | {"PYTHONPATH": str(folder)}
-    command = [*FINDINGS, *arguments]
-    return subprocess.run(command, cwd=project.path, env=environment, capture_output=True, text=True)
 
 
 def test_without_the_extra_the_flag_fails_and_the_config_falls_back_on_words(project, tmp_path):

@@ -1,7 +1,11 @@
 """Short ways to fill the agents' memory and to ask it."""
 
+import os
 import sqlite3
+import subprocess
 from contextlib import closing
+
+from tests.support.project import FINDINGS
 
 
 def note(project, text, *options, **keywords):
@@ -24,3 +28,11 @@ def rows(project, sql, values=()):
     with closing(sqlite3.connect(project.store)) as connection:
         connection.row_factory = sqlite3.Row
         return [dict(row) for row in connection.execute(sql, values)]
+
+
+def run_without(package, folder, project, *arguments):
+    """Runs the command where importing the package fails, as if it were not installed."""
+    (folder / f"{package}.py").write_text(f"raise ModuleNotFoundError(name={package!r})")
+    environment = os.environ | {"PYTHONPATH": str(folder)}
+    command = [*FINDINGS, *arguments]
+    return subprocess.run(command, cwd=project.path, env=environment, capture_output=True, text=True)

@@ -37,8 +37,8 @@ def test_the_config_says_what_an_agent_may_decide(shop, config, proof, options, 
     assert (after["state"], after["proposal"] is not None) == (state, state == "open")
 
 
-def test_a_proposal_is_one_thing_with_its_grounds(shop):
+def test_a_proposal_is_one_thing_with_a_note(shop):
     finding = shop.add(*SAVE)
     for options in ((), (*DISMISS, *GONE), ("--verdict", "unknown")):
         assert "either" in shop.run("propose", finding, *options, "--note", "Why", code=2).err
-    assert "grounds" in shop.run("propose", finding, *GONE, "--note", " ", code=2).err
+    assert "needs a note" in shop.run("propose", finding, *GONE, "--note", " ", code=2).err

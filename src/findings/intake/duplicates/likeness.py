@@ -79,8 +79,10 @@ def likeness(one: Gist, other: Gist, code: frozenset[str] = frozenset()) -> tupl
     """The outcome for two texts about the same code, and their score."""
     points = score(one, other, code)
     are_short = max(len(one.words), len(other.words)) <= _SHORT_REMARK
-    share_a_claim = not (one.words.keys() & other.words.keys()) <= (one.name_words | other.name_words)
-    if points < (_SHORT_PERHAPS_FROM if are_short and share_a_claim else PERHAPS_FROM):
+    share_only_names = one.words.keys() & other.words.keys() <= one.name_words & other.name_words
+    if share_only_names and points < SAME_FROM:
+        return Likeness.DIFFERENT, points
+    if points < (_SHORT_PERHAPS_FROM if are_short else PERHAPS_FROM):
         return Likeness.DIFFERENT, points
     if points < SAME_FROM or differ_in_a_detail(one, other, code):
         return Likeness.PERHAPS, points
