@@ -82,6 +82,11 @@ def test_a_pass_without_any_change_closes_nothing(project, monkeypatch):
             {"check.py": CHECK, "Makefile": "P = python\nall:\n\t$(P) check.py"},
             ("check.py", "3", "-1"),
         ),
+        (
+            "make -C ci",
+            {"check.py": CHECK, "ci/Makefile": "all:\n\tcd ..; python check.py"},
+            ("ci/Makefile", "\tcd", "\t-cd"),
+        ),
         ("python cart.py", {"cart.py": f"{BUG}\n\nassert total(1, 2) == 3\n"}, ("cart.py", "3", "-1")),
         (
             "python -m doctest cart.py",

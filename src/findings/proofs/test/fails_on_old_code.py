@@ -156,7 +156,7 @@ class BackwardsCheck:
     def _counts(self, case: TestResult, wanted: WantedFailure) -> bool:
         if wanted.seen_before:
             return True
-        if case.reason is None or not failing_names(case.reason).issuperset(wanted.printed):
+        if case.reason is None or not failing_names(case.trace).issuperset(wanted.printed):
             return False
         return bool(wanted.expect) or not lacks_what_is_new(
             case.reason,

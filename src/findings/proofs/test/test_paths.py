@@ -13,8 +13,9 @@ _MODULE = re.compile(r"(?:^|/)(?:test[-_][^/]*|tests?|[^/]*[-_.](?:tests?|spec)|
 _SET_UP = re.compile(
     r"(?:^|/)(?:conftest\.py|(?:site|user)customize\.py|noxfile\.py|\.?pytest\.(?:ini|toml)|tox\.(?:ini|toml)"
     r"|(?:jest|vitest|karma)\.[\w.]+|\.mocharc\.\w+|setupTests\.\w+|\.rspec|phpunit\.[\w.]+|nextest\.toml"
-    r"|\.env\.test|\.cargo/config(?:\.toml)?)$"
-    r"|\.(?:snap|golden)$"
+    r"|(?:vite|babel)\.config\.\w+|\.babelrc|\.npmrc|\.coveragerc|\.env(?:\.test)?|\.cargo/config(?:\.toml)?"
+    r"|(?:GNUm|[Mm])akefile|[Jj]ustfile|Rakefile|Taskfile\.ya?ml|CMakeLists\.txt)$"
+    r"|\.(?:snap|golden|mk)$"
 )
 _MANIFEST = re.compile(
     r"(?:^|/)(?:pyproject\.toml|setup\.cfg|Pipfile|requirements[\w.-]*\.(?:txt|in)|package\.json|Cargo\.toml"
@@ -28,7 +29,7 @@ def is_test_module(path: str) -> bool:
 
 
 def belongs_to_tests(path: str) -> bool:
-    """Test modules, and their helpers, data, snapshots and settings."""
+    """Test modules, and their helpers, data, snapshots and settings, and the task files that start them."""
     return bool(_FOLDER.search(path) or _SET_UP.search(path)) or is_test_module(path)
 
 

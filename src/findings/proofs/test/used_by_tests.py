@@ -4,7 +4,8 @@ Examples are an `expected.txt` that a test reads, and a `check.py` that the Make
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from functools import cache
 
 from findings.proofs.test.test_paths import belongs_to_tests, is_named_like_code, is_program, stem
@@ -17,7 +18,8 @@ _IMPORT = re.compile(
     re.MULTILINE,
 )
 _WORD = re.compile(r"[\w-]+")
-_QUOTED_OR_CAPITALISED = re.compile(r"(?<=[\"'/])[\w-]+(?=[\"'])|\b[A-Z]\w+")
+_CLASS_NAME = re.compile(r"\b[A-Z]\w+")
+_QUOTED = re.compile(r"[\"'/]([\w-]+)[\"']")
 _CHECKING_NAME = re.compile(
     r"(?:^|[/_.-])(?:checks?|verify|repro|smoke|harness|expected|golden|baseline|fixtures?|mocks?|fakes?|stubs?)"
     r"(?:[/_.-]|$)",
@@ -30,7 +32,7 @@ _PROSE = (".md", ".rst", ".adoc")
 def references(text: str) -> set[str]:
     """The names of the files and modules that a text may load."""
     imported = {word for line in _IMPORT.findall(text) for word in _WORD.findall(line)}
-    return imported.union(_FILE_NAME.findall(text), _QUOTED_OR_CAPITALISED.findall(text))
+    return imported.union(_FILE_NAME.findall(text), _CLASS_NAME.findall(text))
 
 
 def refers_to(names: Collection[str], path: str) -> bool:
@@ -56,36 +58,55 @@ def used_only_by_tests(
     """
 
     @cache
-    def names_in(path: str) -> set[str]:
+    def text_of(path: str) -> str:
         source = read(path)
-        return references(source.text) if source else set()
+        return source.text if source else ""
+
+    @cache
+    def names_in(path: str) -> set[str]:
+        return references(text_of(path))
 
     def serves_a_check(path: str) -> bool:
-        source = read(path)
-        if has_checking_name(path) or (is_program(path) and source and _CHECKING_CODE.search(source.text)):
+        if has_checking_name(path) or (is_program(path) and _CHECKING_CODE.search(text_of(path))):
             return True
         # Without an anchor, any file that a test uses may be the code under test.
         if not anchored:
             return False
         # A program file that calls the project's code may be an entry point, and so the place of a real fix.
-        return not is_program(path) or not any(refers_to(names_in(path), each) for each in programs - {path})
+        calls_code = not program_stems.isdisjoint(names_in(path) - {stem(path)})
+        return not is_program(path) or path.endswith(".sh") or not calls_code
 
     def is_used_by_code(path: str) -> bool:
-        return any(
-            refers_to(names_in(each), path) or stem(path) in names_in(each) for each in programs - {path}
-        )
+        name = path.rpartition("/")[2]
+        if is_program(path):
+            users = named_by[name] | named_by[stem(path)]
+        elif has_checking_name(path):
+            return False  # A program that names expected output only writes it.
+        else:
+            # The code may add the extension itself, as it often does for a template.
+            users = named_by[name] | quoted_by[stem(path)]
+        return bool(users - found - {path})
 
     others = {path for path in paths if is_named_like_code(path) and not path.endswith(_PROSE)}
     others -= {*tests, *anchored}
     programs = set(filter(is_program, others)).union(anchored)
+    program_stems = set(map(stem, programs))
+    named_by: dict[str, set[str]] = defaultdict(set)
+    quoted_by: dict[str, set[str]] = defaultdict(set)
+    for path in programs:
+        for name in names_in(path):
+            named_by[name].add(path)
+        for name in _QUOTED.findall(text_of(path)):
+            quoted_by[name].add(path)
+
     found: set[str] = set()
-    new: Iterable[str] = {*tests, *filter(belongs_to_tests, paths)}.difference(anchored)
+    new = {*tests, *filter(belongs_to_tests, paths)}.difference(anchored)
     used = references(command)
     while True:
-        used.update(*map(names_in, new))
+        for path in new:
+            used.update(names_in(path), _QUOTED.findall(text_of(path)))
         candidates = (path for path in others - found if refers_to(used, path))
-        new = {path for path in candidates if serves_a_check(path) and not is_used_by_code(path)}
+        new = {path for path in candidates if not is_used_by_code(path) and serves_a_check(path)}
         if not new:
             return found
         found |= new
-        programs -= new

@@ -10,7 +10,7 @@ WHOLE_COMMAND = "the command"
 _LAST_FAILING_STATUS = 124
 _NO_SUCH_TEST = re.compile(
     r"^(?:=+ )?(?:no tests ran|\d+ deselected) in |^ERROR: (?:file or directory )?not found: |^Ran 0 tests in"
-    r"|^No test(?:s| files) found|^Could not find '|^error: no test target named"
+    r"|^No test(?:s| files) found|^Could not find '.*[jt]s'$|^error: no test target named"
     r"|No rule to make target [`'][^']*'\.  Stop|Missing script: |can't open file '[^']*': \[Errno 2\]",
     re.MULTILINE,
 )
