@@ -86,3 +86,20 @@ def test_without_the_old_commit_changed_test_data_alone_resolves_nothing(project
     assert project.state_after_run(finding) == "pending-revalidation"
     project.write(FIX | {"tests/wanted": "a + b\n"})
     assert project.state_after_run(finding) == "resolved"
+
+
+def test_a_stray_file_does_not_keep_a_committed_fix_out_of_the_log(project):
+    finding = add(project, BUG | CHECK | {"README.md": "Write scratch.py to try it.\n"})
+    project.commit(FIX)
+    project.write({"scratch.py": "print(1)\n", "README.md": "See scratch.py.\n"})
+    assert not project.revalidate()[finding]["provisional"]
+    project.git("revert", "--no-edit", "HEAD")
+    assert project.state_after_run(finding) == "reappeared"
+
+
+@pytest.mark.parametrize("path", ["rates.py", "rates/__init__.py", "conftest.py", "extra.go"])
+def test_a_new_file_that_the_test_can_reach_makes_the_result_provisional(project, path):
+    finding = add(project, BUG | CHECK)
+    project.commit({"cart.py": f"from . import (\n    rates,\n)\n{FIX['cart.py']}"})
+    project.write({path: "\n"})
+    assert project.revalidate()[finding]["provisional"]

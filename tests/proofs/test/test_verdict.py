@@ -32,7 +32,7 @@ def after(project, finding, files=None):
         ("switched off from the code", "make test", "committed", "skips more tests"),
         ("swapped for a test of another fix", "make test", "committed", "but not in `test_total`"),
         ("patched with a new function", RUN, "committed", "does not build or run"),
-        ("pointed at a fixed twin", RUN, "committed", "does not build or run"),
+        ("pointed at a fixed twin", RUN, "committed", "also passes on the code where"),
         ("data file rewritten", RUN, "shallow clone", "its support files changed"),
         ("emptied", "make test", "never committed", "its support files changed"),
     ],

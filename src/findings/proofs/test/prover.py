@@ -1,7 +1,7 @@
 """The test proof: a command that fails while the condition holds."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, partial
 from itertools import count
 
 from findings.model.cause import Cause
@@ -12,7 +12,6 @@ from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Outcome
 from findings.proofs.located import LocatedFinding
 from findings.proofs.prover import MayRun, Prover
-from findings.syntax.languages import language_of
 from findings.text.storable import refuse_secret, storable
 
 
@@ -45,6 +44,7 @@ class TestProver(Prover[TestProof]):
             timeout=context.config.proofs.timeout,
             jobs=may_run.jobs or context.config.proofs.jobs,
             at=None if checkout.is_work_tree else checkout.head,
+            uncommitted=self._uncommitted,
             progress=lambda: context.progress("Running tests", next(finished), len(findings)),
         )
         claims = [each.claim(TestProof, context.bodies, attaching=not each.status.past) for each in findings]
@@ -71,14 +71,11 @@ class TestProver(Prover[TestProof]):
         return new.memo != last.memo
 
     def uncommitted_inputs(self, finding: LocatedFinding, observed: Observed) -> Iterable[str]:
-        return self._uncommitted_sources
+        return self._uncommitted(finding.proof_as(TestProof).command)
 
     @cached_property
-    def _uncommitted_sources(self) -> list[str]:
-        """Edits of tracked files, and new source files. Reports and caches that tests leave don't count."""
-        checkout = self.context.checkout
-        return [
-            path
-            for path in checkout.differing
-            if path not in checkout.untracked or ((language := language_of(path)) and not language.is_data)
-        ]
+    def _uncommitted(self) -> Callable[[str], frozenset[str]]:
+        """For a command, the uncommitted files that can affect it."""
+        from findings.proofs.test.uncommitted import uncommitted_inputs
+
+        return cache(partial(uncommitted_inputs, self.context.checkout))

@@ -1,5 +1,7 @@
 """The runs of one test command, which all findings with that command share."""
 
+from collections.abc import Collection
+
 from findings.model.proof import TestProof
 from findings.proofs.claim import Claim
 from findings.proofs.test.changes import ChangedFiles
@@ -13,9 +15,12 @@ from findings.proofs.test.workdir import Workdir
 class Runs:
     """Each run is made when the first finding needs it."""
 
-    def __init__(self, command: Command, workdir: Workdir, suite: Suite) -> None:
+    def __init__(
+        self, command: Command, workdir: Workdir, suite: Suite, uncommitted: Collection[str]
+    ) -> None:
         self.suite = suite
-        self.uncommitted = workdir.uncommitted
+        self.uncommitted = uncommitted
+        """The uncommitted files that can affect the command."""
         self._command = command
         self._workdir = workdir
         self._executions: list[Execution] = []

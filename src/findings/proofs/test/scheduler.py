@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from pathlib import Path
@@ -43,6 +43,7 @@ class TestScheduler:
         timeout: float,
         jobs: int,
         at: str | None = None,
+        uncommitted: Callable[[str], Collection[str]] = lambda _command: (),
         progress: Callable[[], None] | None = None,
     ) -> None:
         """With `at`, the tests run on that commit in a scratch tree, and not in the work tree."""
@@ -53,6 +54,7 @@ class TestScheduler:
         self._timeout = timeout
         self._jobs = max(jobs, 1)
         self._at = at
+        self._uncommitted = uncommitted
         self._progress = progress or (lambda: None)
 
     def prove(self, claims: Sequence[Claim[TestProof]]) -> list[Outcome]:
@@ -104,7 +106,10 @@ class TestScheduler:
             first_claim, _ = next(iter(group.values()))
             command = Command(first_claim.proof.command, self._timeout, stop)
             try:
-                return _decide(group, Runs(command, workdir, Suite(workdir.folder, blobs)), alone)
+                uncommitted = self._uncommitted(first_claim.proof.command)
+                return _decide(
+                    group, Runs(command, workdir, Suite(workdir.folder, blobs), uncommitted), alone
+                )
             except (FindingsError, OSError) as error:
                 return _unstarted(group, error)
 

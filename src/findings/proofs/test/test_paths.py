@@ -52,6 +52,10 @@ def is_program(path: str) -> bool:
     return language is not None and bool(language.wheel) and not language.is_data
 
 
+def is_prose(path: str) -> bool:
+    return path.endswith((".md", ".rst", ".adoc"))
+
+
 def stem(path: str) -> str:
     """The file's name up to its first dot."""
     return path.rpartition("/")[2].partition(".")[0]

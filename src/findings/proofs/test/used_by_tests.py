@@ -5,10 +5,10 @@ Examples are an `expected.txt` that a test reads, and a `check.py` that the Make
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Set
 from functools import cache
 
-from findings.proofs.test.test_paths import belongs_to_tests, is_named_like_code, is_program, stem
+from findings.proofs.test.test_paths import belongs_to_tests, is_named_like_code, is_program, is_prose, stem
 from findings.syntax.source import Source
 
 _FILE_NAME = re.compile(r"[\w-]+(?:\.[\w-]+)+")
@@ -26,7 +26,6 @@ _CHECKING_NAME = re.compile(
     re.IGNORECASE,
 )
 _CHECKING_CODE = re.compile(r"\bassert|\b(?:pytest|unittest|mock|monkeypatch|jest|sinon)\b|\bexpect\(")
-_PROSE = (".md", ".rst", ".adoc")
 
 
 def references(text: str) -> set[str]:
@@ -35,9 +34,17 @@ def references(text: str) -> set[str]:
     return imported.union(_FILE_NAME.findall(text), _CLASS_NAME.findall(text))
 
 
-def refers_to(names: Collection[str], path: str) -> bool:
-    """A program file is imported by its stem. Any other file is opened by its whole name."""
-    return path.rpartition("/")[2] in names or (is_program(path) and stem(path) in names)
+def module_names(path: str) -> set[str]:
+    """The names by which a program file is imported: its stem, or its folder's name if it stands for that."""
+    folder = path.rpartition("/")[0].rpartition("/")[2]
+    if folder and stem(path) in ("__init__", "index", "mod"):
+        return {stem(path), folder}
+    return {stem(path)}
+
+
+def refers_to(names: Set[str], path: str) -> bool:
+    """A program file can be imported. Any other file is opened by its whole name."""
+    return path.rpartition("/")[2] in names or (is_program(path) and not names.isdisjoint(module_names(path)))
 
 
 def has_checking_name(path: str) -> bool:
@@ -73,13 +80,14 @@ def used_only_by_tests(
         if not anchored:
             return False
         # A program file that calls the project's code may be an entry point, and so the place of a real fix.
-        calls_code = not program_stems.isdisjoint(names_in(path) - {stem(path)})
-        return not is_program(path) or path.endswith(".sh") or not calls_code
+        # A package's own file runs with every import from that package.
+        is_entry = stem(path) == "__init__" or not modules.isdisjoint(names_in(path) - module_names(path))
+        return not is_program(path) or path.endswith(".sh") or not is_entry
 
     def is_used_by_code(path: str) -> bool:
         name = path.rpartition("/")[2]
         if is_program(path):
-            users = named_by[name] | named_by[stem(path)]
+            users = named_by[name].union(*(named_by[module] for module in module_names(path)))
         elif has_checking_name(path):
             return False  # A program that names expected output only writes it.
         else:
@@ -87,10 +95,10 @@ def used_only_by_tests(
             users = named_by[name] | quoted_by[stem(path)]
         return bool(users - found - {path})
 
-    others = {path for path in paths if is_named_like_code(path) and not path.endswith(_PROSE)}
+    others = {path for path in paths if is_named_like_code(path) and not is_prose(path)}
     others -= {*tests, *anchored}
     programs = set(filter(is_program, others)).union(anchored)
-    program_stems = set(map(stem, programs))
+    modules = {name for path in programs for name in module_names(path)}
     named_by: dict[str, set[str]] = defaultdict(set)
     quoted_by: dict[str, set[str]] = defaultdict(set)
     for path in programs:

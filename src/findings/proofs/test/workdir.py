@@ -10,11 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from findings.proofs.test.runners.runner import HOOKS
-from findings.proofs.test.test_paths import is_program
 from findings.repo import scratch
-from findings.repo.git import Repo
-from findings.repo.objects import Objects
-from findings.repo.trees import CommitTree
 
 _LARGEST_COPY = 64 * 2**20
 _LONG_AGO = 946_684_800  # The year 2000, which archive formats can still store.
@@ -29,8 +25,6 @@ class Workdir(Struct, frozen=True, kw_only=True):
     """The user's work tree."""
     folder: Path
     stale_bytecode: bool = False
-    uncommitted: frozenset[str] = frozenset()
-    """The tracked files and the new program files that differ from HEAD."""
 
     @property
     def is_scratch(self) -> bool:
@@ -79,16 +73,7 @@ class Workdir(Struct, frozen=True, kw_only=True):
 
 
 def work_tree_workdir(root: Path, blobs: Mapping[str, str]) -> Workdir:
-    repo = Repo(root)
-    head = CommitTree(repo, Objects(repo), repo.commit("HEAD")).blobs
-    # New files of other kinds are mostly the reports and caches that test runs leave behind.
-    paths = {*head, *filter(is_program, blobs)}
-    return Workdir(
-        root=root,
-        folder=root,
-        stale_bytecode=_has_stale_bytecode(root, blobs),
-        uncommitted=frozenset(path for path in paths if head.get(path) != blobs.get(path)),
-    )
+    return Workdir(root=root, folder=root, stale_bytecode=_has_stale_bytecode(root, blobs))
 
 
 def _has_stale_bytecode(root: Path, blobs: Mapping[str, str]) -> bool:
