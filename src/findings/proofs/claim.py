@@ -40,6 +40,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
     """Set when the proof knows better than the sighting where the code is."""
     local: bool = False
     """An `unknown` that is this machine's doing: not trusted, cannot start, timed out."""
+    back: bool = False
+    """An `unknown` for deleted code that stands in the tree again. It ends the finding's closure."""
     silenced: bool = False
     nearby: bool = False
     """Code near the finding has changed, but nothing that it depends on."""

@@ -92,7 +92,7 @@ class Observer:
             cause=outcome.cause,
             why=snapshot.bodies.put(why),
             proved=not outcome.carried,
-            back=finding.back and outcome.verdict is Verdict.UNKNOWN,
+            back=(finding.back or outcome.back) and outcome.verdict is Verdict.UNKNOWN,
             silenced=outcome.silenced,
             silence_refused=refused,
             nearby=outcome.nearby,
