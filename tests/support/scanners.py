@@ -4,7 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -53,6 +53,9 @@ class Scanner:
         formatter = Path(program).resolve().parents[2] / "@microsoft/eslint-formatter-sarif/sarif.js"
         return [program, *self.arguments.replace("{formatter}", str(formatter)).split()]
 
+    def with_format(self, name):
+        return replace(self, arguments=self.arguments.replace("sarif", name))
+
     def report(self, project, folder="."):
         done = subprocess.run(self.command, cwd=project.path / folder, capture_output=True)
         assert done.stdout, done.stderr
@@ -92,8 +95,8 @@ SCANNERS = {
 }
 
 
-def result(path, line, rule="E1", text="Input reaches eval", **more):
-    place = {"artifactLocation": {"uri": path}, "region": {"startLine": line}}
+def result(path, line, rule="E1", text="Input reaches eval", region=(), **more):
+    place = {"artifactLocation": {"uri": path}, "region": {"startLine": line, **dict(region)}}
     return {"ruleId": rule, "message": {"text": text}, "locations": [{"physicalLocation": place}], **more}
 
 

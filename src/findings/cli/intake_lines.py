@@ -23,6 +23,7 @@ def emit_imported(cli: Invocation, imported: "Imported", *, dry_run: bool) -> No
         similar=imported.similar if cli.format == "json" else (),
         changed=imported.changed,
         unplaced=imported.unplaced,
+        counts=imported.counts,
         batch=imported.batch,
     )
 
@@ -35,6 +36,8 @@ def _lines(imported: "Imported", dry_run: bool) -> Iterator[str]:
         return
     new = [each for each in findings if each.created]
     known = [each for each in findings if not each.created]
+    # Those that were not reported come last.
+    reported = imported.counts.known if imported.counts else len(known)
     # A reviewer has to learn that what they said again was dismissed, and why.
     news = [each for each in new if not each.baseline] + [
         each for each in known if each.id in changed or (each.dismissal and not each.proof.flags_a_match)
@@ -47,11 +50,18 @@ def _lines(imported: "Imported", dry_run: bool) -> Iterator[str]:
         yield f"… and {len(news) - _SHOWN:,} more; `findings list` shows them."
     adopted = sum(each.baseline for each in new)
     parts = [
-        f"{len(new):,} new{f' ({adopted:,} in the baseline)' if adopted else ''}",
-        f"{len(known):,} known{f' ({tally(known)})' if known else ''}",
-        *([f"{len(imported.unplaced):,} not placed"] if imported.unplaced else []),
+        f"{len(new):,} new" + (f" ({adopted:,} in the baseline)" if adopted else ""),
+        f"{reported:,} known" + (f" ({tally(known[:reported])})" if reported else ""),
     ]
+    others = {
+        "repeated": imported.counts and imported.counts.repeated,
+        "not placed": len(imported.unplaced),
+        "left out": imported.counts and imported.counts.left_out,
+    }
+    parts += (f"{number:,} {label}" for label, number in others.items() if number)
     yield ("\n" if news else "") + ", ".join(parts) + "."
+    if known[reported:]:
+        yield f"No longer reported: {tally(known[reported:])}."
     if dry_run:
         yield "This was a dry run; nothing was written."
     elif imported.batch:

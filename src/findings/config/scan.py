@@ -19,10 +19,12 @@ class Scanner(Section, frozen=True, kw_only=True):
     covers: tuple[str, ...] = ("**",)
     """The files that it reads."""
     exit_codes: tuple[int, ...] = (0, 1)
-    """Those of a complete run."""
+    """The exit codes of a complete run."""
     timeout: Annotated[float, Meta(gt=0, le=86400)] = 900
     empty_is_clean: bool = False
-    """For rdjsonl, where a clean report has no lines."""
+    """For a tool that prints nothing when it finds nothing."""
+    format: str | None = None
+    """As `import --input-format`. With `lines`, standard error is read too."""
 
 
 class ScanConfig(Section, frozen=True, kw_only=True):
@@ -32,11 +34,12 @@ class ScanConfig(Section, frozen=True, kw_only=True):
     """By tool or `*`, and then by a glob of rule ids or by the tool's own level."""
 
     def severity(self, tool: str, rule: str, level: str) -> Severity | None:
-        """The tool's own table comes first; in a table, the longest glob that fits, and then the level."""
+        """The tool's own table comes first. In a table the longest fitting glob wins, then the level."""
         for table in self._tables(tool.lower()):
             globs = sorted(table, key=lambda key: (key != rule, -len(key)))
             fitting = [key for key in globs if key != "*" and fnmatchcase(rule.lower(), key.lower())]
-            fitting += [key for key in table if key.lower() == level] + ["*"] * ("*" in table)
+            fitting += [key for key in table if key.lower() == level]
+            fitting += [key for key in table if key == "*"]
             if fitting:
                 return table[fitting[0]]
         return None

@@ -5,15 +5,15 @@ from collections.abc import Callable, Collection, Sequence
 from msgspec import Struct
 
 from findings.intake.drafts import CheckedDraft
-from findings.intake.identify import Identified, identify
+from findings.intake.identify import Identified, NewIds, identify
 from findings.intake.known_findings import KnownFindings
 from findings.intake.neighbours import renewed_neighbours
 from findings.intake.newborn import prove_newborn
+from findings.intake.pairing.verdicts import ScannerVerdicts
 from findings.intake.repeats import repeated_reports
-from findings.intake.scanner_verdicts import ScannerVerdicts
 from findings.model.errors import FindingsError
 from findings.model.status import FindingStatus
-from findings.proofs.scanner.unreported import Coverage
+from findings.proofs.scanner.coverage import Coverage
 from findings.run.pipeline import evaluate
 from findings.workspace.changes import Changes, Update
 from findings.workspace.snapshot import Snapshot
@@ -41,20 +41,26 @@ def stage_batch(
 ) -> StagedBatch:
     """Adds to `changes` all that follows from the reports. The caller commits them."""
     paths = {each.subject.anchor.path if each.subject.anchor else None for each in reports}
-    scanners = ScannerVerdicts(snapshot, reports, coverage)
-    known = KnownFindings(snapshot, paths, scanners.tools)
-    identified = identify(reports, known.index, snapshot.store.log.ids_starting("F-"), new=new)
-    newborn = prove_newborn(snapshot, identified, scanners.reported, distinct=new, typed=typed)
+    results = [each for each in reports if each.subject.proof.reported_by]
+    tools = {each.tool for each in coverage} | {each.subject.proof.reported_by or "" for each in results}
+    known = KnownFindings(snapshot, paths, tools)
+    scanners = ScannerVerdicts(snapshot, results, coverage, known)
+    identified = _identify_all(snapshot, reports, known, scanners, new=new)
+    newborn = prove_newborn(snapshot, identified, scanners.first_outcome, distinct=new, typed=typed)
     accepted = [each for each in identified if each.finding not in newborn.refusals]
     reported = {each.finding for each in accepted}
 
-    updates = newborn.updates | scanners.confirmed(accepted, known.located)
-    lacking = [each for each in known.located.values() if each.id not in reported]
-    updates |= scanners.unreported(lacking, newborn.located)
+    changes.add(scanners.merges)
+    changes.add(edits := scanners.edits())
+    amended = {each.into for each in scanners.merges} | {each.subject for each in edits}
+    updates = newborn.updates | scanners.confirmed(changes.preview().statuses(amended) if amended else {})
+    updates |= scanners.unreported(reported)
     for finding, update in known.updates.items():
         if finding in reported or (searched and searched(update.after)):
             updates[finding] = update
-    updates |= renewed_neighbours(snapshot, known, paths, updates)
+    updates |= renewed_neighbours(
+        snapshot, known, paths, {*updates, *(each.subject for each in scanners.merges)}
+    )
     updates |= {finding: known.update_of(finding) for finding in reported - updates.keys()}
 
     changes.trust(newborn.trusted)
@@ -76,3 +82,21 @@ def stage_batch(
         refusals=newborn.refusals,
         updates=updates,
     )
+
+
+def _identify_all(
+    snapshot: Snapshot,
+    reports: Sequence[CheckedDraft],
+    known: KnownFindings,
+    scanners: ScannerVerdicts,
+    *,
+    new: bool,
+) -> list[Identified]:
+    """Scanners' results are matched as a whole, and the other reports one by one."""
+    taken = list(snapshot.store.log.ids_starting("F-"))
+    others = identify(
+        [each for each in reports if not each.subject.proof.reported_by], known.index, taken, new=new
+    )
+    results = iter(scanners.identify(NewIds([*taken, *(each.finding for each in others)])))
+    rest = iter(others)
+    return [next(results if each.subject.proof.reported_by else rest) for each in reports]

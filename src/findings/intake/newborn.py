@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from findings.intake.drafts import CheckedDraft
 from findings.intake.identify import Identified
 from findings.model.anchor import Anchor
 from findings.model.errors import FindingsError
@@ -34,12 +33,12 @@ class Newborn(Struct, frozen=True):
 def prove_newborn(
     snapshot: Snapshot,
     identified: Iterable[Identified],
-    reported: Callable[[CheckedDraft], Outcome],
+    reported: Callable[[str], Outcome],
     *,
     distinct: bool,
     typed: bool,
 ) -> Newborn:
-    """A scanner's result needs no proving: `reported` gives its outcome. `typed` commands are trusted."""
+    """`reported` gives the outcome of a scanner's result by id. `typed` commands become trusted."""
     births = [each for each in identified if each.is_birth]
     located = [_located(snapshot, each, distinct) for each in births]
     trusted = [each.proof.runs for each in located if each.proof.runs and typed]
@@ -47,8 +46,8 @@ def prove_newborn(
         snapshot, [each for each in located if not each.proof.reported_by], MayRun(typed=trusted)
     )
     observer, updates, refusals = Observer(snapshot), {}, {}
-    for birth, finding in zip(births, located, strict=True):
-        outcome = outcomes.get(finding.id) or reported(birth.report)
+    for finding in located:
+        outcome = outcomes.get(finding.id) or reported(finding.id)
         try:
             require_fit(snapshot, finding, outcome)
         except FindingsError as error:
@@ -60,7 +59,8 @@ def prove_newborn(
 
 def _located(snapshot: Snapshot, identified: Identified, distinct: bool) -> LocatedFinding:
     report = identified.report
-    birth = replace(report.statement.event, subject=identified.finding, distinct=distinct)
+    event = report.statement.event
+    birth = replace(event, subject=identified.finding, distinct=distinct or event.distinct)
     finding = _born(snapshot, birth, report.subject.anchor)
     if finding.proof.flags_a_match:
         return finding

@@ -121,17 +121,20 @@ def test_a_path_is_found_however_it_is_spelled(project, spelled, options):
     assert found["location"]["path"] == "my app/größe.py"
 
 
-def test_results_without_a_place_here_are_counted_and_named(shop):
+def test_results_without_a_place_here_are_kept_and_named(shop):
     report = sarif(EVAL, result("gone.py", 1), result("../../etc/passwd", 1), result("cart.py", 900))
     run = shop.run("import", "-", stdin=report)
-    assert "1 new, 0 known, 3 not placed." in run.out
+    assert "4 new, 0 known." in run.out and "3 results kept without a place" in run.err
     assert all(name in run.err for name in ("gone.py", "etc/passwd", "900"))
 
 
 def test_a_file_name_that_two_folders_have_is_not_guessed(project):
     project.commit({"a/x.py": "eval(x)\n", "b/x.py": "eval(x)\n"})
-    [unplaced] = imported(project, sarif(result("x.py", 1)))["unplaced"]
-    assert "--source-root" in unplaced["why"]
+    run = project.run("import", "-", "--json", stdin=sarif(result("x.py", 1)))
+    [kept] = run.json["findings"]
+    assert kept["location"] is None and "--source-root" in run.err
+    [placed] = imported(project, sarif(result("x.py", 1)), "--source-root", "b")["findings"]
+    assert (placed["id"], placed["location"]["path"]) == (kept["id"], "b/x.py")
 
 
 def test_severities_are_mapped_by_rule_and_then_by_level(shop):

@@ -1,26 +1,26 @@
 """`scan`: runs the rules and the configured scanners, and records what they find."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
 
+from findings.actions.transfer.run_scanner import control_run, run_scanner
 from findings.config.scan import Scanner
-from findings.formats.read.results import ToolRun
-from findings.intake.scanner.results import Imported, Intake, PathTest
+from findings.intake.scanner.results import Imported, Intake
 from findings.model import globs
 from findings.model.draft import Draft
 from findings.model.errors import FindingsError
 from findings.model.proof import RuleProof
 from findings.model.status import FindingStatus
+from findings.proofs.scanner.coverage import PathTest
 from findings.query.select import last_path, path_filter, without_files
 from findings.rules.definition import Rule
 from findings.run.base_branch import Base
-from findings.text.printable import counted, one_line
+from findings.text.printable import counted
 from findings.workspace.workspace import Workspace
 
 AGENT = "scan"
 
 _NAMED = 5
-_NOTHING_RECORDED = "Nothing was recorded. Mend that, or leave the scanners out with --no-scanners."
 
 
 def scan(
@@ -42,9 +42,11 @@ def scan(
     chosen = _chosen(ws, rules)
     intake = Intake(ws, baseline=baseline, within=_within(ws, paths))
     for scanner in ws.config.scan.scanners if scanners and not rules else ():
-        covers = _covered_by(scanner)
-        for run in _run(ws, scanner):
-            intake.add_run(run, scope=covers, source_root=str(ws.repo.root), command=scanner.command)
+        covers, control = _covered_by(scanner), partial(control_run, ws, scanner)
+        for run in run_scanner(ws, scanner):
+            intake.add_run(
+                run, scope=covers, source_root=str(ws.repo.root), command=scanner.command, control=control
+            )
     _search(ws, chosen, intake)
 
     def searched(status: FindingStatus) -> bool:
@@ -62,7 +64,7 @@ def _chosen(ws: Workspace, typed: Sequence[str]) -> dict[str, Rule]:
         return {rule.id: rule for rule in (book.resolve(RuleProof(rule=name)) for name in names)}
     if problems := book.problems():
         raise FindingsError(
-            "\n".join(problems[:_NAMED]), "Nothing was recorded. Mend that, or choose rules with --rule."
+            "\n".join(problems[:_NAMED]), "Nothing was recorded. Fix that, or choose rules with --rule."
         )
     return {rule.id: rule for rule in book.rules()}
 
@@ -101,49 +103,3 @@ def _search(ws: Workspace, rules: dict[str, Rule], intake: Intake) -> None:
 def _covered_by(scanner: Scanner) -> PathTest:
     fits = globs.matcher(scanner.covers)
     return lambda path: not path or fits(path)
-
-
-def _run(ws: Workspace, scanner: Scanner) -> list[ToolRun]:
-    from tempfile import TemporaryDirectory
-
-    from findings.actions.transfer.import_ import read_report
-
-    ws.progress(f"Running {scanner.name}", 0, 1)
-    with TemporaryDirectory(prefix="findings-") as folder:
-        report = Path(folder, "report")
-        _execute(ws, scanner, report)
-        if not report.exists() or not (report.stat().st_size or scanner.empty_is_clean):
-            raise FindingsError(
-                f"The scanner {scanner.name} wrote no report.",
-                f"If it writes none for clean code, set `empty_is_clean`. {_NOTHING_RECORDED}",
-            )
-        content = read_report(ws, report, scanner.name, f"The report of {scanner.name}")
-    if not isinstance(content, list):
-        raise FindingsError(f"The scanner {scanner.name} wrote an export, not a report.", _NOTHING_RECORDED)
-    return content
-
-
-def _execute(ws: Workspace, scanner: Scanner, report: Path) -> None:
-    from findings.process.command import peel_variables, split
-    from findings.process.run import environment, run
-
-    variables, words = peel_variables(
-        [word.replace("{report}", str(report)) for word in split(scanner.command)]
-    )
-    finished = run(
-        words,
-        cwd=ws.repo.root,
-        timeout=scanner.timeout,
-        env=environment() | variables,
-        stdout=None if "{report}" in scanner.command else report,
-    )
-    if finished.problem:
-        failure = f"cannot be started: {finished.problem}"
-    elif finished.timed_out:
-        failure = f"did not finish in {scanner.timeout:g} s"
-    elif finished.status not in scanner.exit_codes:
-        said = f": {one_line(finished.output[-400:])}" if finished.output else ""
-        failure = f"exited with {finished.status}, which is not among its `exit_codes`{said}"
-    else:
-        return
-    raise FindingsError(f"The scanner {scanner.name} {failure.rstrip('.')}.", _NOTHING_RECORDED)

@@ -26,9 +26,24 @@ def import_command(
     ] = None,
     baseline: options.Baseline = False,
     tool: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The scanner, for rdjson that names none.")
+        str | None, typer.Option(metavar="NAME", help="The scanner, for a report that names none.")
     ] = None,
     agent: options.Agent = None,
+    input_format: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="sarif, rdjson, codeclimate, checkstyle, lines, csv or native; by default it is detected.",
+        ),
+    ] = None,
+    partial: Annotated[
+        bool,
+        typer.Option("--partial", help="The report has only some results, as of a diff; it closes nothing."),
+    ] = False,
+    category: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Keeps apart one tool's runs with different rules or targets."),
+    ] = None,
     pull_request: Annotated[
         int | None, typer.Option("--pr", min=1, metavar="N", help="Take a pull request's review comments.")
     ] = None,
@@ -37,11 +52,22 @@ def import_command(
     ] = None,
     dry_run: options.DryRun = False,
 ) -> None:
-    """Record the findings in SARIF, rdjson, JSON or YAML, in an export, or in review comments."""
+    """Record the findings in a scanner's report, a table, JSON or YAML, an export, or in review comments."""
     from findings.actions.transfer.import_ import import_pull_request, import_report
 
     if pull_request is not None:
-        if file or scope or source_root or baseline or tool or agent or dry_run:
+        if (
+            file
+            or scope
+            or source_root
+            or baseline
+            or tool
+            or agent
+            or input_format
+            or partial
+            or category
+            or dry_run
+        ):
             raise FindingsError("--pr takes no file, and no option but --author.", "Import them one by one.")
         imported = import_pull_request(cli.ws, pull_request, authors=authors or ())
     elif authors:
@@ -57,6 +83,9 @@ def import_command(
             baseline=baseline,
             tool=tool,
             agent=agent,
+            input_format=input_format,
+            partial=partial,
+            category=category,
             dry_run=dry_run,
         )
     emit_imported(cli, imported, dry_run=dry_run)

@@ -22,9 +22,10 @@ TITLE = "`file:line: message` lines, as mypy, pylint, flake8, gcc, clang, tsc, g
 # Colours, links, and the choice of character set that mypy sends after a colour.
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z])|\x0f")
 _PATH = r"(?P<path>(?:[A-Za-z]:[\\/])?[^\s:#<>\"=|][^:<>\"|\t]{0,1000}?)"
+_CELL = r"(?::cell (?P<cell>\d{1,6}))?"
 _NUMBER = r"\d{1,9}"
 _DIAGNOSTIC = re.compile(
-    rf"(?:vet: )?{_PATH}(?:"
+    rf"(?:vet: )?{_PATH}{_CELL}(?:"
     rf":(?P<line>{_NUMBER})(?::(?P<column>-?{_NUMBER})(?::(?P<end_line>{_NUMBER}):(?P<end_column>{_NUMBER}))?)?"
     rf"(?::| -(?= (?:error|warning) TS))"
     rf"|\((?P<line2>{_NUMBER})(?:,(?P<column2>{_NUMBER}))?\) ?:"
@@ -34,7 +35,7 @@ _ABOUT_FILE = re.compile(r"(?P<path>[^\s:]+\.\w+): (?P<message>(?:fatal )?(?:err
 _LOOKS_LIKE_FILE = re.compile(r"[^,;]*[^\d\s,;][^,;]*\.\w+|[^\s,;]*[^\W\d][^\s,;]*(?<!\dT\d\d)")
 _SHELLCHECK_PLACE = re.compile(rf"In (?P<path>.+) line (?P<line>{_NUMBER}):")
 _SHELLCHECK_MARK = re.compile(r"(?P<indent> *)\^-*\^? (?P<rule>SC\d+)(?: \((?P<level>\w+)\))?: (?P<text>.*)")
-_ARROW = re.compile(rf" *--> {_PATH}:(?P<line>{_NUMBER}):(?P<column>{_NUMBER})")
+_ARROW = re.compile(rf" *--> {_PATH}{_CELL}:(?P<line>{_NUMBER}):(?P<column>{_NUMBER})")
 """Ruff and rustc print the place under the message."""
 _UNDERLINE = re.compile(r"\s*[~^]+")
 _CLEAN_BANNERS = {
@@ -157,6 +158,8 @@ class _Output:
             # mypy's end column is the last one inside the range.
             int(end) + 1 if (end := place.get("end_column")) else None,
         )
+        if cell := place.get("cell"):
+            region = replace(region, cell=int(cell))
         if level not in ("note", "help") or (rule and style is not MYPY):
             self.diagnostics.append(_Diagnostic(style, path, region, rule, level, text))
         elif self.diagnostics and line:

@@ -1,7 +1,9 @@
 """The formats that `import` reads, and how a file finds its reader."""
 
 import io
+import os
 from collections import defaultdict
+from contextlib import suppress
 from typing import BinaryIO
 
 from findings.formats.read import checkstyle, code_climate, export, lines, native, rdjson, sarif, table
@@ -36,12 +38,15 @@ _CHUNK = 2**24
 _FORMATS = f"`import` reads: {'; '.join(reader.TITLE for reader in READERS.values())}."
 
 
-def bounded(stream: BinaryIO) -> bytes:
-    """Reads the whole stream, or just enough of it to be refused as too large."""
-    buffer = io.BytesIO()
-    while buffer.tell() <= MAX_BYTES and (chunk := stream.read(_CHUNK)):
-        buffer.write(chunk)
-    return buffer.getvalue()
+def bounded(stream: BinaryIO, name: str) -> bytes:
+    """Reads the whole stream, unless it is too large. A file's size is known without reading it."""
+    buffer, size = io.BytesIO(), 0
+    with suppress(OSError, AttributeError):
+        size = os.fstat(stream.fileno()).st_size
+    while max(size, buffer.tell()) <= MAX_BYTES:
+        if not buffer.write(stream.read(_CHUNK)):
+            return buffer.getvalue()
+    raise FindingsError(f"{name} is larger than {MAX_BYTES // 2**20:,} MB.", "Split it.")
 
 
 def read(
@@ -49,8 +54,6 @@ def read(
 ) -> list[ToolRun] | Export:
     """`name` is what errors call the file. `tool` is for a report that names none."""
     chosen = _named(input_format) if input_format else None
-    if len(data) > MAX_BYTES:
-        raise FindingsError(f"{name} is larger than {MAX_BYTES // 2**20:,} MB.", "Split it.")
     text = cleaned(data)
     if text is None:
         raise FindingsError(f"{name} is not a text file.", f"Unpack it if it is compressed. {_FORMATS}")

@@ -36,6 +36,8 @@ class Region(Struct, frozen=True, kw_only=True, gc=False):
     characters: tuple[int, int] | None = None
     """The start and the end, for a region without lines."""
     bytes: tuple[int, int] | None = None
+    cell: int | None = None
+    """The notebook's cell in which the lines count."""
     symbol: str | None = None
     snippet: str | None = None
     """The code that the tool saw there."""
@@ -90,8 +92,8 @@ class ToolRun(Struct, frozen=True, kw_only=True):
     skipped: int = 0
     """How many other entries are not problems, such as checks that passed."""
     columns: Columns = Columns.CHARACTERS
-    folder: str | None = None
-    """The path or the URI of the folder in which the tool ran."""
+    is_about_image: bool = False
+    """Its paths are those inside a container image."""
     category: str = ""
     """Tells apart the runs of one tool with different rules or targets."""
     failure: str | None = None

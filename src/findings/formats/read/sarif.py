@@ -69,6 +69,8 @@ class _RunReader:
         self._odd_scores: set[str] = set()
         self._drafts: dict[tuple[object, ...], Draft] = {}
         self._uris: dict[sarif.ArtifactLocation, str | None] = {}
+        given = {each.working_directory for each in run.invocations or () if each.working_directory}
+        self._folder = self._with_bases(given.pop()) if len(given) == 1 else None
 
     def read(self) -> ToolRun:
         run, brand = self._run, self._tool.lower().split()[0]
@@ -79,14 +81,13 @@ class _RunReader:
             if kind not in _NO_PROBLEM_KINDS and word(each.baseline_state) != "absent":
                 (undecided if kind in _UNDECIDED_KINDS else results).append(self._result(each))
         notifications = list(self._notifications())
-        folders = {self._uri(each.working_directory) for each in run.invocations or ()} - {None}
         return ToolRun(
             tool=self._tool,
             results=results,
             undecided=undecided,
             skipped=len(run.results or ()) - len(results) - len(undecided),
             columns=_COLUMN_KINDS.get(run.column_kind or "", _TOOL_COLUMNS.get(brand, Columns.UTF16)),
-            folder=folders.pop() if len(folders) == 1 else None,
+            is_about_image=bool(run.properties and run.properties.image_name),
             category=_run_category(run),
             failure=self._failure(notifications),
             listed=[path for each in run.artifacts or () if (path := self._scanned(each))],
@@ -202,9 +203,16 @@ class _RunReader:
         return self._uris[location]
 
     def _resolve(self, location: sarif.ArtifactLocation) -> str | None:
-        """Applies the base URIs that the run defines. The importer works out a base that it leaves open."""
+        """A relative URI without a base starts in the folder in which the tool ran."""
         if location.uri is None and (artifact := item_at(self._run.artifacts, location.index)):
             location = artifact.location or location
+        uri = self._with_bases(location)
+        if uri and self._folder and not location.uri_base_id and not _ABSOLUTE.match(uri):
+            return f"{self._folder.removesuffix('/')}/{uri}"
+        return uri
+
+    def _with_bases(self, location: sarif.ArtifactLocation) -> str | None:
+        """Applies the base URIs that the run defines. The importer works out a base that it leaves open."""
         uri, base_id = location.uri, location.uri_base_id
         bases = dict(self._run.original_uri_base_ids or {})
         while uri and not _ABSOLUTE.match(uri) and (base := bases.pop(base_id or "", None)):

@@ -1,0 +1,140 @@
+"""Compares a scanner's finding with the version of its code that was last reported."""
+
+import re
+from functools import cache, cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from findings.anchors.stored.bodies import Code
+from findings.model.anchor import Anchor
+from findings.model.events import Observed
+from findings.model.proof import AnyProof
+from findings.proofs.prover import ProofContext
+from findings.syntax.source import Source
+from findings.syntax.suppressions import silenced
+from findings.text.decoding import decode
+
+if TYPE_CHECKING:
+    from findings.anchors.dependencies.reader import DependencyReader
+
+LARGE_FILE = 1_000_000
+"""Semgrep skips a larger file without a word, and other tools have similar limits."""
+
+# Ways to switch a tool off that `silenced` cannot match to a rule's id.
+_DIRECTIVE = re.compile(
+    r"pylint:\s*disable|@Suppress|SuppressMessage|#!?\[(?:allow|expect)\(|#\s*pragma\b.*\b(?:ignored|disable)"
+    r"|(?:#|//|/\*)[ \t]*(?!(?:type|pyright|ty|ruff|findings):\s*ignore)"
+    r"[\w-]+[: ]\s?(?:skip|ignore|allow)[_:=]"
+    r"|gitleaks:allow|isort:\s*(?:skip|off)|nosec[ \t:]+[a-z]+\b|@generated|DO NOT EDIT|//go:build"
+)
+_GAP_LINE = re.compile(r"\s*(?:(?:#|//).*)?")
+
+
+class CodeChanges:
+    def __init__(self, context: ProofContext) -> None:
+        self._context = context
+        self._tree = context.tree
+        self._history = context.checkout.history
+        self._text = lru_cache(8)(self._read)
+        self._obstacle = cache(self._find_obstacle)
+
+    def data(self, anchor: Anchor) -> bytes | None:
+        """The file that the anchor is in, if this clone has that version."""
+        return self._data(anchor.path, anchor.blob)
+
+    def _data(self, path: str, blob: str) -> bytes | None:
+        return self._tree.read(path) if self._tree.blobs.get(path) == blob else self._history.read_blob(blob)
+
+    def _read(self, path: str, blob: str) -> str | None:
+        data = self._data(path, blob)
+        return None if data is None else decode(data)
+
+    def has_same_bytes(self, then: Anchor, now: Anchor) -> bool:
+        """Compares the enclosing symbols, or outside a symbol the statements. Layout rules need the bytes."""
+        if then.blob == now.blob:
+            return True
+        if then.fingerprint != now.fingerprint:
+            return False
+        old, new = (self._context.bodies.get(each.code, Code) for each in (then, now))
+        if old and new and old.text != new.text:
+            return False
+        before, after = self._surroundings(then), self._surroundings(now)
+        return before is None or before == after
+
+    def _surroundings(self, anchor: Anchor) -> list[str] | None:
+        """The flagged lines, with the blank and comment lines above them."""
+        text = self._text(anchor.path, anchor.blob)
+        if text is None:
+            return None
+        lines = text.split("\n", anchor.end_line)[: anchor.end_line]
+        first = min(anchor.start_line - 1, len(lines))
+        while first > 0 and _GAP_LINE.fullmatch(lines[first - 1]):
+            first -= 1
+        # What stands at the top of the file is its header, and belongs to no code.
+        return lines[first or anchor.start_line - 1 :]
+
+    def in_dependencies(self, then: Anchor, commit: str | None, now: Anchor) -> str | None:
+        """A sentence that names a changed function, constant or import that the code depends on."""
+        earlier = self._dependencies.baseline(then, commit, now, callers=False)
+        changes = self._dependencies.changes(
+            earlier, self._dependencies.read(now, callers=False), strict=True
+        )
+        certain = (
+            each for each in changes if each.counts and each.certain and each.before is not earlier.parts[0]
+        )
+        return next((each.describe() for each in certain), None)
+
+    @cached_property
+    def _dependencies(self) -> "DependencyReader":
+        from findings.anchors.dependencies.reader import DependencyReader
+
+        return DependencyReader(self._tree, self._context.bodies, self._history, self._context.cache)
+
+    def new_obstacle(self, then: Anchor, now: Anchor) -> str | None:
+        """What has come into the file that makes some tools skip it, without a trace in their report."""
+        obstacle = self._obstacle(now.path, now.blob)
+        if now.blob == then.blob or obstacle in (None, self._obstacle(then.path, then.blob)):
+            return None
+        return f"{now.path} {obstacle}"
+
+    def _find_obstacle(self, path: str, blob: str) -> str | None:
+        data = self._data(path, blob)
+        if data is None:
+            return None
+        if len(data) > LARGE_FILE:
+            return "has become very large"
+        if b"\0" in data or data.decode(errors="ignore").encode() != data:
+            return "is not valid UTF-8"
+        return "has syntax errors" if Source(path, decode(data)).structure.errors else None
+
+    def has_new_directive(self, then: Anchor, now: Anchor) -> bool:
+        """Whether the code has gained a comment or an annotation that may switch some tool off."""
+        return self._directives(now) > self._directives(then)
+
+    def _directives(self, anchor: Anchor) -> int:
+        """Counts those in the enclosing symbol, and those at the top level of the file."""
+        code = self._context.bodies.get(anchor.code, Code)
+        lines = (self._text(anchor.path, anchor.blob) or "").split("\n")
+        outside = [line for line in lines if line[:1].strip()] + lines[
+            max(anchor.start_line - 3, 0) : anchor.end_line
+        ]
+        found = {line.strip() for line in (*outside, *(code.text.split("\n") if code else ()))}
+        return sum(bool(_DIRECTIVE.search(line)) for line in found)
+
+    def silencing(self, proof: AnyProof, then: Observed, now: Anchor | None) -> bool | None:
+        """True if a comment has come to silence the rule since a report, False if one has gone, else None.
+
+        A comment that was there when the tool still reported the result is one that the tool ignores.
+        """
+        has = bool(self._has_comment(now, proof))
+        if not (has or then.silenced):
+            return None
+        had = self._has_comment(then.seen, proof)
+        if had is None:
+            had = then.silenced
+        return None if has == had else has
+
+    def _has_comment(self, anchor: Anchor | None, proof: AnyProof) -> bool | None:
+        text = self._text(anchor.path, anchor.blob) if anchor else None
+        if anchor is None or text is None:
+            return None
+        return silenced(text, anchor.start_line, anchor.end_line, proof.rule_id or "", proof.reported_by)
