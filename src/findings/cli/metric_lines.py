@@ -7,6 +7,7 @@ from findings.cli.recall_lines import recall_lines
 from findings.cli.terminal import styled
 from findings.metrics.estimates import Durations, Share
 from findings.metrics.figures import Figures, Reporter
+from findings.metrics.judges import JudgeRecord
 from findings.metrics.phrases import NO_DATA, duration, explained, interval, percent
 from findings.text.printable import counted, one_line, printable
 
@@ -28,6 +29,9 @@ def metric_lines(metrics: Metrics) -> Iterator[str]:
     if metrics.frontier:
         yield _heading("Autonomy frontier")
         yield from _frontier(metrics)
+    if metrics.judges:
+        yield _heading("Judges")
+        yield from _judges(metrics.judges)
     yield ""
     yield from recall_lines(metrics.recall)
 
@@ -92,6 +96,22 @@ def _frontier(metrics: Metrics) -> Iterator[str]:
             yield _MARGIN + styled(one_line(each.why), "yellow")
     if metrics.review_severities:
         yield f"{_MARGIN}These severities always wait for a review: {', '.join(metrics.review_severities)}."
+
+
+def _judges(judges: Sequence[JudgeRecord]) -> Iterator[str]:
+    head = ("Judge", "Answers", "Closures", "Overturned", "Recent ones that stood", "Closes alone")
+    rows = [
+        (
+            _name(each.name),
+            f"{each.answers:,}",
+            f"{each.closures:,}",
+            f"{each.overturned:,}",
+            _share(each.stood),
+            f"{'yes' if each.may_close else 'no'}. {each.why}",
+        )
+        for each in judges
+    ]
+    return _table(head, rows, "<>>><<")
 
 
 def _name(text: str) -> str:

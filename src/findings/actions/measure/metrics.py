@@ -9,6 +9,7 @@ from findings.actions.remember.recall_metrics import RecallMetrics, recall_metri
 from findings.metrics.figures import Figures, Reporter, figures_of, reporters_of
 from findings.metrics.frontier import ClassRecord, frontier_of
 from findings.metrics.grouping import Grouping, Names, grouped
+from findings.metrics.judges import JudgeRecord, judge_records
 from findings.metrics.life import life_of
 from findings.model.record import FindingRecord
 from findings.model.time import parse_moment, stamp
@@ -25,6 +26,7 @@ class Metrics(Struct, frozen=True, kw_only=True):
     groups: dict[str, Figures]
     reporters: list[Reporter]
     frontier: list[ClassRecord]
+    judges: list[JudgeRecord]
     review_severities: tuple[Severity, ...]
     """Findings of these severities wait for a review, even if their class may close findings."""
     recall: RecallMetrics
@@ -34,7 +36,7 @@ def metrics(ws: Workspace, *, by: Grouping | str | None = None, since: str | Non
     """How right the reporters were, how well the proofs did, and which classes may close findings alone.
 
     `by` is agent, rule, category, proof or severity. `since`, a date or a period such as `30d`, keeps the
-    findings that were recorded from then on. The frontier always covers all findings.
+    findings that were recorded from then on. The frontier and the judges cover all findings.
     """
     grouping = None if by is None else Grouping.parse(by)
     start = None if since is None else parse_moment(since, ws.now)
@@ -64,6 +66,7 @@ class Cohort:
             groups=self.groups(by) if by else {},
             reporters=reporters_of(self._lives),
             frontier=frontier_of(self._all, self._names, config),
+            judges=list(judge_records((life.record for life in self._all), self._ws.config).values()),
             review_severities=config.review_severities,
             recall=recall_metrics(self._ws, self._start),
         )

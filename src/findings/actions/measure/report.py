@@ -41,6 +41,7 @@ def report(ws: Workspace, *, since: str | None = None) -> Page:
         groups={by: cohort.groups(by) for by in Grouping},
         reporters=measured.reporters,
         frontier=measured.frontier,
+        judges=measured.judges,
         min_stood=ws.config.autonomy.min_stood,
         review_severities=measured.review_severities,
         rows=report_rows(snapshot, statuses),

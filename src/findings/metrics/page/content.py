@@ -7,6 +7,7 @@ from msgspec import Struct
 from findings.metrics.figures import Figures, Reporter
 from findings.metrics.frontier import ClassRecord
 from findings.metrics.grouping import Grouping
+from findings.metrics.judges import JudgeRecord
 from findings.metrics.trend import Trend
 from findings.model.anchor import Excerpt
 from findings.model.vocabulary import Severity, State
@@ -58,6 +59,7 @@ class Content(Struct, frozen=True, kw_only=True):
     groups: dict[Grouping, dict[str, Figures]]
     reporters: list[Reporter]
     frontier: list[ClassRecord]
+    judges: list[JudgeRecord]
     min_stood: float
     review_severities: tuple[Severity, ...]
     rows: list[Row]
