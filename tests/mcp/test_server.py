@@ -51,6 +51,7 @@ def test_an_agent_reviews_remembers_and_sees_its_fix_proved(shop):
         assert tools == {
             *("brief", "recall", "note", "fact_set", "fact_get"),
             *("add", "list", "show", "address", "revalidate", "propose", "merge", "split", "edit"),
+            *("judge_questions", "judge_answers"),
         }
         report = {"place": "cart.py:8", "condition": "The formula reaches eval", "pattern": "eval($X)"}
         answers = await asyncio.gather(agent.call("add", **report), agent.call("add", **report))

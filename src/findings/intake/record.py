@@ -91,7 +91,8 @@ def record_reports(
             results.append(batch.refusals[finding])
         else:
             results.append(present(batch.updates[finding].after, report.subject.anchor))
-    for warning in islice(chain(stronger.warnings, _beside_known(presenter, batch, results)), _MOST_WARNINGS):
+    beside_known = () if new else _beside_known(presenter, batch, results)
+    for warning in islice(chain(stronger.warnings, beside_known), _MOST_WARNINGS):
         ws.warn(warning)
     reported = {each.finding for each in batch.identified}
     changed = [

@@ -12,6 +12,7 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from findings.mcp.calls import Calls, ToolContext
 from findings.mcp.correction_tools import CorrectionTools
 from findings.mcp.finding_tools import FindingTools
+from findings.mcp.judge_tools import JudgeTools
 from findings.mcp.memory_tools import MemoryTools
 
 _INSTRUCTIONS = (
@@ -42,7 +43,15 @@ def build_server(folder: Path, db: Path | None = None) -> MCPServer[Any]:
     )
     calls = Calls(folder.resolve(), db)
     memory, findings, corrections = MemoryTools(calls), FindingTools(calls), CorrectionTools(calls)
-    reading = (memory.brief, memory.recall, memory.fact_get, findings.list, findings.show)
+    judge = JudgeTools(calls)
+    reading = (
+        memory.brief,
+        memory.recall,
+        memory.fact_get,
+        findings.list,
+        findings.show,
+        judge.judge_questions,
+    )
     writing = (
         memory.note,
         memory.fact_set,
@@ -53,6 +62,7 @@ def build_server(folder: Path, db: Path | None = None) -> MCPServer[Any]:
         corrections.merge,
         corrections.split,
         corrections.edit,
+        judge.judge_answers,
     )
     for tool in (*reading, *writing):
         hints = ToolAnnotations(read_only_hint=tool in reading, destructive_hint=False, open_world_hint=False)

@@ -62,7 +62,7 @@ def outcome(finding, first):
         ((7, EMPTY), (22, EMPTY_AGAIN), "same"),
         ((7, EMPTY), ("4-8", f"_⚠️ Potential issue_\n\n{EMPTY_AGAIN}\n<details>{HANGS}</details>"), "same"),
         ((7, EMPTY), (7, "Returning None for an empty text hides bad input; raise instead"), "perhaps"),
-        ((7, EMPTY), (7, "`parse_amount` has no docstring or type hints"), "new"),
+        ((7, EMPTY), (7, "This early exit is not covered by any test"), "new"),
         ((12, HANGS), (12, HANGS_AGAIN), "same"),
         ((12, HANGS), (16, HANGS_AGAIN), "new"),
         ((16, HANGS), (17, HANGS), "new"),

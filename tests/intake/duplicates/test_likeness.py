@@ -10,7 +10,7 @@ def share(count, *wanted):
     return sum(count[each] for each in wanted) / count.total()
 
 
-@pytest.mark.parametrize(("name", "same", "linked"), [("tuning", 0.18, 0.3), ("unseen", 0.03, 0.15)])
+@pytest.mark.parametrize(("name", "same", "linked"), [("tuning", 0.3, 0.4), ("unseen", 0.08, 0.15)])
 def test_no_short_remark_swallows_another_problem_and_some_rewordings_are_recognised(name, same, linked):
     counts = outcomes(own_pairs(name))
     assert counts[f"{name} different"][Likeness.SAME] == 0

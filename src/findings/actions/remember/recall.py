@@ -122,12 +122,13 @@ def recall(
 def look_up(
     ws: Workspace, query: str | None, *, kinds: Sequence[Kind] = (), paths: Sequence[str] = (), limit: int
 ) -> list[SearchResult]:
-    """A search by words for the program's own use. It gives no weak results and leaves no telemetry.
+    """A search by words for the program's own use. It gives all near misses too, and leaves no telemetry.
 
     `paths` start at the root of the repository.
     """
     threshold, filters = ws.config.recall.threshold, Filters(kinds=tuple(kinds), paths=tuple(paths))
-    _, ranked = _ranked(ws, fresh_index(ws.store), (query or "").strip(), filters, threshold, semantic=False)
+    least = threshold * _WEAKEST
+    _, ranked = _ranked(ws, fresh_index(ws.store), (query or "").strip(), filters, least, semantic=False)
     hits = _visible(ws, ranked, kinds, [str(ws.repo.root / path) for path in paths], limit)
     return _results(ws, list(islice(hits, limit)), threshold)
 

@@ -33,11 +33,11 @@ class Evidence(NamedTuple):
 
 
 WEIGHTS = Evidence(
-    shared_words=3.7, contained=2.5, shared_claim=4.1, shared_names=2.1, other_names=-1.1, shared_kind=3.8
+    shared_words=3.7, contained=2.5, shared_claim=4.4, shared_names=2.2, other_names=-1.1, shared_kind=4.0
 )
-SAME_FROM = 6.25
+SAME_FROM = 6.4
 """A little above the fitted threshold, because a false merge costs more than a duplicate."""
-PERHAPS_FROM = 3.9
+PERHAPS_FROM = 4.0
 _SHORT_PERHAPS_FROM = 2.5
 """Two short remarks have few words to share, so less is enough to link them."""
 _SHORT_REMARK = 12
@@ -79,10 +79,8 @@ def likeness(one: Gist, other: Gist, code: frozenset[str] = frozenset()) -> tupl
     """The outcome for two texts about the same code, and their score."""
     points = score(one, other, code)
     are_short = max(len(one.words), len(other.words)) <= _SHORT_REMARK
-    share_only_names = one.words.keys() & other.words.keys() <= one.name_words & other.name_words
-    if share_only_names and points < SAME_FROM:
-        return Likeness.DIFFERENT, points
-    if points < (_SHORT_PERHAPS_FROM if are_short else PERHAPS_FROM):
+    share_only_names = one.rare & other.rare <= one.name_words & other.name_words
+    if points < (_SHORT_PERHAPS_FROM if are_short and not share_only_names else PERHAPS_FROM):
         return Likeness.DIFFERENT, points
     if points < SAME_FROM or differ_in_a_detail(one, other, code):
         return Likeness.PERHAPS, points

@@ -44,37 +44,58 @@ synonyms:
 # A name with `&` needs both of its parts, anywhere in the text.
 kinds:
   sql-injection: sql injection, sqli, parameterized, parameterised, prepared statement, bound parameter,
-    query & concatenated, query & interpolated, query & f-string, sql & concatenated, sql & interpolated
+    query & concatenated, query & interpolated, query & f-string, query & placeholder, query & inject,
+    sql & concatenated, sql & interpolated, sql & f-string, sql & inject, sql & formatting
   code-injection: code injection, code execution, rce, arbitrary code, arbitrary python, literal_eval,
-    eval & input, eval & untrusted, eval & unsafe
-  shell-injection: shell injection, command injection, shell=True, shell metacharacter, arbitrary command
-  script-injection: xss, cross-site scripting, html injection, script injection, unescaped & html, textContent
-  path-traversal: path traversal, directory traversal, zip slip, arbitrary file, etc/passwd, outside & directory
+    reaches eval, to eval, through eval, eval & input, eval & untrusted, eval & unsafe, eval & attacker
+  shell-injection: shell injection, command injection, shell=True, shell metacharacter, arbitrary command,
+    inject & command, shlex.quote
+  script-injection: xss, cross-site scripting, html injection, inject & script, unescaped & html,
+    escape & html, textContent
+  path-traversal: path traversal, directory traversal, zip slip, arbitrary file, etc/passwd,
+    outside & directory, escape & directory
   request-forgery: ssrf, server-side request forgery, internal service, internal host
   csrf: csrf, xsrf, cross-site request forgery
-  deserialization: unsafe deserialization, insecure deserialization, unpickle, safe_load
+  open-redirect: open redirect, redirect & external, redirect & arbitrary, redirect & phishing
+  deserialization: deserialization & unsafe, deserialization & untrusted, pickle & untrusted, unpickle, safe_load
   stored-secret: hardcoded & secret, hardcoded & password, hardcoded & credential, hardcoded & api key,
-    hard-coded & secret, hard-coded & password, hard-coded & credential, hard-coded & api key
-  weak-hash: weak & hash, weak & md5, md5 & broken, md5 & insecure, bcrypt, argon2, scrypt, pbkdf2
-  weak-random: predictable, guessable, cryptographically secure, csprng
-  timing: timing attack, constant-time, compare_digest
-  tls: verify=False, man-in-the-middle, mitm, certificate & verification, certificate & verified
+    hard-coded & secret, hard-coded & password, hard-coded & credential, hard-coded & api key,
+    committed & secret, committed & key, secret manager
+  weak-hash: weak & hash, md5 & weak, md5 & broken, md5 & insecure, md5 & fast, bcrypt, argon2, scrypt, pbkdf2
+  no-salt: salt, unsalted
+  weak-random: predictable & random, predictable & token, guessable, cryptographically secure, csprng
+  timing: timing attack, timing side, constant-time, compare_digest
+  tls: verify=False, man-in-the-middle, mitm, certificate & verification, certificate & verified,
+    InsecureSkipVerify
+  authorization: idor, missing authorization, no authorization, ownership, other users, another user
+  authentication: unauthenticated, no authentication, missing authentication, without logging in
   timeout: timeout, time out, hang, wait forever, block forever, block indefinitely
-  swallowed: swallow, silently ignored, fails silently, empty catch, empty except
-  broad-catch: bare except, broad except, too broad, catch-all
+  swallowed: swallow, silently ignored, fails silently, empty catch, empty except, error & discarded,
+    error is ignored, error is not checked, unchecked error
+  broad-catch: bare except, broad except, too broad, catch-all, KeyboardInterrupt
+  null-value: NoneType, npe, NullPointerException, be null, be None, be nil, be undefined, is null, is None,
+    is nil, returns null, returns None, null check, None check, nil check
   missing-key: KeyError, missing key
   bounds: IndexError, out of bounds, out of range
-  off-by-one: off by one, one too many, fencepost
-  zero-division: ZeroDivisionError, division by zero, divide by zero
-  race: race, toctou, thread-safe, not atomic, non-atomic, unsynchronized, lost update
+  off-by-one: off by one, one too many, fencepost, skips the last, skips the first
+  zero-division: ZeroDivisionError, division by zero, divide by zero, divisor & zero, denominator & zero
+  overflow: integer overflow, can overflow, wraps around
+  rounding: floating-point, rounding error, float & money
+  race: race, toctou, thread-safe, not atomic, non-atomic, unsynchronized, lost update, two threads,
+    concurrent & lock, concurrent & overwrite
   unclosed: never closed, not closed, unclosed, left open, context manager, resource leak, handle leak,
-    descriptor & leak, try-with-resources
-  queries-in-loop: n+1, select_related, prefetch, query per
+    descriptor & leak, connection & leak, try-with-resources, with block, with statement
+  memory: into memory, exhaust memory, out of memory, unbounded, size limit
+  queries-in-loop: n+1, select_related, prefetch, query per, query for each, round trip & per
+  quadratic: quadratic, StringBuilder
   backtracking: redos, backtracking
-  mutable-default: mutable default, shared between calls, shared across calls
+  mutable-default: mutable default, default & between calls, default & across calls
   not-awaited: not awaited, never awaited, missing await, floating promise
+  blocking: event loop, blocking call
   time-zone: timezone, time zone, naive datetime, utc
+  encoding: utf-8, charset, no encoding
   unused: unused, never used, never read, not used
   unreachable: unreachable, dead code
   endless: infinite loop, endless loop, never terminates, loops forever
+  undocumented: no docstring, missing docstring, undocumented
   magic-number: magic number, named constant
