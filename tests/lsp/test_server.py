@@ -129,7 +129,7 @@ def test_positions_are_right_for_any_characters_and_line_ends(project, encoding,
     play(project, scene, encoding=encoding)
 
 
-def test_the_documented_neovim_setup_shows_a_finding(shop, tmp_path, monkeypatch):
+def test_the_documented_neovim_setup_follows_and_dismisses_a_finding(shop, tmp_path, monkeypatch):
     use_runners(monkeypatch)
     require("nvim")
     finding = shop.add(*EVAL)
@@ -146,7 +146,12 @@ def test_the_documented_neovim_setup_shows_a_finding(shop, tmp_path, monkeypatch
         vim.wait(60000, line)
         vim.api.nvim_buf_set_lines(0, 0, 0, false, { "# Not saved." })
         vim.wait(60000, function() return line() == 9 end)
-        io.stdout:write(vim.json.encode({ vim.diagnostic.get(0)[1].code, line() }))
+        local seen = { vim.diagnostic.get(0)[1].code, line() }
+        vim.api.nvim_win_set_cursor(0, { 9, 20 })
+        local function is_wanted(action) return action.title:find("accepted") end
+        vim.lsp.buf.code_action({ apply = true, filter = is_wanted })
+        vim.wait(60000, function() return not line() end)
+        io.stdout:write(vim.json.encode(seen))
         """
     )
     homes = {f"XDG_{name}_HOME": str(tmp_path / name) for name in ("CONFIG", "DATA", "STATE", "CACHE")}
@@ -160,3 +165,4 @@ def test_the_documented_neovim_setup_shows_a_finding(shop, tmp_path, monkeypatch
         timeout=150,
     )
     assert json.loads(done.stdout or "null") == [finding, 9], done.stderr
+    assert shop.show(finding)["dismissal"]["reason"] == "accepted-risk"

@@ -59,7 +59,7 @@ class Editor:
 
     async def choose(self, name, line, words, *more):
         [action] = [each for each in await self.actions(name, line) if words in each.title]
-        params = types.ExecuteCommandParams(action.command.command, [*action.command.arguments, *more])
+        params = types.ExecuteCommandParams(action.command, [*action.arguments, *more])
         return await self.client.workspace_execute_command_async(params)
 
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 JSON_VERSION = 1
 BASIC_FORMATS = ("text", "json")
-FINDING_FORMATS = (*BASIC_FORMATS, "markdown", "sarif", "github", "gitlab")
+FINDING_FORMATS = (*BASIC_FORMATS, "markdown", "sarif", "github", "gitlab", "csv")
 """Each format after the basic ones is a module in `formats/write` with a `render(findings)`."""
 
 

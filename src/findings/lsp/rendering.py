@@ -72,20 +72,26 @@ def hover_text(shown: Shown, fix: ChangedBy | None) -> str:
     return "\n\n".join(one_line(each, _LONGEST_TEXT) for each in paragraphs)
 
 
-def decisions(finding: Finding, uri: str) -> Iterator[types.CodeAction]:
+def decisions(finding: Finding, uri: str) -> Iterator[types.Command]:
     if finding.state is State.DISMISSED:
         return
     if finding.state is not State.RESOLVED:
-        yield action(f"{finding.id}: I believe this is fixed (address)", "findings.address", uri, finding.id)
+        yield command(f"{finding.id}: I believe this is fixed (address)", "findings.address", uri, finding.id)
         for verdict, words in ((Verdict.HOLDS, "it still holds"), (Verdict.GONE, "it is gone")):
-            yield action(f"{finding.id}: review, {words}", "findings.review", uri, finding.id, verdict.value)
+            yield command(f"{finding.id}: review, {words}", "findings.review", uri, finding.id, verdict.value)
     for reason in Reason:
-        yield action(f"{finding.id}: dismiss as {reason}", "findings.dismiss", uri, finding.id, reason.value)
+        yield command(f"{finding.id}: dismiss as {reason}", "findings.dismiss", uri, finding.id, reason.value)
 
 
-def action(title: str, command: str, *arguments: object) -> types.CodeAction:
-    return types.CodeAction(
-        title=title,
-        kind=types.CodeActionKind.QuickFix,
-        command=types.Command(title, command, arguments=list(arguments)),
-    )
+def command(title: str, name: str, *arguments: object) -> types.Command:
+    return types.Command(title, name, arguments=list(arguments))
+
+
+def as_actions(
+    commands: Sequence[types.Command], client: types.ClientCapabilities
+) -> Sequence[types.Command | types.CodeAction]:
+    """An editor that does not say that it knows code actions with a kind gets bare commands."""
+    support = client.text_document.code_action if client.text_document else None
+    if support is None or support.code_action_literal_support is None:
+        return commands
+    return [types.CodeAction(each.title, types.CodeActionKind.QuickFix, command=each) for each in commands]

@@ -123,7 +123,9 @@ async def hover(ls: FindingsServer, params: types.HoverParams) -> types.Hover | 
     return types.Hover(content, ls.range_of(document, shown[0]))
 
 
-async def code_action(ls: FindingsServer, params: types.CodeActionParams) -> list[types.CodeAction]:
+async def code_action(
+    ls: FindingsServer, params: types.CodeActionParams
+) -> Sequence[types.Command | types.CodeAction]:
     uri, start, end = params.text_document.uri, params.range.start, params.range.end
     document = ls.documents.get(uri)
     if document is None or document.repository is None:
@@ -134,8 +136,8 @@ async def code_action(ls: FindingsServer, params: types.CodeActionParams) -> lis
     actions = [action for each in shown for action in rendering.decisions(each.mark.finding, uri)]
     if start != end:
         title = "Record a finding on the selection"
-        actions.append(rendering.action(title, "findings.record", uri, start.line + 1, last + 1))
-    return actions
+        actions.append(rendering.command(title, "findings.record", uri, start.line + 1, last + 1))
+    return rendering.as_actions(actions, ls.client_capabilities)
 
 
 async def dismiss_command(ls: FindingsServer, uri: str, finding: str, reason: str, *note: str) -> str | None:
