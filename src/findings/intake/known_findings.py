@@ -10,9 +10,8 @@ from findings.model.bodies import Ref
 from findings.model.events import Observed, Wording
 from findings.model.proof import REDACTED
 from findings.model.record import FindingRecord
-from findings.model.state import last_decided
 from findings.model.status import FindingStatus
-from findings.model.vocabulary import Severity, State, Verdict
+from findings.model.vocabulary import Severity, State
 from findings.query.duplicates import gravest
 from findings.run.locate import locate
 from findings.run.pipeline import evaluate
@@ -48,23 +47,23 @@ class KnownFindings:
         return self.updates[finding]
 
     def _would_hide(self, finding: str, severity: Severity) -> bool:
-        """A resolved finding would close any report unproved, and a dismissed one those that are graver."""
+        """A resolved finding would hide any report. A dismissed or adopted one would hide a graver report."""
         if finding not in self.located and finding not in self.updates:
             return False  # It is new in this batch.
         status = self.update_of(finding).after
         state = status.state(self._snapshot.today)
-        if state is State.DISMISSED:
+        if state is State.DISMISSED or (state is State.OPEN and status.record.birth.baseline):
             return severity.rank > gravest(status.record).rank
         return state is State.RESOLVED
 
     def _index(self, paths: Collection[str | None]) -> None:
-        placed = [each for each in self._places() if (each[1].path if each[1] else None) in paths]
+        placed = [(status, anchor) for status, anchor in self._places() if (anchor and anchor.path) in paths]
         self._snapshot.bodies.prefetch(
-            wording for status, _, _ in placed for _, wording in _statements(status.record)
+            wording for status, _ in placed for _, wording in _statements(status.record)
         )
         known = [
-            self._known(status.record, statement, anchor, vague)
-            for status, anchor, vague in placed
+            self._known(status.record, statement, anchor)
+            for status, anchor in placed
             for statement in _statements(status.record)
         ]
         # A finding's own words must win over the same words as a rewording of another finding.
@@ -76,13 +75,11 @@ class KnownFindings:
                     self._known(record, (record.proof, record.wording), place.anchor)
                 )
 
-    def _known(
-        self, record: FindingRecord, statement: _Statement, anchor: Anchor | None, vague: bool = False
-    ) -> KnownFinding:
+    def _known(self, record: FindingRecord, statement: _Statement, anchor: Anchor | None) -> KnownFinding:
         said = self._said(*statement)
         is_alias = statement[1] not in (record.wording, record.birth.wording)
         subject = Subject(anchor, said.proof, said.condition, said.identity)
-        return KnownFinding(record.id, subject, vague, is_alias)
+        return KnownFinding(record.id, subject, is_alias)
 
     def _further_places(self) -> Iterator[tuple[FindingRecord, FurtherPlace]]:
         for update in self.updates.values():
@@ -105,21 +102,19 @@ class KnownFindings:
             if seen.anchor and not record.redacted:
                 yield self._known(record, (report.proof, report.wording), seen.anchor)
 
-    def _places(self) -> Iterator[tuple[FindingStatus, Anchor | None, bool]]:
-        """Each finding that is not lost, with its code, and whether only its symbol is left of that."""
+    def _places(self) -> Iterator[tuple[FindingStatus, Anchor | None]]:
+        """Each finding that is not lost, with its code."""
         for update in self.updates.values():
             latest = update.after.latest
             if latest.anchor or not (latest.held or latest.seen):
-                yield update.after, latest.anchor, False
+                yield update.after, latest.anchor
             yield from self._merged(update.after)
         for finding in self.located.values():
             if finding.anchor or finding.sighting is None:
-                yield finding.status, finding.anchor, False
-            elif finding.seen and finding.proof.reported_by and not _is_closed(finding.status):
-                yield finding.status, finding.seen, True
+                yield finding.status, finding.anchor
             yield from self._merged(finding.status)
 
-    def _merged(self, status: FindingStatus) -> Iterator[tuple[FindingStatus, Anchor, bool]]:
+    def _merged(self, status: FindingStatus) -> Iterator[tuple[FindingStatus, Anchor]]:
         """The places of the findings that were merged into this one."""
         record = status.record
         if len(record.reports) > 1:
@@ -130,7 +125,7 @@ class KnownFindings:
                 if isinstance(each, Observed) and each.anchor and each.subject in merged
             }
             sightings = self._snapshot.locator.locate(list(last.values())) if last else ()
-            yield from ((status, each.anchor, False) for each in sightings if each.anchor)
+            yield from ((status, each.anchor) for each in sightings if each.anchor)
 
     def _read_statement(self, proof_ref: Ref, wording: Ref) -> Subject:
         snapshot = self._snapshot
@@ -143,8 +138,3 @@ def _statements(record: FindingRecord) -> Iterable[_Statement]:
     """Every report counts too, so that an edit or a merge does not make the same report a new finding."""
     reported = ((each.proof, each.wording) for each in record.reports)
     return dict.fromkeys([(record.proof, record.wording), *reported])
-
-
-def _is_closed(status: FindingStatus) -> bool:
-    decided = last_decided(status.history)
-    return decided is not None and decided.verdict is Verdict.GONE

@@ -15,7 +15,7 @@ from findings.model.errors import FindingsError
 from findings.model.finding import Finding, Reported
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import State
-from findings.proofs.scanner.unreported import Coverage
+from findings.proofs.scanner.coverage import Coverage
 from findings.query.present import Presenter
 from findings.text.printable import one_line
 from findings.workspace.workspace import Workspace

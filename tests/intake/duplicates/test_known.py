@@ -61,7 +61,7 @@ def outcome(finding, first):
         ((7, EMPTY), (4, EMPTY_AGAIN), "same"),
         ((7, EMPTY), (22, EMPTY_AGAIN), "same"),
         ((7, EMPTY), ("4-8", f"_⚠️ Potential issue_\n\n{EMPTY_AGAIN}\n<details>{HANGS}</details>"), "same"),
-        ((7, EMPTY), (7, "Returning None for an empty text hides bad input; raise instead"), "perhaps"),
+        ((7, EMPTY), (7, "Blank text is accepted here although an empty amount is bad input"), "perhaps"),
         ((7, EMPTY), (7, "This early exit is not covered by any test"), "new"),
         ((12, HANGS), (12, HANGS_AGAIN), "same"),
         ((12, HANGS), (16, HANGS_AGAIN), "new"),
@@ -104,6 +104,9 @@ def test_a_graver_report_is_not_hidden_under_a_dismissal(client, options):
     graver = add(client, "client.py:7", EMPTY_AGAIN, "--severity", "critical", *options)
     assert (graver["state"], outcome(graver, known)) == ("open", "perhaps")
     assert add(client, "client.py:7", EMPTY_AGAIN, "--severity", "critical", *options)["id"] == graver["id"]
+    assert (
+        add(client, "client.py:7", EMPTY_THIRD, "--severity", "critical", "--dry-run")["id"] == graver["id"]
+    )
     client.run("merge", graver["id"], "--into", known)
     assert add(client, "client.py:7", EMPTY_THIRD, "--severity", "critical")["id"] == known
 

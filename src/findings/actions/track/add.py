@@ -84,6 +84,8 @@ def add(
             ws.store.trust([proof.runs])
     if not draft.same_as:
         ws.warn(_already_known(finding, condition))
+    if finding.dismissal and draft.severity and draft.severity.rank > finding.severity.rank:
+        ws.warn(f"It was dismissed at a lower severity. `findings reopen {finding.id}` ends the dismissal.")
     return finding
 
 

@@ -45,25 +45,20 @@ class Known:
         self, report: Subject, exact: KnownFinding | None, reporter: str, severity: Severity
     ) -> Recognition:
         """`exact` is what `recognise` gave for the report."""
-        # A report that `same_as` would hide has become a finding of its own if it was made before.
-        if report.same_as and not (exact and self._would_hide(report.same_as, severity)):
-            match = KnownFinding(report.same_as, report)
-        elif exact and not (exact.is_alias and report.proof.asks):
+        claimed = KnownFinding(report.same_as, report) if report.same_as else None
+        if claimed and not self._would_hide(claimed.finding, severity):
+            return Recognition(claimed, is_reworded=True)
+        if exact and not (exact.is_alias and report.proof.asks):
             return Recognition(exact)
-        elif exact:
-            match = exact
-        elif not report.is_remark:
+        if not report.is_remark:
             return Recognition()
-        else:
-            closest = self._rewordings.closest(report, reporter, self._places.on_code(report.anchor))
-            if closest is None:
-                return Recognition()
-            if closest.likeness is Likeness.PERHAPS:
-                return Recognition(perhaps=closest.known.finding)
-            match = closest.known
-        if self._would_hide(match.finding, severity):
-            return Recognition(perhaps=match.finding)
-        return Recognition(match, is_reworded=True)
+        alike = self._rewordings.resembling(report, reporter, self._places.on_code(report.anchor))
+        same = [*filter(None, [exact]), *(each.known for each in alike if each.likeness is Likeness.SAME)]
+        for match in same:
+            if not self._would_hide(match.finding, severity):
+                return Recognition(match, is_reworded=True)
+        closest = claimed or exact or (alike[0].known if alike else None)
+        return Recognition(perhaps=closest.finding if closest else None)
 
     def similar(self, finding: str, anchor: Anchor | None) -> tuple[str, ...]:
         return self._places.similar(finding, anchor)

@@ -5,11 +5,14 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from itertools import islice
 
-from findings.intake.duplicates.subject import KnownFinding as KnownFinding
-from findings.intake.duplicates.subject import Subject as Subject
-from findings.intake.duplicates.subject import exact_key, says_the_same
-from findings.intake.duplicates.subject import exact_place as exact_place
-from findings.intake.duplicates.subject import same_code as same_code
+from findings.intake.duplicates.subject import (
+    KnownFinding,
+    Subject,
+    exact_key,
+    exact_place,
+    same_code,
+    says_the_same,
+)
 from findings.model.anchor import Anchor
 
 MAX_SIMILAR = 20
@@ -32,14 +35,10 @@ class PlaceIndex:
     def __init__(self) -> None:
         self._exact: dict[Hashable, KnownFinding] = {}
         self._near: defaultdict[Hashable, list[KnownFinding]] = defaultdict(list)
-        self._vague: defaultdict[Hashable, list[KnownFinding]] = defaultdict(list)
 
     def add(self, known: KnownFinding) -> None:
         """Of two that fit a report equally well, the one that was added first wins."""
         subject = known.subject
-        if known.vague:
-            self._vague[_symbol_key(subject)].append(known)
-            return
         self._exact.setdefault(exact_key(subject), known)
         for key in _buckets(subject.anchor):
             self._near[key].append(known)
@@ -56,25 +55,11 @@ class PlaceIndex:
                     if found[at] is None and fit is wanted and claim not in taken:
                         found[at] = each
                         taken.add(claim)
-        if self._vague:
-            self._relink(reports, found)
         return found
 
     def _fitting(self, report: Subject) -> list[tuple[_Fit, KnownFinding]]:
         on_code = self.on_code(report.anchor)
         return [(_fit(each.subject, report), each) for each in on_code if says_the_same(each.subject, report)]
-
-    def _relink(self, reports: Sequence[Subject], found: list[KnownFinding | None]) -> None:
-        """If a symbol has one lost result and one new one with the same rule and words, they are the same."""
-        new = defaultdict(list)
-        for at, report in enumerate(reports):
-            if found[at] is None and report.anchor:
-                new[_symbol_key(report)].append(at)
-        for key, lost in self._vague.items():
-            indexes = new.get(key, [])
-            is_one_pair = len(lost) == len(indexes) == 1
-            if is_one_pair and same_code(lost[0].subject.anchor, reports[indexes[0]].anchor):
-                found[indexes[0]] = lost[0]
 
     def similar(self, finding: str, anchor: Anchor | None) -> tuple[str, ...]:
         """The other findings on the same code."""
@@ -96,11 +81,6 @@ def _fit(known: Subject, report: Subject) -> _Fit:
     if exact_place(known.anchor) == exact_place(report.anchor):
         return _Fit.SAME_PLACE
     return _Fit.SAME_WORDS if known.condition == report.condition else _Fit.SAME_CODE
-
-
-def _symbol_key(subject: Subject) -> Hashable:
-    anchor = subject.anchor
-    return anchor and (anchor.path, anchor.symbol, subject.identity, subject.condition)
 
 
 def _buckets(anchor: Anchor | None) -> Iterator[Hashable]:

@@ -22,6 +22,7 @@ _LONGEST_CODE = 2000
 class Resemblance(Struct, frozen=True):
     known: KnownFinding
     likeness: Likeness
+    score: float
 
 
 class _FileIndex:
@@ -50,24 +51,26 @@ class Rewordings:
         self._files: defaultdict[str, _FileIndex] = defaultdict(_FileIndex)
 
     def add(self, known: KnownFinding) -> None:
-        if (anchor := known.subject.anchor) and not known.vague:
+        if anchor := known.subject.anchor:
             self._files[anchor.path].waiting.append(known)
             self._files[anchor.path].reporters.add(known.reporter)
 
-    def closest(self, report: Subject, reporter: str, on_code: Sequence[KnownFinding]) -> Resemblance | None:
-        """`on_code` has the known findings on the report's own code."""
+    def resembling(
+        self, report: Subject, reporter: str, on_code: Sequence[KnownFinding]
+    ) -> list[Resemblance]:
+        """The closest first. `on_code` has the known findings on the report's own code."""
         anchor = report.anchor
-        if anchor is None or not report.is_remark or anchor.path not in self._files:
-            return None
+        if anchor is None or anchor.path not in self._files:
+            return []
         file, candidates = self._files[anchor.path], list(on_code[:_MOST_COMPARED])
         if file.reporters != {reporter} or len(on_code) > _MOST_COMPARED:
             candidates += file.sharing_most_words(report.condition)
-        best, best_rank = None, (Likeness.DIFFERENT, 0.0)
-        for known in dict.fromkeys(candidates):
-            rank = self._compare(known, report, anchor, reporter)
-            if rank[0] and rank > best_rank:
-                best, best_rank = known, rank
-        return Resemblance(best, best_rank[0]) if best else None
+        compared = [
+            Resemblance(known, *self._compare(known, report, anchor, reporter))
+            for known in dict.fromkeys(candidates)
+        ]
+        alike = [each for each in compared if each.likeness is not Likeness.DIFFERENT]
+        return sorted(alike, key=lambda each: (each.likeness, each.score), reverse=True)
 
     def _compare(
         self, known: KnownFinding, report: Subject, anchor: Anchor, reporter: str

@@ -29,8 +29,6 @@ class KnownFinding(Struct, frozen=True, eq=False, gc=False):
 
     finding: str
     subject: Subject
-    vague: bool = False
-    """Its flagged code was rewritten, and the anchor is the whole symbol that held it."""
     is_alias: bool = False
     """The wording comes from a later report, and is not the finding's own."""
     reporter: str | None = None
