@@ -10,7 +10,7 @@ from findings.cli.app import COMMANDS
 from findings.store import declared, schema
 from tests.support.project import ROOT, Project
 from tests.support.reference import command_reference
-from tests.support.shop import FILES, FIX_EVAL, FIX_SAVE, SAVE, apply
+from tests.support.shop import FILES, FIX_EVAL, FIX_SAVE, FIX_SHIPPING, SAVE, apply
 
 _VOLATILE = {
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\dZ)?": "TIME",
@@ -18,7 +18,12 @@ _VOLATILE = {
     r"\bB-[a-z2-7]{12}": "BATCH",
     r"\b[0-9a-f]{40}\b": "COMMIT",
 }
-_NOT_SNAPSHOTTED = {"demo": "prints as `show`", "mcp": "speaks its protocol", "replies": "needs a forge"}
+_NOT_SNAPSHOTTED = {
+    "demo": "prints as `show`",
+    "lsp": "speaks its protocol",
+    "mcp": "speaks its protocol",
+    "replies": "needs a forge",
+}
 SARIF = {
     "version": "2.1.0",
     "runs": [
@@ -93,6 +98,15 @@ def play(folder):
     run("rules test", "python-eval")
     run("rules list")["rules"][1:] = []
     run("init")
+
+    prose = shop.add("cart.py:20", condition="Express shipping is cheaper")
+    shop.add("cart.py:20", "--same-as", prose, condition="The price can be negative")
+    run("split", prose)
+    run("suggest", prose, "--questions", folder / "questions.jsonl")
+    shop.replace(*FIX_SHIPPING)
+    shop.git("add", "cart.py")
+    run("staged")
+    run("judge", prose, "--questions", folder / "questions.jsonl")
     return outputs
 
 
@@ -108,7 +122,7 @@ def shape(value):
 def steady(name, output, folder):
     if name == "export":
         output["log"] = {key: type(value).__name__ for key, value in output["log"].items()}
-    if name in ("metrics", "doctor"):
+    if name in ("metrics", "doctor", "judge", "suggest"):
         output = shape(output)
     text = json.dumps(output, indent=2).replace(str(folder), "FOLDER")
     for pattern, placeholder in _VOLATILE.items():
