@@ -101,7 +101,7 @@ def test_a_merge_that_could_hide_a_finding_waits_for_a_person(shop, duplicate, w
         ({"condition": "Nothing much"}, False),
         ({"at": "cart.py:13", "manual": "Saved?"}, False),
         ({"manual": "Is it fine?"}, False),
-        ({"test": TEST_COMMAND}, False),
+        ({"pattern": "eval($$$ALL)"}, False),
         ({"tags": []}, False),
     ],
 )

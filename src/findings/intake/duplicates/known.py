@@ -1,15 +1,19 @@
 """Decides what each report is: a known finding, perhaps a known one, or new."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from findings.intake.duplicates.likeness import Likeness
 from findings.intake.duplicates.match import PlaceIndex
-from findings.intake.duplicates.rewording import Rewordings
 from findings.intake.duplicates.subject import KnownFinding, Subject
 from findings.model.anchor import Anchor
 from findings.model.vocabulary import Severity
+
+if TYPE_CHECKING:
+    from findings.intake.duplicates.rewording import FileRewordings, Resemblance
 
 WouldHide = Callable[[str, Severity], bool]
 """Whether a report of that severity would be out of sight as a part of that finding."""
@@ -26,16 +30,22 @@ class Recognition(Struct, frozen=True, gc=False):
 class Known:
     def __init__(self, source: Callable[[str], str | None], would_hide: WouldHide) -> None:
         self._places = PlaceIndex()
-        self._rewordings = Rewordings(source)
+        self._lines = lru_cache(maxsize=4)(lambda path: (source(path) or "").split("\n"))
+        self._by_words: dict[str, FileRewordings] = {}
+        self._unindexed: defaultdict[str, list[KnownFinding]] = defaultdict(list)
+        """By path. Their words are indexed only once a remark is compared with them."""
+        self._reporters: defaultdict[str, set[str | None]] = defaultdict(set)
         self._would_hide = would_hide
 
     def add(self, known: KnownFinding) -> None:
         self._places.add(known)
-        self._rewordings.add(known)
+        self.add_further_place(known)
 
     def add_further_place(self, known: KnownFinding) -> None:
         """Only a reviewer's words can match there. A rule that matches there has found another instance."""
-        self._rewordings.add(known)
+        if anchor := known.subject.anchor:
+            self._unindexed[anchor.path].append(known)
+            self._reporters[anchor.path].add(known.reporter)
 
     def recognise(self, reports: Sequence[Subject]) -> list[KnownFinding | None]:
         """For each report, the finding on its code with the same rule, test or condition."""
@@ -52,13 +62,28 @@ class Known:
             return Recognition(exact)
         if not report.is_remark:
             return Recognition()
-        alike = self._rewordings.resembling(report, reporter, self._places.on_code(report.anchor))
-        same = [*filter(None, [exact]), *(each.known for each in alike if each.likeness is Likeness.SAME)]
+        alike = self._resembling(report, reporter)
+        same = [*filter(None, [exact]), *(each.known for each in alike if each.is_same)]
         for match in same:
             if not self._would_hide(match.finding, severity):
                 return Recognition(match, is_reworded=True)
         closest = claimed or exact or (alike[0].known if alike else None)
         return Recognition(perhaps=closest.finding if closest else None)
+
+    def _resembling(self, report: Subject, reporter: str) -> "list[Resemblance]":
+        if report.anchor is None:
+            return []
+        path, on_code = report.anchor.path, self._places.on_code(report.anchor)
+        # A reporter's own remarks in this batch are compared only if they are on the same code.
+        if not on_code and self._reporters[path] <= {reporter}:
+            return []
+        from findings.intake.duplicates.rewording import FileRewordings  # It is slow to import.
+
+        if path not in self._by_words:
+            self._by_words[path] = FileRewordings(partial(self._lines, path))
+        for known in self._unindexed.pop(path, ()):
+            self._by_words[path].add(known)
+        return self._by_words[path].resembling(report, reporter, on_code)
 
     def similar(self, finding: str, anchor: Anchor | None) -> tuple[str, ...]:
         return self._places.similar(finding, anchor)

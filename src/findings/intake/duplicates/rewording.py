@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
 from msgspec import Struct
 
@@ -24,59 +23,41 @@ class Resemblance(Struct, frozen=True):
     likeness: Likeness
     score: float
 
+    @property
+    def is_same(self) -> bool:
+        return self.likeness is Likeness.SAME
 
-class _FileIndex:
-    """The findings of one file by their rare words. They are indexed when a report first needs them."""
 
-    def __init__(self) -> None:
-        self.waiting: list[KnownFinding] = []
-        self.reporters: set[str | None] = set()
+class FileRewordings:
+    """The findings of one file, by their rare words."""
+
+    def __init__(self, lines: Callable[[], Sequence[str]]) -> None:
+        self._lines = lines
         self._by_word: defaultdict[str, list[KnownFinding]] = defaultdict(list)
 
-    def sharing_most_words(self, condition: str) -> list[KnownFinding]:
-        for known in self.waiting:
-            for word in gist(known.subject.condition).rare:
-                self._by_word[word].append(known)
-        self.waiting.clear()
+    def add(self, known: KnownFinding) -> None:
+        for word in gist(known.subject.condition).rare:
+            self._by_word[word].append(known)
+
+    def resembling(
+        self, report: Subject, reporter: str, on_code: Sequence[KnownFinding]
+    ) -> list[Resemblance]:
+        """The closest first. `on_code` has the known findings on the report's own code."""
+        candidates = dict.fromkeys([*on_code[:_MOST_COMPARED], *self._sharing_most_words(report.condition)])
+        compared = [Resemblance(known, *self._compare(known, report, reporter)) for known in candidates]
+        alike = [each for each in compared if each.likeness is not Likeness.DIFFERENT]
+        return sorted(alike, key=lambda each: (each.likeness, each.score), reverse=True)
+
+    def _sharing_most_words(self, condition: str) -> list[KnownFinding]:
         shared: Counter[KnownFinding] = Counter()
         for word in sorted(gist(condition).rare):
             if len(having := self._by_word.get(word, ())) <= _COMMON_IN_A_FILE:
                 shared.update(having)
         return [known for known, _ in shared.most_common(_MOST_COMPARED)]
 
-
-class Rewordings:
-    def __init__(self, source: Callable[[str], str | None]) -> None:
-        self._lines = lru_cache(maxsize=4)(lambda path: (source(path) or "").split("\n"))
-        self._files: defaultdict[str, _FileIndex] = defaultdict(_FileIndex)
-
-    def add(self, known: KnownFinding) -> None:
-        if anchor := known.subject.anchor:
-            self._files[anchor.path].waiting.append(known)
-            self._files[anchor.path].reporters.add(known.reporter)
-
-    def resembling(
-        self, report: Subject, reporter: str, on_code: Sequence[KnownFinding]
-    ) -> list[Resemblance]:
-        """The closest first. `on_code` has the known findings on the report's own code."""
-        anchor = report.anchor
-        if anchor is None or anchor.path not in self._files:
-            return []
-        file, candidates = self._files[anchor.path], list(on_code[:_MOST_COMPARED])
-        if file.reporters != {reporter} or len(on_code) > _MOST_COMPARED:
-            candidates += file.sharing_most_words(report.condition)
-        compared = [
-            Resemblance(known, *self._compare(known, report, anchor, reporter))
-            for known in dict.fromkeys(candidates)
-        ]
-        alike = [each for each in compared if each.likeness is not Likeness.DIFFERENT]
-        return sorted(alike, key=lambda each: (each.likeness, each.score), reverse=True)
-
-    def _compare(
-        self, known: KnownFinding, report: Subject, anchor: Anchor, reporter: str
-    ) -> tuple[Likeness, float]:
-        subject = known.subject
-        assert subject.anchor
+    def _compare(self, known: KnownFinding, report: Subject, reporter: str) -> tuple[Likeness, float]:
+        subject, anchor = known.subject, report.anchor
+        assert subject.anchor and anchor
         is_same_code = same_code(subject.anchor, anchor)
         # One review states each problem once. What sounds alike elsewhere in it is another instance.
         if known.reporter == reporter and not is_same_code:
@@ -92,5 +73,5 @@ class Rewordings:
 
     def _remark(self, condition: str, anchor: Anchor) -> Remark:
         last = min(anchor.end_line, anchor.start_line + MOST_LINES - 1)
-        lines = self._lines(anchor.path)[anchor.start_line - 1 : last]
+        lines = self._lines()[anchor.start_line - 1 : last]
         return Remark(gist(condition), anchor, "\n".join(line[:_LONGEST_CODE] for line in lines))
