@@ -1,6 +1,7 @@
 """Works out what the code at an anchor depends on, in one version of a repository."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from msgspec import Struct
@@ -20,6 +21,9 @@ from findings.anchors.dependencies.stored import Digests, Role
 from findings.model.anchor import Anchor
 from findings.model.ids import digest
 from findings.syntax.naming import SymbolKind
+from findings.syntax.symbols import Symbol
+
+_KEPT = 512
 
 
 class Piece(Struct, frozen=True, kw_only=True):
@@ -39,11 +43,12 @@ class Analysis:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self._related = Related(codebase)
-        self._pieces: dict[Definition, Piece] = {}
+        self._piece = lru_cache(_KEPT)(_piece_of)
+        self._callers = lru_cache(_KEPT)(self._find_callers)
 
     def pieces(self, anchor: Anchor, condition: Condition, *, depth: int, callers: bool) -> list[Piece]:
         """The anchor's own symbol or statement comes first. The anchor must be one of this version."""
-        file = self._codebase.files.get(anchor.path)
+        file = self._codebase.file(anchor.path)
         if file is None:
             return []
         unit, flagged = _flagged_code(file, anchor)
@@ -58,14 +63,28 @@ class Analysis:
             if not (definition.is_function and (piece.file.path, piece.extent) in seen):
                 pieces.append(piece)
         if callers and unit.symbol and unit.symbol.kind is SymbolKind.FUNCTION:
-            for other, symbol, start, end in islice(self._related.callers(module, unit.symbol), MAX_CALLERS):
-                caller = _whole(Role.CALLER, other.file, Unit(start, end, symbol))
-                is_named = symbol is not None and symbol.own_name in condition.code_words
-                pieces += [] if is_named else [caller]
+            named = {(piece.file.path, piece.extent) for piece in pieces if piece.role is Role.NAMED}
+            found_callers = self._callers(module, unit.symbol)
+            pieces += [each for each in found_callers if (each.file.path, each.extent) not in named]
         return pieces
 
+    def _find_callers(self, module: Module, function: Symbol) -> list[Piece]:
+        callers = islice(self._related.callers(module, function), MAX_CALLERS)
+        return [
+            _whole(Role.CALLER, other.file, Unit(start, end, symbol)) for other, symbol, start, end in callers
+        ]
+
+    def _callee_names(self, module: Module, chosen: Slice) -> dict[str, str]:
+        """For each function that the slice calls, a name made from its body, which a rename leaves alone."""
+        steps = (step for step in chosen.scope.steps if step in chosen.roles)
+        bodies: dict[str, set[str]] = {}
+        for name, definition in self._related.used_by(module, chosen.scope, steps):
+            if definition.is_function:
+                bodies.setdefault(name, set()).add(self._piece(definition).digests.relevant)
+        return {name: f"f{digest(*sorted(each))}_" for name, each in bodies.items()}
+
     def unit_of(self, anchor: Anchor) -> Unit | None:
-        file = self._codebase.files.get(anchor.path)
+        file = self._codebase.file(anchor.path)
         return _flagged_code(file, anchor)[0] if file else None
 
     def _analyse(
@@ -101,18 +120,13 @@ class Analysis:
 
         own = _unanalysed(file, anchor, unit)
         if is_sliced and flagged:
-            callees = {name for name, each in used if each.is_function}
+            callees = self._callee_names(module, chosen)
             spelling = Spelling(chosen, condition, flagged, callees)
             extent = own.extent if unit.symbol else _extent(chosen, own.extent)
             tokens = own.digests.tokens if extent == own.extent else _tokens(file, Unit(*extent))
             digests = spelling.digests(digest(file.text[slice(*extent)]), tokens, with_roles=True)
             own = replace(own, extent=extent, digests=digests, steps=tuple(_ranges(chosen)))
         return own, found
-
-    def _piece(self, definition: Definition) -> Piece:
-        if definition not in self._pieces:
-            self._pieces[definition] = _piece_of(definition)
-        return self._pieces[definition]
 
 
 def _is_input(chosen: Slice, step: Step) -> bool:

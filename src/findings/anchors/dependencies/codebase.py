@@ -4,7 +4,7 @@ import re
 from collections import OrderedDict
 from collections.abc import Iterable
 
-from findings.anchors.code.files import Files
+from findings.anchors.code.files import File, Files
 from findings.anchors.dependencies.module import Module
 from findings.anchors.stored.outline import words_of
 from findings.model.cache import Cache
@@ -13,6 +13,8 @@ from findings.syntax.languages import language_of
 from findings.syntax.languages.language import Language
 
 _KEPT_MODULES = 96
+_MODULES: OrderedDict[tuple[str, str | None], Module] = OrderedDict()
+"""By path and blob. Versions of a repository have most files in common, and share these."""
 _TEST_FILE = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|testdata)/|(?:^|/)test_|[._](?:test|spec)\.\w+$")
 
 
@@ -21,22 +23,26 @@ class Codebase:
         self.tree = tree
         self.files = Files(tree)
         self._cache = cache
-        self._modules: OrderedDict[str, Module] = OrderedDict()
         self._vocabularies: dict[str, dict[str, bytes]] = {}
         self._mentioning: dict[tuple[str, str], list[str]] = {}
 
     def module(self, path: str) -> Module | None:
         """None for a file that is missing, past a limit, or in no programming language."""
-        if path in self._modules:
-            self._modules.move_to_end(path)
-            return self._modules[path]
+        key = path, self.tree.blobs.get(path)
+        if key in _MODULES:
+            _MODULES.move_to_end(key)
+            return _MODULES[key]
         file = self.files.get(path)
         if file is None or file.is_opaque or file.limit or not (file.language and file.language.flow):
             return None
-        module = self._modules[path] = Module(file, file.language.flow)
-        if len(self._modules) > _KEPT_MODULES:
-            self._modules.popitem(last=False)
+        module = _MODULES[key] = Module(file, file.language.flow)
+        if len(_MODULES) > _KEPT_MODULES:
+            _MODULES.popitem(last=False)
         return module
+
+    def file(self, path: str) -> File | None:
+        module = self.module(path)
+        return module.file if module else self.files.get(path)
 
     def mentioning(self, word: str, seen_from: str) -> list[str]:
         """The other files in the same family of languages that have the word, the nearest first.

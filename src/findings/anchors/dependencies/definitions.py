@@ -5,7 +5,7 @@ There is no type checker here. Where a name could mean a few things, all of them
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import groupby
 
 from msgspec import Struct
@@ -15,6 +15,7 @@ from findings.anchors.dependencies.codebase import Codebase, distance
 from findings.anchors.dependencies.module import Import, Module
 from findings.anchors.dependencies.scope import SELF, Scope
 from findings.anchors.dependencies.steps import Mention, Step, Use
+from findings.anchors.stored.outline import words_of
 from findings.syntax.languages import module_name
 from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
@@ -23,6 +24,7 @@ _MAX_FILES = 24
 """Of the files that mention a name, only so many are parsed in search of its definition."""
 _MAX_GUESSES = 4
 _MAX_BASES = 8
+_KEPT = 256
 _SUPER = ("super", "base", "parent")
 _SUPER_QUALIFIER = re.compile(r"(?:\([^()]*\))?\s*[.:]")
 _WORD = re.compile(r"\w+")
@@ -55,6 +57,10 @@ def of_symbol(module: Module, symbol: Symbol) -> Definition:
 class Definitions:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
+        self.member = lru_cache(_KEPT)(self._member)
+        self._imported = lru_cache(_KEPT)(self._find_imported)
+        self._lineage = lru_cache(_KEPT)(self._find_lineage)
+        self._methods_called = lru_cache(_KEPT)(self._find_methods)
 
     def of(
         self, mention: Mention, module: Module, scope: Scope, imports: Sequence[Import]
@@ -63,7 +69,8 @@ class Definitions:
         name, receiver = mention.name.lstrip("@"), mention.receiver
         variable = scope.variable(mention)
         is_read = mention.use in (Use.READ, Use.MUTATE) and not _is_overwritten(mention, scope)
-        if variable == SELF or (not receiver and _is_variable(name, scope, imports)):
+        is_blank = name == "_" and not mention.called
+        if variable == SELF or is_blank or (not receiver and _is_variable(name, scope, imports)):
             return []
         if not receiver and name == "super":
             # On its own, `super` calls the inherited version of the method that it stands in.
@@ -124,13 +131,14 @@ class Definitions:
         starred = (each for each in module.imports if each.original == "*")
         return [inner for each in starred for inner in self._imported(module, each, name)]
 
-    def _imported(self, module: Module, entry: Import, name: str) -> list[Definition]:
+    def _find_imported(self, module: Module, entry: Import, name: str) -> list[Definition]:
         """A name from the module that an import points to. Nothing, if that is outside the repository."""
         words = {*entry.words, entry.original}
 
         def rank(path: str) -> tuple[int, int]:
             folders = set(_WORD.findall(path.rpartition("/")[0]))
-            fit = 2 * (set(_WORD.findall(module_name(path))) <= words) + len(folders & words)
+            own = set(_WORD.findall(module_name(path) or self._package_of(path)))
+            fit = 2 * (bool(own) and own <= words) + len(folders & words)
             return -fit, distance(module.path, path)
 
         paths = self._codebase.mentioning(name, module.path)
@@ -141,6 +149,12 @@ class Definitions:
             paths = [p for p in self._codebase.mentioning("default", module.path) if module_name(p) in words]
             return self._first_of(paths, rank, partial(_default_export, name))
         return found
+
+    def _package_of(self, path: str) -> str:
+        """For a Go file at the root, whose folder has no name."""
+        file = self._codebase.files.get(path)
+        declared = re.search(r"^package (\w+)", file.text, re.MULTILINE) if file else None
+        return declared[1] if declared else ""
 
     def _nearest(
         self, module: Module, name: str, look: Callable[[Module], list[Definition]]
@@ -173,7 +187,7 @@ class Definitions:
         owner = symbol.own_name if symbol.kind is SymbolKind.TYPE else module.owner_name(symbol)
         found = self.member(module, owner, name, inherited)
         if not inherited and any(each.is_function for each in found):
-            found += self._overrides(module, owner, name)
+            found = [*found, *self._overrides(module, owner, name)]
         return [each for each in found if each.symbol != scope.symbol]
 
     def _overrides(self, module: Module, owner: str, name: str) -> list[Definition]:
@@ -185,7 +199,7 @@ class Definitions:
             and any(base == owner for _, base in self._lineage(module, other))
         ]
 
-    def member(self, module: Module, owner: str, name: str, inherited: bool = False) -> list[Definition]:
+    def _member(self, module: Module, owner: str, name: str, inherited: bool = False) -> list[Definition]:
         """A member of a type, or else of the nearest of its bases that has one."""
         for home, type_name in self._lineage(module, owner):
             if inherited and (home, type_name) == (module, owner):
@@ -201,15 +215,15 @@ class Definitions:
                 return found
         return []
 
-    def _lineage(self, module: Module, owner: str) -> Iterator[tuple[Module, str]]:
+    def _find_lineage(self, module: Module, owner: str) -> list[tuple[Module, str]]:
         """The type and its bases, the nearest first."""
         lineage = [(module, owner)]
         for home, name in lineage:
-            yield home, name
             for type_ in home.by_own_name.get(name, ()):
                 if type_.kind is SymbolKind.TYPE:
                     bases = self._bases(home, type_)
                     lineage += [base for base in bases if base not in lineage and len(lineage) < _MAX_BASES]
+        return lineage
 
     def _bases(self, module: Module, type_: Symbol) -> Iterator[tuple[Module, str]]:
         scope = module.scope(type_)
@@ -262,23 +276,31 @@ class Definitions:
 
     def _guesses(self, mention: Mention, module: Module, scope: Scope) -> list[Definition]:
         """The methods with that name, from the classes that the calling code is most likely to mean."""
-        name, file = mention.name, module.file
-        imported = {word for entry in module.imports for word in (*entry.words, entry.original)}
-        paths = self._codebase.mentioning(name, module.path)
-        paths.sort(key=lambda path: module_name(path) not in imported)
+        file = module.file
         methods = [
-            (other.owner_name(symbol), Definition(other, symbol.name, symbol, guessed=True))
-            for other in (module, *self._modules(paths[:_MAX_FILES]))
-            for symbol in other.by_own_name.get(name, ())
-            if symbol.kind is SymbolKind.FUNCTION and other.owner_name(symbol) and symbol != scope.symbol
+            pair for pair in self._methods_called(module, mention.name) if pair[1].symbol != scope.symbol
         ]
         if not mention.called:
             methods = [(owner, each) for owner, each in methods if _is_property(each)]
-        for text in (file.text[scope.root.start : scope.root.end], file.text):
-            likely = [each for owner, each in methods if re.search(rf"\b{re.escape(owner)}\b", text)]
-            if likely:
+        if not methods:
+            return []
+        nearby = frozenset(words_of(file.text[scope.root.start : scope.root.end]))
+        for words in (nearby, self._codebase.files.vocabulary(module.path)):
+            if likely := [each for owner, each in methods if owner.encode() in words]:
                 return likely[: 2 * _MAX_GUESSES]
         return [each for _, each in methods] if len(methods) <= _MAX_GUESSES else []
+
+    def _find_methods(self, module: Module, name: str) -> list[tuple[str, Definition]]:
+        """The methods with that name in the nearest files, each with the name of its type."""
+        imported = {word for entry in module.imports for word in (*entry.words, entry.original)}
+        paths = self._codebase.mentioning(name, module.path)
+        paths.sort(key=lambda path: module_name(path) not in imported)
+        return [
+            (other.owner_name(symbol), Definition(other, symbol.name, symbol, guessed=True))
+            for other in (module, *self._modules(paths[:_MAX_FILES]))
+            for symbol in other.by_own_name.get(name, ())
+            if symbol.kind is SymbolKind.FUNCTION and other.owner_name(symbol)
+        ]
 
 
 def in_scope(module: Module, owner: Symbol | None, name: str) -> list[Definition]:
@@ -313,9 +335,8 @@ def _default_export(name: str, module: Module) -> list[Definition]:
 
 def _assignments_to_field(module: Module, owner: str, name: str) -> Iterator[Definition]:
     text = module.file.text
-    for symbol in module.file.symbols:
-        is_method = symbol.kind is SymbolKind.FUNCTION and module.owner_name(symbol) == owner
-        if is_method and text.find(name, symbol.start, symbol.end) >= 0:
+    for symbol in module.methods_of(owner):
+        if text.find(name, symbol.start, symbol.end) >= 0:
             scope = module.scope(symbol)
             if steps := [step for step in scope.steps if SELF + name in scope.writes(step)]:
                 yield Definition(module, symbol.name, symbol, tuple(steps))

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _WORD = re.compile(r"[\w$]+|\*")
 _KEYWORDS = frozenset({"import", "from", "use", "using", "static", "pub", "type", "function", "const"})
 _SOURCE_FIELDS = ("module_name", "source")
+_OVERLOAD = re.compile(r"@(?:\w+\.)?overload\b")
 _REQUIRE = re.compile(r"""\brequire\(\s*(["'][^"']*["'])""")
 
 
@@ -53,6 +54,7 @@ class Module:
         self.path = file.path
         self.flow = flow
         self._scopes: dict[tuple[Symbol | None, Range | None], Scope] = {}
+        self._defining: dict[Symbol | None, dict[str, list[Step]]] = {}
 
     @cached_property
     def _tree(self) -> Node:
@@ -97,7 +99,9 @@ class Module:
     def by_own_name(self) -> dict[str, list[Symbol]]:
         symbols: dict[str, list[Symbol]] = {}
         for symbol in self.file.symbols:
-            symbols.setdefault(symbol.own_name, []).append(symbol)
+            # A signature under `@overload` is only an annotation.
+            if not _OVERLOAD.search(self.file.text, symbol.start, symbol.name_range[0]):
+                symbols.setdefault(symbol.own_name, []).append(symbol)
         return symbols
 
     def owner_name(self, symbol: Symbol) -> str:
@@ -111,19 +115,27 @@ class Module:
 
     def defining_steps(self, owner: Symbol | None, name: str) -> list[Step]:
         """The steps directly in a file, a class or a function that give the name a value."""
-        scope = self.scope(owner)
-        variables = {name, f"${name}", f".{name}"}
-        return [
-            step
-            for step in scope.steps
-            if not step.is_import
-            and (step.closure is None or scope.is_function)
-            and not variables.isdisjoint(scope.touches(step))
-        ]
+        if owner not in self._defining:
+            scope, index = self.scope(owner), self._defining.setdefault(owner, {})
+            for step in scope.steps:
+                for variable in scope.touches(step) if step.closure is None or scope.is_function else ():
+                    index.setdefault(variable.lstrip("$."), []).append(step)
+        return self._defining[owner].get(name.lstrip("$"), [])
+
+    def methods_of(self, owner: str) -> list[Symbol]:
+        return self._methods.get(owner, [])
+
+    @cached_property
+    def _methods(self) -> dict[str, list[Symbol]]:
+        methods: dict[str, list[Symbol]] = {}
+        for symbol in self.file.symbols:
+            if symbol.kind is SymbolKind.FUNCTION:
+                methods.setdefault(self.owner_name(symbol), []).append(symbol)
+        return methods
 
     def imports_of(self, name: str) -> list[Import]:
-        exact = [each for each in self.imports if each.names[-1] == name]
-        return exact or [each for each in self.imports if name in each.names]
+        entries = [each for each in self.imports if name in each.names]
+        return [each for each in entries if each.names[-1] == name] or entries
 
     @cached_property
     def imports(self) -> list[Import]:

@@ -129,7 +129,7 @@ class DependencyReader:
         anchor = old.anchor
         if anchor.blob == now.blob:
             return self._analysis.pieces(now, condition, depth=1, callers=False)
-        file = self._codebase.files.get(now.path)
+        file = self._codebase.file(now.path)
         unit = self._analysis.unit_of(now)
         patch = restored(old, file, unit.start, unit.end) if file and unit else None
         if patch is None:
@@ -142,7 +142,7 @@ class DependencyReader:
         return analysis.pieces(moved, condition, depth=1, callers=False)
 
     def _exists(self, part: Part) -> bool:
-        file = self._codebase.files.get(part.path)
+        file = self._codebase.file(part.path)
         return file is not None and part.name in file.named
 
     def _stored(self, pieces: list[Piece], anchor: Anchor, condition: str) -> Dependencies:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from findings.anchors.code.enclosing import unit_at
 from findings.anchors.dependencies.codebase import Codebase
@@ -16,6 +17,7 @@ from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 
 MAX_CALLERS = 12
+_KEPT = 256
 _MAX_FILES = 16
 _RARE = 8
 """A word that no more files have is taken to mean one thing in all of them."""
@@ -26,16 +28,28 @@ _MAX_LINKS = 3
 def slice_of(definition: Definition) -> Slice:
     """The steps of a definition that matter to its users."""
     module, symbol = definition.module, definition.symbol
+    if definition.steps and symbol and _is_ordinary_method(module, symbol, definition.name):
+        chosen = Slice(module.scope(symbol))
+        for step in definition.steps:
+            chosen.add(step, Role.FEEDS)
+        return chosen
     if definition.steps:
         return slice_feeding(module.scope(symbol), definition.steps)
     including = (symbol.start, symbol.end) if definition.is_type and symbol else None
     return Slice.whole(module.scope(symbol, including), Role.CALLEE)
 
 
+def _is_ordinary_method(module: Module, symbol: Symbol, name: str) -> bool:
+    """Of such a method, only the statements that set a field count. Of a constructor, their inputs do too."""
+    is_constructor = symbol.own_name in (*module.flow.constructors, module.owner_name(symbol))
+    return symbol.kind is SymbolKind.FUNCTION and name == symbol.name and not is_constructor
+
+
 class Related:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self._definitions = Definitions(codebase)
+        self._used_in = lru_cache(_KEPT)(self._find_used_in)
 
     def used_by(self, module: Module, scope: Scope, steps: Iterable[Step]) -> list[tuple[str, Definition]]:
         """What the names in the steps stand for, each with the name that led to it."""
@@ -51,6 +65,11 @@ class Related:
                     found += [(mention.name, each) for each in definitions]
         return found
 
+    def _find_used_in(self, definition: Definition) -> list[Definition]:
+        chosen = slice_of(definition)
+        steps = [step for step in chosen.scope.steps if step in chosen.roles]
+        return [each for _, each in self.used_by(definition.module, chosen.scope, steps)]
+
     def with_inputs(self, definitions: Iterable[Definition], depth: int) -> list[Definition]:
         """The definitions, with the constants that they are made of and their callees to that depth."""
         waiting = [(each, depth - each.is_function, 0) for each in dict.fromkeys(definitions)]
@@ -58,9 +77,7 @@ class Related:
         for definition, calls_left, links in waiting:
             if definition.imported or definition.guessed or links >= _MAX_LINKS + depth:
                 continue
-            chosen = slice_of(definition)
-            steps = [step for step in chosen.scope.steps if step in chosen.roles]
-            for _, used in self.used_by(definition.module, chosen.scope, steps):
+            for used in self._used_in(definition):
                 is_constant = bool(used.steps) and not used.module.scope(used.symbol).is_function
                 if used not in seen and (is_constant or (calls_left > 0 and not used.guessed)):
                     seen.add(used)
@@ -100,7 +117,7 @@ class Related:
             if qualified := [each for each in found if qualifiers.intersection(each.name.split("."))]:
                 found = qualified
             for each in found[:_RARE]:
-                is_around = each.module is module and _holds(each.symbol, inside) and not each.steps
+                is_around = each.module.path == module.path and _holds(each.symbol, inside) and not each.steps
                 if not is_around and not (each.is_type and word in owners):
                     yield each
 
@@ -132,11 +149,15 @@ class Related:
             paths = [path for path in paths if path in with_owner]
         # Where a call needs no brackets, any use of the name may be one.
         bracket = r"(?![\w$])" if module.flow.bare_calls else r"\s*\("
-        call = re.compile(rf"(?<![\w$]){re.escape(name)}{bracket}")
+        call = re.compile(rf"{re.escape(name)}(?<![\w$]{re.escape(name)}){bracket}")
         seen = {(module.path, symbol.start)}
         for other in (module, *filter(None, map(self._codebase.module, paths[:_MAX_FILES]))):
             namesakes = other.by_own_name.get(name, ())
-            if other is not module and not owner and any(not other.owner_name(each) for each in namesakes):
+            if (
+                other.path != module.path
+                and not owner
+                and any(not other.owner_name(each) for each in namesakes)
+            ):
                 continue
             definitions = {each.name_range[1] for each in namesakes}
             for found in call.finditer(other.file.text):

@@ -26,6 +26,7 @@ class Scope:
         self._outer_names = reader.outer_names
         self._closure_parents = reader.closure_parents
         self._reads: dict[Step, frozenset[str]] = {}
+        self._handed: dict[Step, frozenset[str]] = {}
         self._writes: dict[Step, frozenset[str]] = {}
 
     @cached_property
@@ -77,17 +78,16 @@ class Scope:
 
     def writes(self, step: Step) -> frozenset[str]:
         if step not in self._writes:
-            if step.is_import:
-                self._writes[step] = frozenset(each.name for each in step.mentions)
-            else:
-                self._writes[step] = self._variables(step, lambda each: each.use is not Use.READ)
+            self._writes[step] = self._variables(step, lambda each: each.use is not Use.READ)
         return self._writes[step]
 
     def touches(self, step: Step) -> frozenset[str]:
         """What a step may change: what it assigns, and what it hands to a call whose result it drops."""
         if not self.is_action(step) or step.exit_words:
             return self.writes(step)
-        return self._variables(step, lambda each: not each.called and self._is_state(each))
+        if step not in self._handed:
+            self._handed[step] = self._variables(step, lambda each: not each.called and self._is_state(each))
+        return self._handed[step]
 
     def _is_state(self, mention: Mention) -> bool:
         is_field = bool(mention.receiver) or mention.name[0] == "@"

@@ -189,7 +189,7 @@ class _Slicer:
         sets_global = any(
             not each.startswith(SELF) and each not in scope.declared for each in scope.writes(step)
         )
-        return step.calls or scope.is_action(step) or (sets_global and not step.is_import)
+        return step.calls or scope.is_action(step) or sets_global
 
     def _calls_itself(self, step: Step) -> bool:
         scope = self._scope

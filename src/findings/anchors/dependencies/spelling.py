@@ -1,7 +1,8 @@
 """One spelling for a slice, which stays the same through the changes that cannot affect it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 
 from findings.anchors.code.enclosing import fingerprint_of
 from findings.anchors.dependencies.condition import NO_CONDITION, Condition
@@ -10,20 +11,21 @@ from findings.anchors.dependencies.steps import Mention, Range, Shape, Step
 from findings.anchors.dependencies.stored import Digests, Role
 from findings.model.ids import digest
 from findings.syntax.punctuation import MARKS
+from findings.syntax.source import lexicon_of
 from findings.syntax.tokens import lex
 
 _Renaming = Callable[[Mention], str | None]
 
 
 class Spelling:
-    """`flagged` is the flagged range, in which annotations count. `callees` are names that may be renamed."""
+    """`flagged` is the flagged range, in which annotations count. `callees` gives stand-ins for names."""
 
     def __init__(
         self,
         chosen: Slice,
         condition: Condition = NO_CONDITION,
         flagged: Range = (0, 0),
-        callees: Collection[str] = (),
+        callees: Mapping[str, str] | None = None,
     ) -> None:
         self._chosen = chosen
         self._scope = scope = chosen.scope
@@ -32,13 +34,13 @@ class Spelling:
         self._steps = [step for step in scope.steps if step in chosen.roles]
         kept = condition.words | {scope.source.text[slice(*flagged)].lstrip("$")}
         self._locals = {name for name in scope.locals if name.lstrip("$") not in kept}
-        self._callees = set(callees) - kept
+        self._callees = {name: stand_in for name, stand_in in (callees or {}).items() if name not in kept}
         if condition.is_about_names:
-            self._locals, self._callees = set(), set()
+            self._locals, self._callees = set(), {}
 
     def digests(self, text: str, tokens: str, with_roles: bool = False) -> Digests:
         scope = self._scope
-        relevant = self._digest(self._renaming({name: name for name in scope.parameters}, ()))
+        relevant = self._digest(self._renaming({name: name for name in scope.parameters}, {}))
         positions = {name: f"p{position}_" for position, name in enumerate(scope.parameters)}
         renamed = self._digest(self._renaming(positions, self._callees))
         return Digests(
@@ -50,7 +52,7 @@ class Spelling:
             parameters=tuple(digest(name)[:4] for name in scope.parameters),
         )
 
-    def _renaming(self, parameters: dict[str, str], callees: Collection[str]) -> _Renaming:
+    def _renaming(self, parameters: dict[str, str], callees: Mapping[str, str]) -> _Renaming:
         """Numbers the names in the order of their first use."""
         numbered = dict(parameters)
         own_name = self._scope.symbol.own_name if self._scope.symbol else None
@@ -62,7 +64,7 @@ class Spelling:
             if name == own_name and mention.called and self._scope.variable(mention):
                 return "itself_"
             if name in callees and not (mention.is_key and self._scope.flow.access):
-                return numbered.setdefault(f"{name}()", f"f{len(numbered) - len(parameters)}_")
+                return callees[name]
             return None
 
         return rename
@@ -93,8 +95,7 @@ class Spelling:
         text = "".join(self._pieces(step, rename))
         if step.node_type == "heredoc_body":
             return text.split()
-        lexicon = self._scope.source.lexicon
-        words = [word for word in lex(text, lexicon).code.words if word not in MARKS and word != ";"]
+        words = _words_of(text, self._scope.source.path)
         is_only_annotated = step.annotations and len(words) == 1 and step.shape is Shape.PLAIN
         return [] if is_only_annotated and self._scope.is_function and not step.exit_words else words
 
@@ -117,6 +118,11 @@ class Spelling:
         """Whether an annotation counts: it does if it is flagged, or if the condition names it."""
         is_flagged = start < self._flagged[1] and self._flagged[0] < end
         return is_flagged or self._condition.names_annotation(self._scope.source.text[start:end])
+
+
+@lru_cache(maxsize=4096)
+def _words_of(text: str, path: str) -> list[str]:
+    return [word for word in lex(text, lexicon_of(path)).code.words if word not in MARKS and word != ";"]
 
 
 def _callback_number(step: Step) -> int:

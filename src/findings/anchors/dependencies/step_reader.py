@@ -77,7 +77,7 @@ class StepReader:
         kind, extent = node.type, (node.start_byte, node.end_byte)
         if "comment" in kind or extent == self._name:
             return
-        if self._is_skipped(extent):
+        if self._skipped and self._is_skipped(extent):
             step.holes.append(extent)
             return
         if not node.is_named and kind not in flow.names:
@@ -93,6 +93,10 @@ class StepReader:
         if is_step:
             visit = self._open(visit)
             node, step, kind = visit.node, visit.step, visit.node.type
+        if value := self._cast_value(node):
+            step.annotations += [(node.start_byte, value.start_byte), (value.end_byte, node.end_byte)]
+            yield visit._replace(node=value, block=None)
+            return
         self._note(node, step)
         if kind in flow.names and not (node.child_count and node.children[0].child_count):
             self._mention(node, visit)
@@ -100,6 +104,13 @@ class StepReader:
             yield from self._children(visit, is_step)
         else:
             self._token(self._text[node.start_byte : node.end_byte], step, visit)
+
+    def _cast_value(self, call: Node) -> Node | None:
+        if not (self._flow.casts and call.type == "call"):
+            return None
+        function, arguments = call.children
+        is_cast = self._text[function.start_byte : function.end_byte] in self._flow.casts
+        return arguments.named_child(1) if is_cast and arguments.named_child_count == 2 else None
 
     def _is_skipped(self, extent: Range) -> bool:
         index = bisect_right(self._skipped, (extent[0], len(self._text))) - 1

@@ -73,6 +73,8 @@ class Flow(Struct, frozen=True, kw_only=True):
     """Types that have no effect when the code runs."""
     assertions: Mapping[str, str] = {}
     """Nodes that end in such a type, each with the token at which it starts."""
+    casts: frozenset[str] = frozenset()
+    """The functions that take such a type and a value, and only return the value."""
     imports: frozenset[str] = frozenset()
     access: frozenset[str] = kinds(".")
     """The tokens between an object and its member."""

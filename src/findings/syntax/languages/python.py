@@ -39,6 +39,7 @@ PYTHON = Language(
         outer_names=kinds("global_statement nonlocal_statement"),
         labelled=kinds("keyword_argument"),
         annotations=kinds("type type_parameter"),
+        casts=kinds("cast t.cast typing.cast"),
         imports=kinds("import_statement import_from_statement"),
         selves=kinds("self cls"),
         exits=kinds("return raise"),
