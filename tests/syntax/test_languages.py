@@ -5,6 +5,7 @@ from ast_grep_py import SgRoot
 
 from findings.model.errors import FindingsError
 from findings.syntax.languages import (
+    BY_NAME,
     LANGUAGES,
     TABLE,
     language_of,
@@ -16,6 +17,9 @@ from findings.syntax.languages import (
 from findings.syntax.lexicon import TEXT
 
 CODE = [language for language in LANGUAGES if not language.is_data]
+NEEDED = ("names", "blocks", "choices", "cases", "loops", "closures", "calls", "declarations", "assignments")
+OPTIONAL = ("branches", "open_cases", "handlers", "inline_closures", "parameters", "outer_names", "labelled")
+OPTIONAL += ("shorthands", "embedded_names", "annotations", "assertions", "imports")
 
 
 def each(languages):
@@ -32,12 +36,21 @@ def test_a_language_with_a_grammar_has_a_lexicon_and_symbols(language):
     assert any(language.grammar.id_for_node_kind(kind, True) for kind in language.symbols)
 
 
+@each([language for language in TABLE if language.rules])
+def test_ast_grep_knows_the_language_by_its_name(language):
+    assert SgRoot("", language.name).root().text() == ""
+
+
 @each(CODE)
-def test_rules_know_the_assignments_of_a_programming_language(language):
-    kinds = language.rules.assignments.split()
-    assert kinds
-    # ast-grep refuses a node type that its grammar lacks.
-    assert SgRoot("", language.name).root().find({"rule": {"any": [{"kind": k} for k in kinds]}}) is None
+def test_a_programming_language_has_rules_and_a_flow_whose_node_types_exist(language):
+    assert language.rules
+    # Relatives share a row, and a node type need only be in one of their grammars.
+    grammars = [BY_NAME[name].grammar for name in relatives(language.name)]
+    for column in NEEDED + OPTIONAL:
+        for kind in getattr(language.flow, column):
+            known = (each.id_for_node_kind(kind, named) for each in grammars for named in (True, False))
+            assert any(known), f"{column}: {kind}"
+    assert all(getattr(language.flow, column) for column in NEEDED)
 
 
 @each(LANGUAGES)

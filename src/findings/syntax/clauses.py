@@ -1,4 +1,4 @@
-"""Tokens as clauses and blocks, without a parse: a stored fragment has none.
+"""Groups tokens into clauses and blocks. It needs no syntax tree, which a stored fragment lacks.
 
 A clause is a simple statement or the header of a block, such as `if (ready)`.
 """
@@ -47,7 +47,7 @@ class Passage:
         """Braces, semicolons and marks of structure stand between clauses, and belong to none."""
         words, braces = self.words, not (self.lexicon.indented or self.lexicon.verbatim)
         clauses: list[Span] = []
-        # What each open bracket is: "(" for all that hold an expression, "{", or a condition's keyword.
+        # For each open bracket: "{" for a block, the keyword for a condition, and "(" for any other.
         stack = ["{"]
         first, closed = 0, ""
         for index, word in enumerate(words):
@@ -61,9 +61,14 @@ class Passage:
             closed = ""
             if word in OPENERS:
                 is_condition = braces and word == "(" and words[index - 1] in _CONDITIONS
-                stack.append("{" if word == "{" and braces else words[index - 1] if is_condition else "(")
+                if word == "{" and braces:
+                    stack.append("{")
+                else:
+                    stack.append(words[index - 1] if is_condition else "(")
             elif word in CLOSERS and len(stack) > 1:
-                closed = stack.pop() if not self.lexicon.expression_braces else stack.pop()[:0]
+                closed = stack.pop()
+                if self.lexicon.expression_braces:
+                    closed = ""  # Rust puts no brackets around a condition.
         return [*clauses, (first, len(words))] if first < len(words) else clauses
 
     def _breaks_before(self, index: int, inside: str) -> bool:
@@ -76,7 +81,7 @@ class Passage:
             return False
         if before == "else":
             return True
-        # A formatter wraps a long value in brackets, which are no tokens.
+        # A formatter may wrap a long value in brackets, and those are left out of the tokens.
         if self.text.startswith(" (", self.tokens.ends[index - 1]):
             return False
         return (
@@ -103,7 +108,7 @@ class Passage:
         return closers | dict.fromkeys(stack, len(self.words) - 1)
 
     def opens_block(self, first: int) -> bool:
-        """Whether the clause that starts here is a header. In `else if`, only the `if` is one."""
+        """Whether the clause that starts here is the header of a block. In `else if`, only the `if` is."""
         end = self._following[first]
         following = self.words[end] if end < len(self.words) else END
         if following in ("{", INDENT):
@@ -140,7 +145,7 @@ class Passage:
                     continue
                 governs = words[first] == "else" or (words[first] in _CONDITIONS and words[index - 1] == ")")
                 if governs and index in self._following and depth < 50:
-                    # An `else` belongs to the nearest `if`, unless that is itself a link of our chain.
+                    # An `else` belongs to the nearest `if`, unless that `if` follows an `else`.
                     if words[first] != "else" and words[index] in ("if", "try", "do"):
                         return self.statement_ends(index, depth + 1)[-1]
                     return self._part_end(index, depth + 1)

@@ -35,7 +35,7 @@ _NUMBER = r"0[xX]\w+|(?:\d\w*(?:\.(?![.A-Za-z_])\w*)?|(?<![\w.)\]])\.\d\w*)"
 @dataclass(frozen=True, kw_only=True)
 class Lexicon:
     word: str = r"[^\W\d]\w*+(?![\"'#])"
-    """The common case, tried first. A word before a quote may be the prefix of a string."""
+    """A plain word, which is tried first. One before a quote is left out, as it may be a string's prefix."""
     comment: str = _NEVER
     string: str = _NEVER
     indented: bool = False
@@ -43,7 +43,7 @@ class Lexicon:
     commands: bool = False
     """A line end closes a command, as a semicolon does."""
     python: bool = False
-    """Docstrings, bare tuples, blocks on their header's line, and adjacent strings that join."""
+    """It has docstrings, tuples without brackets, one-line blocks, and adjacent strings that join."""
     optional_semicolons: bool = False
     either_quote: bool = False
     """Single and double quotes mean the same."""

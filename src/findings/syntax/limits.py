@@ -37,7 +37,7 @@ def _bracketed_too_deeply(text: str) -> bool:
     brackets = text.encode("ascii", "ignore").translate(_OPENERS, _NOT_BRACKETS)
     if len(brackets) <= MAX_BRACKET_DEPTH:
         return False
-    # Each pass takes off one level, and leaves little to count.
+    # Each pass removes the innermost level of brackets, which leaves far fewer to count.
     for _ in range(3):
         brackets = brackets.replace(b"()", b"")
     depths = accumulate(

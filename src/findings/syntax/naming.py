@@ -16,7 +16,7 @@ class SymbolKind(StrEnum):
     TYPE = "type"
     """A class, interface, module or impl: its body is a list of members."""
     KEY = "key"
-    """Of a mapping in a data file."""
+    """A key of a mapping in a data file."""
 
 
 class Named(NamedTuple):
@@ -60,7 +60,7 @@ def type_(node: Node) -> Named | None:
 
 
 def type_with_body(node: Node) -> Named | None:
-    """In C, `struct point` also names a type that is defined elsewhere."""
+    """Needs a body, because in C `struct point` can also refer to a type that is defined elsewhere."""
     return type_(node) if node.child_by_field_name("body") else None
 
 
@@ -74,7 +74,7 @@ def keyword(word: str) -> Namer:
 
 
 def bound(name_field: str, value_field: str) -> Namer:
-    """A function or class that is a value, by the name that it is bound to."""
+    """Names a function or class expression after the variable or key that it is assigned to."""
 
     def name(node: Node) -> Named | None:
         value = _unwrapped(node.child_by_field_name(value_field))
@@ -127,7 +127,7 @@ def default_export(node: Node) -> Named | None:
 
 
 def titled_callback(node: Node) -> Named | None:
-    """`it("saves", () => …)`, `t.Run("saves", func…)` and `it "saves" do`, by their title."""
+    """Names a test after its title: `it("saves", …)`, `t.Run("saves", …)` or `it "saves" do`."""
     callee = node.child_by_field_name("function") or node.child_by_field_name("method")
     arguments = node.child_by_field_name("arguments")
     if not (

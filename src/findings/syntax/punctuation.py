@@ -28,9 +28,9 @@ _OPERAND = 99
 def optional_punctuation(
     words: list[str], punctuation: list[int], lexicon: Lexicon
 ) -> tuple[set[int], list[tuple[int, int]]]:
-    """Which of the tokens at `punctuation` mean nothing, and the pairs of brackets among those.
+    """Returns the indexes of the punctuation that has no meaning, and the pairs of brackets among it.
 
-    Tokens with two spellings, such as a quoted key, get their plain one in `words`.
+    A token that has two spellings, such as a quoted key, is changed to its plain spelling in `words`.
     """
     if lexicon.verbatim:
         for index in punctuation if lexicon.commands else ():

@@ -60,7 +60,7 @@ class Source:
         return min(bisect_right(self._line_starts, offset), self.line_count)
 
     def range_of(self, first_line: int, last_line: int) -> tuple[int, int]:
-        """Without the last line's end."""
+        """The range of those lines, without the last line break."""
         return self._line_starts[first_line - 1], self._line_starts[last_line] - 1
 
     def lexed(self, start: int, end: int) -> Lexed:

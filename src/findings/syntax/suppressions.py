@@ -15,9 +15,9 @@ class _Reach(Enum):
     LINE = auto()
     NEXT_LINE = auto()
     LINE_OR_NEXT = auto()
-    """Its own line when it follows code, else the next line of code."""
+    """The comment's own line if it follows code, and otherwise the next line of code."""
     LINE_OR_REST = auto()
-    """Its own line when it follows code, else all that follows until a `RESUME`."""
+    """The comment's own line if it follows code, and otherwise all lines up to a `RESUME`."""
     REST = auto()
     RESUME = auto()
     FILE = auto()
@@ -27,7 +27,7 @@ class _Form(Struct, frozen=True):
     family: str
     reach: _Reach
     marker: str
-    """In lower case. Most files have none, and need no closer look."""
+    """A pattern in lower case. A file in which it does not occur needs no closer look."""
     names: str = ""
 
     @property
@@ -118,7 +118,7 @@ _OBEYS = {
     "codeql": {"codeql"},
 }
 
-# The language is not known, so this reads what most languages share.
+# The language is not known here, so this matches the strings and comments of most languages.
 _STRING_OR_COMMENT = re.compile(
     r'''"""(?:[^"\\]|\\.|"(?!""))*+"""'''
     r"""|'''(?:[^'\\]|\\.|'(?!''))*+'''"""
@@ -139,7 +139,7 @@ class _Directive(Struct, frozen=True):
 
 
 def silenced(source: str, start_line: int, end_line: int, rule: str, tool: str | None) -> bool:
-    """Whether a comment silences `rule` on those lines. `tool` is a scanner's name, or None for ours."""
+    """Whether a comment silences `rule` on those lines. `tool` is a scanner, or None for our own rules."""
     switched_off = False
     for directive in _directives(source, tool):
         if not _covers(directive, rule, tool):

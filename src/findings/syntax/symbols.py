@@ -41,9 +41,9 @@ class Structure(Struct, frozen=True):
     symbols: list[Symbol] = []
     """In order of their starts, so a symbol comes before those inside it."""
     statements: list[tuple[int, int]] = []
-    """What stands at the top level or directly in a type, and is no symbol."""
+    """The statements at the top level or directly in a type, other than symbols."""
     comments: list[tuple[int, int]] = []
-    """Those between statements."""
+    """The comments between those statements."""
     errors: list[tuple[int, int]] = []
     """Syntax errors and merge conflicts."""
 
@@ -76,7 +76,7 @@ def _root(data: bytes, language: Language) -> Node:
 
 
 def _our_side(conflict: re.Match[str]) -> str:
-    """Blanks all but one side, so that the symbols around a conflict keep their shape."""
+    """Blanks a merge conflict except for our side, so that the symbols around a conflict keep their shape."""
     ours = _OURS.search(conflict[0])
     start, end = ours.span(1) if ours else (0, 0)
     blank = re.sub(r"[^\n]", " ", conflict[0])
@@ -89,7 +89,7 @@ def _errors(root: Node) -> list[tuple[int, int]]:
         node = stack.pop()
         broken = [child for child in node.children if child.has_error]
         if node.is_error:
-            # Recovery can wrap many sound definitions in one error: only what lies loose between is broken.
+            # One error node can hold many valid definitions. Only the loose tokens between them are broken.
             loose = [child for child in node.children if not child.named_child_count and not child.is_extra]
             found += [(child.start_byte, child.end_byte) for child in loose or [node]]
         elif not broken:
@@ -143,7 +143,7 @@ class _Walk:
                 stack += [(child, parent, path, is_group) for child in reversed(children)]
 
     def _inside(self, node: Node, named: Named) -> list[tuple[Node, bool]]:
-        """The nodes to walk in a definition, last first, and whether each is a member."""
+        """The nodes to walk in a definition, in reverse order, and whether each is a member."""
         holder = named.definition or node
         body = holder.child_by_field_name("body") or node.child_by_field_name("body")
         if named.kind is SymbolKind.TYPE:
@@ -185,7 +185,7 @@ class _Walk:
         return symbol
 
     def _forget_statements(self, start: int, end: int) -> None:
-        """A symbol's wrapper and prefixes were taken for statements on the way to it."""
+        """Drops the symbol's wrapper and prefixes, which the walk had taken for statements."""
         while self.statements and start <= self.statements[-1][0] and self.statements[-1][1] <= end + 1:
             self.statements.pop()
 

@@ -10,7 +10,7 @@ from findings.syntax.literals import plain_number, plain_string
 from findings.syntax.punctuation import CLOSERS, DEDENT, END, INDENT, MARKS, OPENERS, optional_punctuation
 
 JOINED = "\x01"
-"""Starts a string that only continues the one before it: a formatter may make the two one."""
+"""Marks a string that continues the one before it. A formatter may join the two."""
 
 _COMPOUND = frozenset("if elif else for while try except finally with def class async".split())  # noqa: SIM905
 _UNFINISHED = frozenset({";", "{", "(", "|", "&&", "||", "then", "else", "do"})
@@ -20,7 +20,7 @@ _PYTHON_STRING = re.compile(r'[bfrt]{0,2}"')
 
 
 class Tokens(Struct, frozen=True, gc=False):
-    """Tokens in order, and where each starts and ends in the text. Marks of structure have no width."""
+    """Tokens in order, and where each starts and ends in the text. Marks such as INDENT have no width."""
 
     words: list[str]
     starts: list[int]
@@ -45,9 +45,9 @@ class Tokens(Struct, frozen=True, gc=False):
 class Lexed(Struct, frozen=True, gc=False):
     code: Tokens
     comments: list[tuple[int, int]]
-    """Docstrings too."""
+    """The ranges of the comments and docstrings."""
     dropped: list[tuple[int, int]]
-    """Each optional bracket that was left out, as where it opens and where it closes."""
+    """The positions of each pair of optional brackets that was left out."""
 
     def with_comments(self, text: str) -> Tokens:
         """The code's tokens and the words of its comments, for findings that are about a comment."""
@@ -143,7 +143,7 @@ class _Reader:
         self._insert(len(self.words), JOINED + content, start, end)
 
     def _add_lines(self, plain: str, start: int, end: int) -> None:
-        """A token for each line of a long string, so that one of its lines can be flagged."""
+        """Adds a token for each line of a long string, so that one of its lines can be flagged."""
         places = [line.span() for line in _LINE.finditer(self.text, start, end)]
         lines = [line.strip() for line in _LINE.findall(plain)]
         for index, line in enumerate(lines):

@@ -2,6 +2,11 @@
 
 import pytest
 
+from findings.model.events import Reviewed
+from findings.model.vocabulary import Verdict
+from findings.run.locate import locate
+from findings.workspace.workspace import Workspace
+
 PENDING = "pending-revalidation"
 FILES = {
     "shop.py": """
@@ -156,3 +161,21 @@ def test_a_redaction_erases_the_stored_callee(project, finding):
     project.run("redact", finding, "--yes")
     project.revalidate()
     assert b"private_recipe(text)" not in project.store.read_bytes()
+
+
+def review_without_grounds(project, finding):
+    """As the first release stores it."""
+    with Workspace(project.path) as ws:
+        [located] = locate(ws.snapshot, list(ws.snapshot.findings.statuses([finding]).values()))
+        changes = ws.changes()
+        changes.add([Reviewed(subject=finding, verdict=Verdict.HOLDS, version=located.version)])
+        changes.commit()
+
+
+def test_a_review_without_grounds_stands_and_later_changes_count(project, finding):
+    assert after(project, finding, ("shop.py", "count = 0", "check()"))["state"] == PENDING
+    review_without_grounds(project, finding)
+    assert project.state_after_run(finding) == "open"
+    assert after(project, finding, ANNOTATION)["state"] == "open"
+    assert after(project, finding, CALLEE)["state"] == PENDING
+    assert after(project, finding, UNRELATED)["state"] == PENDING

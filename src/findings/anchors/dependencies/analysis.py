@@ -57,10 +57,12 @@ class Analysis:
             return [_unanalysed(file, anchor, unit)]
         own, found = self._analyse(module, anchor, unit, flagged, condition, depth)
         pieces = [own]
-        seen = {(own.file.path, own.extent)}
         for definition, role in found.items():
             piece = replace(self._piece(definition), role=role)
-            if not (definition.is_function and (piece.file.path, piece.extent) in seen):
+            start, end = piece.extent
+            is_flagged = flagged is not None and flagged[0] <= start and end <= flagged[1]
+            is_itself = definition.is_function and piece.extent == own.extent
+            if piece.file.path != anchor.path or not (is_flagged or is_itself):
                 pieces.append(piece)
         if callers and unit.symbol and unit.symbol.kind is SymbolKind.FUNCTION:
             named = {(piece.file.path, piece.extent) for piece in pieces if piece.role is Role.NAMED}
@@ -153,7 +155,11 @@ def _flagged_code(file: File, anchor: Anchor) -> tuple[Unit, Range | None]:
         if first < last <= len(words) and fingerprint_of(words[first:last]) == anchor.flagged:
             tokens = file.tokens(unit.start, unit.end)
             return unit, (tokens.starts[first], tokens.ends[last - 1])
-    return around, None
+    is_comment = (
+        fingerprint_of(file.tokens(around.start, around.end, True).words[first:last]) == anchor.flagged
+    )
+    # The hashes fit nothing if the file was read as plain text when the anchor was made.
+    return around, None if is_comment else (start, end)
 
 
 def _unanalysed(file: File, anchor: Anchor, unit: Unit) -> Piece:
@@ -185,7 +191,7 @@ def _piece_of(definition: Definition) -> Piece:
     unit = Unit.of(symbol) if symbol else Unit(0, 0)
     if definition.steps and not chosen.scope.is_function:
         first = definition.steps[0]
-        is_header = first is chosen.scope.root
+        is_header = first is chosen.scope.root and symbol is not None
         unit = Unit(*_extent(chosen, (first.start, _header_end(first) if is_header else first.end)))
     piece = _whole(Role.FEEDS, file, unit)
     piece = replace(piece, name=definition.name, guessed=definition.guessed)

@@ -25,6 +25,11 @@ _MAX_FILES = 24
 _MAX_GUESSES = 4
 _MAX_BASES = 8
 _KEPT = 256
+_BUILT_IN_METHODS = frozenset(
+    {"append", "decode", "encode", "extend", "format", "get", "items", "join", "keys", "lower", "pop", "push"}
+    | {"replace", "split", "strip", "tostring", "trim", "update", "upper", "values"}
+)
+"""Strings and collections have these, so a method of that name in the repository is probably not meant."""
 _SUPER = ("super", "base", "parent")
 _SUPER_QUALIFIER = re.compile(r"(?:\([^()]*\))?\s*[.:]")
 _WORD = re.compile(r"\w+")
@@ -282,13 +287,22 @@ class Definitions:
         ]
         if not mention.called:
             methods = [(owner, each) for owner, each in methods if _is_property(each)]
-        if not methods:
+        is_of_literal = file.text.endswith(('".', "'.", "`."), 0, mention.start)
+        if not methods or is_of_literal:
             return []
+        # `decoder.decode` probably means a class such as `LineDecoder`.
+        variable = mention.receiver[-1].strip("_$@").replace("_", "").lower()
         nearby = frozenset(words_of(file.text[scope.root.start : scope.root.end]))
-        for words in (nearby, self._codebase.files.vocabulary(module.path)):
-            if likely := [each for owner, each in methods if owner.encode() in words]:
-                return likely[: 2 * _MAX_GUESSES]
-        return [each for _, each in methods] if len(methods) <= _MAX_GUESSES else []
+        likely = [
+            each
+            for owner, each in methods
+            if owner.encode() in nearby or (len(variable) > 2 and owner.lower().endswith(variable))
+        ]
+        if likely or mention.name.lower() in _BUILT_IN_METHODS:
+            return likely[: 2 * _MAX_GUESSES]
+        in_file = self._codebase.files.vocabulary(module.path)
+        likely = [each for owner, each in methods if owner.encode() in in_file]
+        return likely[: 2 * _MAX_GUESSES] or [each for _, each in methods if len(methods) <= _MAX_GUESSES]
 
     def _find_methods(self, module: Module, name: str) -> list[tuple[str, Definition]]:
         """The methods with that name in the nearest files, each with the name of its type."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from operator import attrgetter
 
@@ -19,6 +20,8 @@ class Order:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self._flow = scope.flow
+        self._constants = cache(self._read_constants)
+        self._has_handler = cache(lambda step: any(child.shape is Shape.HANDLER for child in step.children))
 
     def before(self, steps: Sequence[Step]) -> set[Step]:
         """The steps on the way to these. Of a block that leaves the function, that is only its exit."""
@@ -76,7 +79,7 @@ class Order:
         """Whether it leaves the function whenever it runs, and no handler can go on after it."""
         if step.shape is not Shape.PLAIN or step.first_word not in self._flow.exits:
             return False
-        return not any(child.shape is Shape.HANDLER for each in step.ancestors() for child in each.children)
+        return not any(map(self._has_handler, step.ancestors()))
 
     def _exclusive(self, step: Step, sibling: Step) -> bool:
         is_choice = step.parent is not None and step.parent.node_type in self._flow.choices
@@ -111,7 +114,7 @@ class Order:
             rivals = [other for other in rivals if (self._constants(other) or values) & values]
         return rivals + self._falling_into(arm, siblings[:position])
 
-    def _constants(self, case: Step) -> set[str]:
+    def _read_constants(self, case: Step) -> set[str]:
         """The values of a case, if they are all constants. Two cases with different ones never compete."""
         text = self._scope.source.text
         label = " ".join(text[start:end] for start, end in case.own_ranges())

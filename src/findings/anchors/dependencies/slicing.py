@@ -9,6 +9,8 @@ from findings.anchors.dependencies.scope import SELF, Scope
 from findings.anchors.dependencies.steps import Shape, Step, Use
 from findings.anchors.dependencies.stored import Role
 
+_MAX_FLAGGED = 200
+"""Where more steps are flagged, all of their scope counts."""
 _TITLED_CALL = re.compile(r"""[\w$.]+(?<!\.use)[(\s]\s*["'`]""")
 
 
@@ -20,8 +22,8 @@ class Slice:
         self.roles: dict[Step, Role] = {}
         self.bare_exits: set[Step] = set()
         """Early exits of which only the keyword matters, since the flagged code does not run after them."""
-        self.checks: set[Step] = set()
-        """Calls on the way that share no variable with the flagged code."""
+        self._order = Order(scope)
+        self._with_headers: set[Step] = set()
 
     @classmethod
     def whole(cls, scope: Scope, role: Role) -> "Slice":
@@ -40,18 +42,22 @@ class Slice:
 
     def add_headers(self, step: Step, role: Role) -> list[Step]:
         new = []
-        for inner in (step, *step.ancestors()):
-            headers = [inner.parent] if inner.parent else []
-            for header in (*headers, *Order(self.scope).rivals(inner)):
+        while step.parent and step not in self._with_headers:
+            self._with_headers.add(step)
+            for header in (step.parent, *self._order.rivals(step)):
                 if header not in self.roles:
                     self.roles[header] = role
                     new.append(header)
+            step = step.parent
         return new
 
 
 def slice_around(scope: Scope, flagged: Sequence[Step], named: Collection[str]) -> Slice:
     """All that the flagged steps depend on. `named` are the words by which the condition names code."""
-    if scope.root in flagged or any(step.shape in (Shape.PARAMETER, Shape.RESULT) for step in flagged):
+    is_signature = any(
+        step is scope.root or step.shape in (Shape.PARAMETER, Shape.RESULT) for step in flagged
+    )
+    if is_signature or len(flagged) > _MAX_FLAGGED:
         chosen = Slice.whole(scope, Role.USES)
         chosen.roles.update(dict.fromkeys(flagged, Role.FLAGGED))
         return chosen
@@ -152,12 +158,10 @@ class _Slicer:
         for step in on_the_way:
             if (step in self._before or step in self._in_loop) and self._may_skip(step):
                 self._add_exit(step)
-        linked = set(chosen.roles)
         for step in on_the_way:
             is_check = step in self._before and self._may_check(step) and step not in chosen.bare_exits
             if is_check or self._calls_itself(step):
                 self._close(chosen.add(step, Role.GUARDS), Role.GUARDS)
-        chosen.checks = chosen.roles.keys() - linked
 
     def _may_skip(self, step: Step) -> bool:
         """Whether it can keep the flagged code from running. A jump out of an earlier loop cannot."""

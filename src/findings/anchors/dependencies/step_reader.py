@@ -75,7 +75,7 @@ class StepReader:
     def _visit(self, visit: _Visit) -> Iterator[_Visit]:
         node, step, flow = visit.node, visit.step, self._flow
         kind, extent = node.type, (node.start_byte, node.end_byte)
-        if "comment" in kind or extent == self._name:
+        if "comment" in kind or extent == self._name or extent[0] == extent[1]:
             return
         if self._skipped and self._is_skipped(extent):
             step.holes.append(extent)
@@ -106,7 +106,7 @@ class StepReader:
             self._token(self._text[node.start_byte : node.end_byte], step, visit)
 
     def _cast_value(self, call: Node) -> Node | None:
-        if not (self._flow.casts and call.type == "call"):
+        if not (self._flow.casts and call.type == "call" and call.child_count == 2):
             return None
         function, arguments = call.children
         is_cast = self._text[function.start_byte : function.end_byte] in self._flow.casts

@@ -35,5 +35,5 @@ BASH = Language(
         exits=kinds("return exit"),
         jumps=kinds("break continue"),
     ),
-    rules=RuleSyntax(assignments="variable_assignment", unpaired_brackets=True),
+    rules=RuleSyntax(unpaired_brackets=True),
 )

@@ -14,7 +14,6 @@ from findings.syntax.languages.language import (
 from findings.syntax.lexicon import CHARACTER, DOUBLE, SLASHES, Lexicon
 from findings.syntax.naming import function, type_
 
-_ASSIGNMENTS = "init_declarator assignment_expression preproc_def"
 
 C = Language(
     name="c",
@@ -64,7 +63,7 @@ C = Language(
         implicit_self=True,
     ),
     # On its own, a call parses as a macro or a declaration.
-    rules=RuleSyntax(assignments=_ASSIGNMENTS, call_holder="void f() { %s; }"),
+    rules=RuleSyntax(call_holder="void f() { %s; }"),
 )
 CPP = replace(
     C,

@@ -48,7 +48,7 @@ CSHARP = Language(
                 "name", "variable_declarator declaration_expression declaration_pattern catch_declaration"
             ),
             **each("name", "local_function_statement enum_member_declaration"),
-            "tuple_pattern": EVERY_CHILD,
+            "parenthesized_variable_designation": EVERY_CHILD,
             "foreach_statement": "left",
             "lambda_expression": "parameters",
         },
@@ -60,7 +60,5 @@ CSHARP = Language(
         imports=kinds("using_directive"),
         implicit_self=True,
     ),
-    rules=RuleSyntax(
-        assignments="variable_declarator assignment_expression", method_holder="class C { %s\n}"
-    ),
+    rules=RuleSyntax(method_holder="class C { %s\n}"),
 )

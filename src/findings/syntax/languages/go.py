@@ -53,7 +53,6 @@ GO = Language(
         exits=kinds("return panic"),
     ),
     rules=RuleSyntax(
-        assignments="short_var_declaration assignment_statement var_spec const_spec",
         # On its own, a call parses as a conversion.
         call_holder="func f() { %s }",
         statements_have_keywords=True,

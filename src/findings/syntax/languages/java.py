@@ -42,7 +42,6 @@ JAVA = Language(
         implicit_self=True,
     ),
     rules=RuleSyntax(
-        assignments="variable_declarator assignment_expression",
         method_holder="class C { %s\n}",
         statements_have_keywords=True,
     ),

@@ -22,9 +22,7 @@ _BINDING = {
     for operator in operators.split()
 } | {"!": 14, "~": 14, "typeof": 14, "void": 14, "delete": 14, "await": 14, "new": 15}
 
-_ASSIGNMENTS = "variable_declarator assignment_expression augmented_assignment_expression"
 _RULES = RuleSyntax(
-    assignments=f"{_ASSIGNMENTS} assignment_pattern field_definition",
     method_holder="class C { %s\n}",
     statements_have_keywords=True,
 )
@@ -107,6 +105,5 @@ TYPESCRIPT = replace(
     name="typescript",
     files=".ts .mts .cts",
     wheel="tree_sitter_typescript.language_typescript",
-    rules=replace(_RULES, assignments=f"{_ASSIGNMENTS} public_field_definition required_parameter"),
 )
 TSX = replace(TYPESCRIPT, name="tsx", files=".tsx", wheel="tree_sitter_typescript.language_tsx")

@@ -51,5 +51,5 @@ KOTLIN = Language(
         constructors=kinds("constructor init"),
         implicit_self=True,
     ),
-    rules=RuleSyntax(assignments="property_declaration assignment"),
+    rules=RuleSyntax(),
 )

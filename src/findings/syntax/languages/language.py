@@ -96,10 +96,8 @@ class Flow(Struct, frozen=True, kw_only=True):
 
 @dataclass(frozen=True, kw_only=True)
 class RuleSyntax:
-    """What rules need to know of a language. Its node types are those of ast-grep's grammar."""
+    """What rules need to know of a language."""
 
-    assignments: str = ""
-    """Node types that give a name a value."""
     file_start: str = ""
     """What must stand before a piece of code for it to parse."""
     method_holder: str = ""

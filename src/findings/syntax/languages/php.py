@@ -61,7 +61,6 @@ PHP = Language(
         constructors=kinds("__construct"),
     ),
     rules=RuleSyntax(
-        assignments="assignment_expression augmented_assignment_expression",
         file_start="<?php ",
         method_holder="<?php class C { %s\n}",
         ignores_case=True,

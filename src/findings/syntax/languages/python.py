@@ -48,8 +48,6 @@ PYTHON = Language(
         needs_imports=True,
     ),
     rules=RuleSyntax(
-        assignments="assignment augmented_assignment named_expression default_parameter "
-        "typed_default_parameter",
         statements_have_keywords=True,
     ),
 )

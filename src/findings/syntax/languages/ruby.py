@@ -52,5 +52,5 @@ RUBY = Language(
         bare_calls=True,
         implicit_self=True,
     ),
-    rules=RuleSyntax(assignments="assignment operator_assignment"),
+    rules=RuleSyntax(),
 )

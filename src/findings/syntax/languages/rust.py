@@ -53,7 +53,5 @@ RUST = Language(
         selves=kinds("self Self"),
         exits=kinds("return panic"),
     ),
-    rules=RuleSyntax(
-        assignments="let_declaration const_item static_item assignment_expression compound_assignment_expr"
-    ),
+    rules=RuleSyntax(),
 )
