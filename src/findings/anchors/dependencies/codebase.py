@@ -3,6 +3,7 @@
 import re
 from collections import OrderedDict
 from collections.abc import Iterable
+from zlib import crc32
 
 from findings.anchors.code.files import File, Files
 from findings.anchors.dependencies.module import Module
@@ -55,7 +56,7 @@ class Codebase:
             return []
         family = _family(language)
         if (family, word) not in self._mentioning:
-            needle = b" %b " % max(parts, key=len)
+            needle = _hash_of(max(parts, key=len))
             vocabularies = self._vocabularies_of(family).items()
             self._mentioning[family, word] = [path for path, words in vocabularies if needle in words]
         with_tests = is_test(seen_from)
@@ -64,12 +65,12 @@ class Codebase:
         return sorted(visible, key=lambda path: (distance(seen_from, path), path))
 
     def _vocabularies_of(self, family: str) -> dict[str, bytes]:
-        """The words of each file, between spaces. They are cached by blob."""
+        """Hashes of the words of each file, cached by blob. The words themselves may be secrets."""
         if family not in self._vocabularies:
-            keys = {path: f"words {self.tree.blobs[path]}" for path in self._paths_of(family)}
+            keys = {path: f"word hashes {self.tree.blobs[path]}" for path in self._paths_of(family)}
             known = self._cache.get_many(keys.values()) if self._cache else {}
             new = {
-                key: b" %b " % b" ".join(set(self.files.words(path)))
+                key: b"".join(map(_hash_of, sorted(set(self.files.words(path)))))
                 for path, key in keys.items()
                 if key not in known
             }
@@ -83,6 +84,10 @@ class Codebase:
         for path in self.tree.blobs:
             if (language := language_of(path)) and _family(language) == family:
                 yield path
+
+
+def _hash_of(word: bytes) -> bytes:
+    return crc32(word).to_bytes(4)
 
 
 def _family(language: Language) -> str:

@@ -14,7 +14,6 @@ from findings.syntax.languages.language import (
 from findings.syntax.lexicon import CHARACTER, DOUBLE, SLASHES, Lexicon
 from findings.syntax.naming import function, type_
 
-
 C = Language(
     name="c",
     files=".c .h",
