@@ -21,7 +21,7 @@ class Slice:
         self.scope = scope
         self.roles: dict[Step, Role] = {}
         self.bare_exits: set[Step] = set()
-        """Early exits of which only the keyword matters, since the flagged code does not run after them."""
+        """Exits of which only the keyword matters, and not what they return or raise."""
         self._order = Order(scope)
         self._with_headers: set[Step] = set()
 
@@ -206,6 +206,10 @@ class _Slicer:
         users = list(self._flagged)
         for step in self._flagged:
             results |= scope.touches(step)
+            if scope.is_action(step) and not step.exit_words:
+                # After `lock.acquire()`, what happens to `lock` matters, wherever it is defined.
+                results |= {each.receiver[0] for each in step.mentions if each.called and each.receiver}
+            self._add_exit_after(step)
             for inner in (step, *step.ancestors()):
                 if inner.embedded and inner.parent:
                     results |= scope.writes(inner.parent)
@@ -220,6 +224,15 @@ class _Slicer:
                 users.append(step)
         is_returned = any(step.first_word == "return" or step is scope.steps[-1] for step in users)
         self._add_all(step for step in scope.root.children if step.shape is Shape.RESULT and is_returned)
+
+    def _add_exit_after(self, flagged: Step) -> None:
+        """The exit that ends the flagged step's block. A missing `return` or `break` is a common finding."""
+        if flagged.parent is None or flagged.parent is self._scope.root:
+            return
+        last = [step for step in flagged.parent.children if step.block == flagged.block][-1]
+        if last.first_word in last.exit_words and last not in self.chosen.roles:
+            self.chosen.roles[last] = Role.USES
+            self.chosen.bare_exits.add(last)
 
     def _add_all(self, steps: Iterable[Step]) -> None:
         for step in steps:
