@@ -164,3 +164,14 @@ def test_a_flagged_file_or_class_depends_on_what_any_of_it_calls(place):
         reader = DependencyReader(tree, bodies)
         versions.append(reader.read(Locator(tree, bodies).anchor(place)))
     assert effect(reader.changes(*versions)) == "callee"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\n"), ("cp1252", "\r\n")]
+)
+def test_saving_a_callee_in_another_encoding_is_no_change(encoding, line_end):
+    files, bodies = edited(SHOP, 'return inner(text) ==> return inner(text, "café")'), MemoryBodies()
+    _, before = read(files, bodies)
+    tree = MemoryTree({**files, "text.py": files["text.py"].replace("\n", line_end).encode(encoding)})
+    reader = DependencyReader(tree, bodies)
+    assert reader.changes(before, reader.read(anchor_in(MemoryTree(files), bodies))) == []
