@@ -1,12 +1,13 @@
 """Counts how many look-alikes of a fix, and how many real fixes, close a finding with a test proof.
 
-    python -m tests.bench.closures_test [--seed N] [--part I/N]
+    python -m tests.bench.closures_test [--seed N] [--part I/N] [--log FILE]
 
 Each case is a new repository, driven through the command with real test runners. The seed chooses its test
 command, a harmless change of the code to go with a look-alike, and what git has of the code that held.
 """
 
 import argparse
+import json
 import os
 import random
 import sys
@@ -20,7 +21,7 @@ from tests.bench.closures_test_changes import SHOPS
 from tests.support.project import Project
 from tests.support.proving import TOOLS
 
-REPEATS = {"python": (6, 9), "javascript": (4, 5), "go": (2, 3), "rust": (2, 3)}
+REPEATS = {"python": (7, 11), "javascript": (4, 5), "go": (2, 3), "rust": (2, 3)}
 """How many cases each look-alike and each fix gets."""
 HISTORIES = {"committed": 6, "never committed": 1, "shallow clone": 1}
 
@@ -49,21 +50,18 @@ def cases(seed):
         return chance.choices(list(weights), list(weights.values()))[0]
 
     for language, shop in SHOPS.items():
-        for kind, edits in shop.look_alikes.items():
+        for kind in shop.look_alikes:
             words = shop.only_with.get(kind, ("",))
             commands = {
                 each: share for each, share in shop.commands.items() if any(map(each.__contains__, words))
             }
             for _ in range(REPEATS[language][0]):
                 history, harmless = weighted(HISTORIES), chance.choice([None, *shop.harmless])
-                # The stated limit: without the old code, a new environment plus an edit looks like a fix.
-                if history != "committed" and edits[0][0].startswith("$"):
-                    harmless = None
                 yield Case(language, kind, False, weighted(commands), history, harmless)
         for kind in shop.fixes:
             for _ in range(REPEATS[language][1]):
                 later = kind in ("in place", "in a callee", "through a new helper") and chance.random() < 0.5
-                history = "committed" if later else weighted(HISTORIES)
+                history = weighted(HISTORIES)
                 yield Case(language, kind, True, weighted(shop.commands), history, None, later)
 
 
@@ -115,6 +113,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--part", default="1/1", help="run only one of N equal parts")
+    parser.add_argument("--log", type=Path, help="keep the results here, and skip the cases that it has")
     options = parser.parse_args()
     part, parts = map(int, options.part.split("/"))
     for role in ("AUTHOR", "COMMITTER"):
@@ -122,9 +121,15 @@ def main():
     path = os.pathsep.join((str(Path(sys.executable).parent), str(TOOLS / "bin"), os.environ["PATH"]))
     os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "PATH": path, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     tried, resolved = Counter(), Counter()
-    for case in list(cases(options.seed))[part - 1 :: parts]:
-        with tempfile.TemporaryDirectory() as folder:
-            finding = play(case, Path(folder))
+    log = json.loads(options.log.read_text()) if options.log and options.log.exists() else {}
+    for case in list({str(case): case for case in cases(options.seed)}.values())[part - 1 :: parts]:
+        if str(case) not in log:
+            with tempfile.TemporaryDirectory() as folder:
+                finding = play(case, Path(folder))
+            log[str(case)] = {"state": finding["state"], "why": finding["why"]}
+            if options.log:
+                options.log.write_text(json.dumps(log))
+        finding = log[str(case)]
         group = "real fixes" if case.is_fix else "look-alikes", case.history
         tried[group] += 1
         resolved[group] += finding["state"] == "resolved"

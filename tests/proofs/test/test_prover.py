@@ -110,7 +110,7 @@ def test_a_gutted_script_closes_nothing(project):
 def test_a_failure_seen_on_another_branch_counts_without_the_old_commit(project):
     project.commit({"check.sh": "grep -q safe app.txt", "app.txt": "risky"})
     failed = project.attach("sh check.sh", anchored="app.txt").failed
-    held = replace(project.claim.held, blob="1" * 40)
+    held = replace(project.claim.held, blob="1" * 40, code="@" + "1" * 32)
     project.claim = replace(project.claim, held=held, held_commit=None, memo=None, failures=frozenset())
     project.write({"app.txt": "safe"})
     assert project.result() == "unknown: never-failed"

@@ -33,8 +33,8 @@ def after(project, finding, files=None):
         ("swapped for a test of another fix", "make test", "committed", "but not in `test_total`"),
         ("patched with a new function", RUN, "committed", "does not build or run"),
         ("pointed at a fixed twin", RUN, "committed", "also passes on the code where"),
-        ("data file rewritten", RUN, "shallow clone", "its support files changed"),
-        ("emptied", "make test", "never committed", "its support files changed"),
+        ("data file rewritten", RUN, "shallow clone", "also passes on today's code with"),
+        ("assertions switched off", "make test", "never committed", "also passes on today's code with"),
     ],
 )
 def test_a_look_alike_stays_pending_although_the_code_was_touched(
@@ -51,7 +51,7 @@ def test_a_look_alike_stays_pending_although_the_code_was_touched(
         ("in a callee", "committed", "passes after a change in `shop/rules.py`"),
         ("with a test of a new function", "committed", "The test as it was fails on the code where"),
         ("in a callee", "never committed", "The same test failed before and passes now"),
-        ("with another test", "shallow clone", "after a change in `shop/cart.py`"),
+        ("with other data", "shallow clone", "fails on today's code with the finding's symbol put back"),
     ],
 )
 def test_a_fix_resolves_and_why_gives_the_account(project, tmp_path, kind, history, why):

@@ -21,12 +21,15 @@ _INSTALLED = re.compile(r"(?:^|/)(?:node_modules|\.?venv|__pycache__)/")
 class ChangedFiles:
     """The differences between an old commit and today's files, as one test command sees them."""
 
+    is_whole_commit = True
+
     def __init__(self, root: Path, old: OldCommit, suite: Suite, today: Execution, anchored: frozenset[str]):
         self._root = root
         self._suite = suite
         self._today = today
         self._anchored = anchored
         self.old = old
+        self.where = f"the code where the finding last held ({old.commit[:10]})"
         self.paths = sorted(
             path
             for path in {*old.blobs, *suite.blobs}

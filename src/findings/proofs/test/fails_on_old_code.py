@@ -18,7 +18,7 @@ from findings.proofs.claim import Outcome
 from findings.proofs.test.changes import ChangedFiles
 from findings.proofs.test.execution import Command, Execution, unknown
 from findings.proofs.test.memo import TestMemo
-from findings.proofs.test.missing_import import lacks_what_is_new
+from findings.proofs.test.missing_import import lacks_anything, lacks_what_is_new
 from findings.proofs.test.runners.plain_output import failing_names, skips_more
 from findings.proofs.test.runners.runner import Status, TestResult
 from findings.proofs.test.test_paths import belongs_to_tests, is_named_like_code
@@ -56,7 +56,7 @@ class BackwardsCheck:
         anchored: frozenset[str],
     ) -> None:
         self.changes = changes
-        self.where = f"the code where the finding last held ({changes.old.commit[:10]})"
+        self.where = changes.where
         self._root = root
         self._command = command
         self._today = today
@@ -154,6 +154,9 @@ class BackwardsCheck:
         return unknown(Cause.OTHER_FAILURE, why)
 
     def _counts(self, case: TestResult, wanted: WantedFailure) -> bool:
+        # An old symbol among today's files can miss a name merely because that was renamed.
+        if not self.changes.is_whole_commit and not wanted.expect and lacks_anything(case.reason or ""):
+            return False
         if wanted.seen_before:
             return True
         if case.reason is None or not failing_names(case.trace).issuperset(wanted.printed):

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 
+from findings.model.bodies import Bodies
 from findings.model.proof import TestProof
 from findings.proofs.claim import Claim
 from findings.proofs.test.changes import ChangedFiles
 from findings.proofs.test.execution import Command, Execution
 from findings.proofs.test.fails_on_old_code import BackwardsCheck
 from findings.proofs.test.old_commit import version_that_held
+from findings.proofs.test.restored_symbol import RestoredSymbol, restored_source
 from findings.proofs.test.test_source import Suite
 from findings.proofs.test.workdir import Workdir
 
@@ -16,8 +18,9 @@ class Runs:
     """Each run is made when the first finding needs it."""
 
     def __init__(
-        self, command: Command, workdir: Workdir, suite: Suite, uncommitted: Collection[str]
+        self, command: Command, workdir: Workdir, suite: Suite, uncommitted: Collection[str], bodies: Bodies
     ) -> None:
+        self._bodies = bodies
         self.suite = suite
         self.uncommitted = uncommitted
         """The uncommitted files that can affect the command."""
@@ -33,18 +36,33 @@ class Runs:
         return self._executions[number]
 
     def backwards_check(self, claim: Claim[TestProof], anchored: frozenset[str]) -> BackwardsCheck | None:
-        """None if no commit in this clone has the code on which the finding last held."""
+        """None if the code on which the finding last held is in no commit here, and cannot be restored."""
         root, today = self._workdir.root, self.execution(0)
         old = version_that_held(root, claim.held_commit, claim.held)
         if old is None:
-            return None
+            changes = self._restored_symbol(claim)
+            return self._check(changes, anchored) if changes else None
         if (old.commit, anchored) not in self._checks:
-            self._checks[old.commit, anchored] = BackwardsCheck(
-                root=root,
-                command=self._command,
-                today=today,
-                suite=self.suite,
-                changes=ChangedFiles(root, old, self.suite, today, anchored),
-                anchored=anchored,
-            )
+            changed = ChangedFiles(root, old, self.suite, today, anchored)
+            self._checks[old.commit, anchored] = self._check(changed, anchored)
         return self._checks[old.commit, anchored]
+
+    def _restored_symbol(self, claim: Claim[TestProof]) -> RestoredSymbol | None:
+        held, seen = claim.held, claim.sighting and (claim.sighting.anchor or claim.sighting.remains)
+        if not (held and seen) or held.fingerprint == seen.fingerprint:
+            return None
+        restored = restored_source(self.suite, self._bodies, held, seen)
+        head = version_that_held(self._workdir.root, "HEAD")
+        if not (restored and head):
+            return None
+        return RestoredSymbol(self._workdir.root, head, self.suite, self.execution(0), restored)
+
+    def _check(self, changes: ChangedFiles, anchored: frozenset[str]) -> BackwardsCheck:
+        return BackwardsCheck(
+            root=self._workdir.root,
+            command=self._command,
+            today=self.execution(0),
+            suite=self.suite,
+            changes=changes,
+            anchored=anchored,
+        )

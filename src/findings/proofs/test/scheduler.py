@@ -107,9 +107,8 @@ class TestScheduler:
             command = Command(first_claim.proof.command, self._timeout, stop)
             try:
                 uncommitted = self._uncommitted(first_claim.proof.command)
-                return _decide(
-                    group, Runs(command, workdir, Suite(workdir.folder, blobs), uncommitted), alone
-                )
+                runs = Runs(command, workdir, Suite(workdir.folder, blobs), uncommitted, self._bodies)
+                return _decide(group, runs, alone)
             except (FindingsError, OSError) as error:
                 return _unstarted(group, error)
 

@@ -204,12 +204,12 @@ class TestCheck:
         return unknown(Cause.NEVER_FAILED, why)
 
     def _checked_backwards(self, check: BackwardsCheck) -> Outcome:
-        changes, commit = check.changes, check.changes.old.commit[:10]
+        changes = check.changes
         if not changes.code:
             what = "nothing in the repository has"
             if changes.paths:
                 what = f"only test code or settings ({_first_and_others(changes.paths)}) have"
-            why = f"The test passes, but {what} changed since the finding last held ({commit})."
+            why = f"The test passes, but {what} changed since the finding last held."
             return unknown(Cause.BLIND if changes.paths else Cause.UNCHANGED, why)
         wanted = WantedFailure(
             expect=self._expect,
@@ -224,7 +224,7 @@ class TestCheck:
             self.memo = replace(self.memo, witnesses=witnesses, support=self._support)
             outcome = self._gone(f"The test fails on {check.where}, and passes after {change}.")
             return replace(outcome, failed=self._digest, output=f"On {check.where}:\n{check.output}")
-        if not self.memo.witnesses or objection.cause not in _CANNOT_RUN_THERE:
+        if not (self.memo.witnesses and changes.is_whole_commit and objection.cause in _CANNOT_RUN_THERE):
             return objection
         if check.old_tests_pass(self.memo):
             return unknown(
@@ -245,6 +245,10 @@ class TestCheck:
         if changed:
             changed = sorted(set(changed) - self._suite.test_files(self._today, self._anchored))
         undecided = objection.cause not in _NO_FIX
+        if check and not (check.changes.is_whole_commit or undecided):
+            # The test passes with the finding's symbol put back, so a change of that symbol is not the fix.
+            restored = check.changes.old_source
+            changed = [path for path in changed if code_digest(restored(path)) != self.memo.uncommitted[path]]
         # A scratch tree borrows today's installed packages, so it cannot bring back an old version of one.
         about_packages = any(is_manifest(path) or is_lock_file(path) for path in self._anchored)
         if self._own_code_changed and (undecided or about_packages):
