@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from functools import cached_property
 
+from findings.anchors.capture.excerpt import MAX_STORED
 from findings.anchors.stored.outline import statement_entry, symbol_entry
 from findings.model.anchor import Anchor, Excerpt, Sighting
 from findings.model.tree import Tree
-from findings.proofs.rule.files import CodeFile, Range, TreeFiles, language_in, words
+from findings.proofs.rule.files import CodeFile, TreeFiles, language_in
+from findings.proofs.rule.text import Range, words
 from findings.rules.definition import Rule
 from findings.rules.engine import Match
 from findings.rules.matching import Searchable, squeezed
@@ -132,10 +134,19 @@ class CodeDiff:
     @cached_property
     def extent(self) -> Range:
         """The symbol as it is now, or the lines around code that has none. Empty if that is lost."""
-        excerpt = self.files.excerpt(self.seen) if self.seen else None
-        if excerpt is None:
+        seen = self.seen
+        if seen is None:
             return 0, 0
-        return self._lines(excerpt.first_line, excerpt.first_line + excerpt.text.count("\n"))
+        first, last = self._lines(seen.start_line, seen.end_line)
+        symbol = self.file.symbol_around(last - 1, last - 1)
+        # Of a long symbol only a part was stored, and the excerpt is the same part of it today.
+        if symbol and symbol.name == seen.symbol and symbol.end - symbol.start < MAX_STORED:
+            start, end = self.file.lines_around((symbol.start, symbol.end))
+        elif excerpt := self.files.excerpt(seen):
+            start, end = self._lines(excerpt.first_line, excerpt.first_line + excerpt.text.count("\n"))
+        else:
+            start, end = first, last
+        return min(start, first), max(end, last)
 
     @cached_property
     def after(self) -> str:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from findings.anchors.code.files import File
 from findings.anchors.dependencies.codebase import Codebase
@@ -18,6 +18,7 @@ from findings.model.bodies import Bodies, Ref
 from findings.model.cache import Cache
 from findings.model.tree import History, Tree
 from findings.proofs.rule.flagged_matches import Flagging
+from findings.proofs.rule.text import Range, Token, end_of_arguments, words
 from findings.rules.definition import Query, Rule
 from findings.rules.embedded import EMBEDDED_LANGUAGES, is_embedded
 from findings.rules.engine import Match
@@ -31,40 +32,13 @@ from findings.text.decoding import decode
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-WORD = re.compile(r"\w+")
-PUNCTUATION = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|[][(){},;\n]|\Z""")
-"""Brackets and separators. It also matches whole strings, so that it passes over those in them."""
 _OPEN_FILES = 128
-_LONGEST_CALL = 2_000
-_CODE_SIGNS = frozenset("(){}$")
 _ASSIGNED = re.compile(r"[^=\n]{0,100}?(\w+)[ \t]*(?::[^=\n]{1,80})?:?=(?!=)|#\s*define\s+(\w+)")
-
-Range = tuple[int, int]
-"""Characters of a text: the first, and one past the last."""
-
-
-def words(text: str) -> list[str]:
-    return WORD.findall(text)
 
 
 def node_range(node: "SgNode") -> Range:
     extent = node.range()
     return extent.start.index, extent.end.index
-
-
-class Token(NamedTuple):
-    text: str
-    start: int
-    end: int
-
-    @property
-    def is_string(self) -> bool:
-        return len(self.text) > 1 and (self.text[-1] in "\"'`" or " " in self.text)
-
-    @property
-    def is_prose(self) -> bool:
-        """Whether it is a string of several words in which no code runs, such as a message."""
-        return self.is_string and not _CODE_SIGNS.intersection(self.text) and len(self.text.split()) > 1
 
 
 class CodeFile(Source):
@@ -100,14 +74,7 @@ class CodeFile(Source):
     def calls_of(self, name: str, extent: Range) -> Iterator[Range]:
         """Each runs from the name to the closing bracket, or to the end of the line if it has no brackets."""
         for start, end in self.occurrences(name, extent):
-            stop, depth = self.lines_around((start, end))[1], 0
-            if self.text.startswith("(", end):
-                for sign in PUNCTUATION.finditer(self.text, end, end + _LONGEST_CALL):
-                    depth += (sign[0] == "(") - (sign[0] == ")")
-                    if depth == 0:
-                        stop = sign.end()
-                        break
-            yield start, stop
+            yield start, end_of_arguments(self.text, end) or self.lines_around((start, end))[1]
 
     @cached_property
     def definitions(self) -> dict[str, list[tuple[Range, Symbol | None]]]:
@@ -121,8 +88,8 @@ class CodeFile(Source):
                 found.setdefault(assigned[1] or assigned[2], []).append((extent, None))
         return found
 
-    def nodes_in(self, extent: Range) -> Iterator["SgNode"]:
-        """ast-grep's named nodes that lie within the range."""
+    def nodes_in(self, extent: Range) -> Iterator[Range]:
+        """The ranges of ast-grep's named nodes that lie within the range."""
         top = self._top_nodes
         first = bisect_right(top, extent[0], key=lambda node: node_range(node)[1])
         pending = top[first : bisect_right(top, extent[1], key=lambda node: node_range(node)[0])]
@@ -132,7 +99,7 @@ class CodeFile(Source):
             if start < extent[1] and extent[0] < end:
                 pending += node.named_children()
                 if extent[0] <= start and end <= extent[1]:
-                    yield node
+                    yield start, end
 
     @cached_property
     def _top_nodes(self) -> list["SgNode"]:
@@ -158,8 +125,8 @@ class TreeFiles:
         self.locator = locator
         self.history = history
         self._bodies = bodies
-        self._codebase = Codebase(tree, store)
-        self.definitions = Definitions(self._codebase)
+        self.codebase = Codebase(tree, store)
+        self.definitions = Definitions(self.codebase)
         self.flagging = Flagging(tree)
         self.excerpt = lru_cache(maxsize=16)(locator.excerpt)
         self.file = lru_cache(maxsize=_OPEN_FILES)(self._file)
@@ -169,6 +136,8 @@ class TreeFiles:
         self._outline_contents = cache(self._load_outline_contents)
         self.new_functions: dict[tuple[str, str, str], list[Symbol]] = {}
         """What `CodeDiff.new_functions` has found, for the other findings of the same file."""
+        self.meanings: dict[object, list[Any]] = {}
+        """What `Reach` has found names to stand for, for other findings that were fixed in the same way."""
         self._changes: dict[tuple[object, ...], list[str]] = {}
         self._matches: dict[tuple[Query, str, str], list[Match]] = {}
 
@@ -178,7 +147,7 @@ class TreeFiles:
     def module(self, file: CodeFile) -> Module | None:
         """The file as the analysis of dependencies sees it. None if its names cannot be followed."""
         if file.path_for_syntax == file.path:
-            return self._codebase.module(file.path)
+            return self.codebase.module(file.path)
         flow = file.language and file.language.flow
         return Module(File(file.path_for_syntax, "", file.text.encode()), flow) if flow else None
 

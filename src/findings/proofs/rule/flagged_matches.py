@@ -1,6 +1,5 @@
 """Which of a file's matches an anchor flags."""
 
-from collections.abc import Sequence
 from enum import Enum, auto
 
 from findings.anchors.capture.build import Anchorer
@@ -25,10 +24,8 @@ class Flagging:
         self._files = Files(tree)
         self._anchorer: Anchorer | None = None
 
-    def within(self, anchor: Anchor, matches: Sequence[Match]) -> list[Match]:
-        """The matches inside the anchor's range, or else the smallest one that crosses it."""
-        first, last = anchor.start_line, anchor.end_line
-        found = [one for one in matches if one.hit.start_line <= last and first <= one.hit.end_line]
+    def within(self, anchor: Anchor, found: list[Match]) -> list[Match]:
+        """Of the matches on the anchor's lines: those inside its range, or else the smallest across it."""
         file = self._files.get(anchor.path) if len(found) > 1 else None
         if file is None or file.is_opaque:
             return found

@@ -1,5 +1,6 @@
 """A finding whose match is not where its code is."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,15 +20,23 @@ class MatchIndex:
 
     def __init__(self, search: RuleMatches) -> None:
         self._by_path: dict[str, list[Match]] = defaultdict(list)
-        for match in search.matches:
+        for match in sorted(search.matches, key=position):
             self._by_path[match.path].append(match)
+        self._most_lines = max((one.hit.end_line - one.hit.start_line for one in search.matches), default=0)
 
     def in_file(self, path: str) -> list[Match]:
         return self._by_path.get(path, [])
 
     def on_lines(self, path: str, first: int, last: int) -> list[Match]:
         """The matches that overlap those lines."""
-        return [one for one in self.in_file(path) if one.hit.start_line <= last and first <= one.hit.end_line]
+        matches = self.in_file(path)
+        start = bisect_left(matches, first - self._most_lines, key=_first_line)
+        near = matches[start : bisect_right(matches, last, key=_first_line)]
+        return [match for match in near if first <= match.hit.end_line]
+
+
+def _first_line(match: Match) -> int:
+    return match.hit.start_line
 
 
 class Rivals(Struct, frozen=True):
@@ -70,8 +79,13 @@ class MissingMatch:
 
     def reached(self) -> list[Match]:
         """The rule's matches outside the finding's symbol to which the new code leads."""
-        paths = dict.fromkeys(piece.file.path for piece in self.reach.pieces if piece.name)
-        return [match for path in paths for match in self.index.in_file(path) if self.reach.piece_with(match)]
+        near = (
+            match
+            for piece in self.reach.pieces
+            if piece.name
+            for match in self.index.on_lines(piece.file.path, *map(piece.file.line_of, piece.extent))
+        )
+        return [match for match in dict.fromkeys(near) if self.reach.piece_with(match)]
 
     @cached_property
     def own(self) -> list[Mark]:

@@ -7,7 +7,7 @@ in those, and so on. A name that the flagged code already had leads only to defi
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,13 +17,15 @@ from findings.anchors.dependencies.definitions import Definition
 from findings.anchors.dependencies.module import Module
 from findings.anchors.dependencies.steps import Mention, Shape, Step
 from findings.proofs.rule.diff import SELF, CodeDiff
-from findings.proofs.rule.files import CodeFile, Range, Token, language_in, words
+from findings.proofs.rule.files import CodeFile, language_in
+from findings.proofs.rule.text import Range, Token, words
 from findings.rules.engine import Match
 from findings.syntax.languages import BY_NAME, rule_languages_of
 from findings.syntax.symbols import Symbol
 
 MAX_STEPS = 6
 MAX_STEPS_INTO_OLD_CODE = 2
+_MAX_FILES_FOR_A_CONSTANT = 24
 _SHARE_OF_WORDS = 0.6
 """A new function with this share of a lost symbol's words may be its successor."""
 
@@ -91,7 +93,7 @@ class Reach:
         pieces = list(self._starts())
         seen = {(piece.file.path, piece.extent, piece.imported) for piece in pieces}
 
-        def add(source: Piece, targets: Iterator[_Target]) -> None:
+        def add(source: Piece, targets: Iterable[_Target]) -> None:
             for target in targets:
                 key = target.file.path, target.extent, target.imported
                 if key not in seen and (piece := self._piece(source, target)):
@@ -100,8 +102,9 @@ class Reach:
 
         old_uses = _uses_in(diff.held_lines)
         for piece in list(pieces):
-            new_names = {name for _, name in _uses_in(piece.text) - old_uses}
-            add(piece, self._targets(piece, piece.names & new_names))
+            add(piece, self._new_targets(piece, frozenset(_uses_in(piece.text) - old_uses)))
+        if diff.seen is None:
+            add(Piece(diff.file, diff.extent), self._replacements())
         starts = sum(piece.steps == 0 for piece in pieces)
         symbol = Piece(diff.file, diff.extent, by_new_name=False)
         add(symbol, self._changed_definitions(symbol.names))
@@ -169,6 +172,30 @@ class Reach:
         name, file, extent, symbol, imported, _ = target
         return Piece(file, extent, name, symbol, imported, source.steps + 1, old_steps, source.by_new_name)
 
+    def _replacements(self) -> Iterator[_Target]:
+        """What the lost symbol's name stands for in its file today, such as an import or an alias."""
+        diff = self._diff
+        name = (diff.held.symbol or "").rpartition(".")[2]
+        if name in self._files.words(diff.path) and (module := self._files.module(diff.file)):
+            for definition in self._files.definitions.visible(module, None, name):
+                if definition.module.path != diff.path or not definition.is_function:
+                    yield from self._targets_of(name, definition)
+
+    def _new_targets(self, piece: Piece, uses: frozenset[tuple[str, str]]) -> list[_Target]:
+        """One edit is often made at many places in a file, so the answer is kept if no variable is in it."""
+        diff, text = self._diff, piece.file.text
+        names = piece.names & {name for _, name in uses}
+        rest = text[diff.extent[0] : piece.extent[0]] + text[piece.extent[1] : diff.extent[1]]
+        is_own = piece.file.path == diff.path and diff.extent[0] < piece.extent[0] < diff.extent[1]
+        if not is_own or not names.isdisjoint(words(rest)):
+            return list(self._targets(piece, names))
+        owner = ((diff.seen and diff.seen.symbol) or "").rpartition(".")[0]
+        key = diff.path, diff.held.blob, diff.commit, owner, uses, frozenset(names)
+        if key not in self._files.meanings:
+            targets = self._targets(piece, names)
+            self._files.meanings[key] = [target for target in targets if not target.is_local]
+        return self._files.meanings[key]
+
     def _targets(self, piece: Piece, names: set[str]) -> Iterator[_Target]:
         """What the names in the piece stand for. Those that cannot be resolved are sought in the change."""
         unresolved = set(names)
@@ -189,6 +216,7 @@ class Reach:
                     yield from self._feeders(name, mention, module, around, piece)
         yield from self._changed_definitions(unresolved)
         yield from self._changed_settings(unresolved)
+        yield from self._constants(unresolved)
 
     def _targets_of(self, name: str, definition: Definition) -> Iterator[_Target]:
         # The scripts of an HTML page are a module that has no blob of its own.
@@ -227,6 +255,13 @@ class Reach:
                     for extent, symbol in file.definitions.get(name, ()):
                         if diff.is_new(file, extent, symbol):
                             yield _Target(name, file, extent, symbol)
+
+    def _constants(self, names: set[str]) -> Iterator[_Target]:
+        """Constants anywhere in the tree, since no import leads from `settings.VERIFY` to its value."""
+        for name in sorted(filter(str.isupper, names)):
+            for path in self._files.codebase.mentioning(name, self._diff.path)[:_MAX_FILES_FOR_A_CONSTANT]:
+                file = self._diff.open(path)
+                yield from (_Target(name, file, *found) for found in file.definitions.get(name, ()))
 
     def _changed_settings(self, names: set[str]) -> Iterator[_Target]:
         """A changed settings file that has a name as a key, or a changed script that is called so."""

@@ -61,7 +61,9 @@ class RuleCheck:
         anchor = claim.sighting.anchor if claim.sighting else None
         if anchor is None:
             return []
-        here = self._files.flagging.within(anchor, self._index.in_file(anchor.path))
+        here = self._files.flagging.within(
+            anchor, self._index.on_lines(anchor.path, anchor.start_line, anchor.end_line)
+        )
         return self._without_older(here, memo, anchor, claim.held) if memo and claim.held else here
 
     def _take(self, match: Match, memo: RuleMemo) -> None:

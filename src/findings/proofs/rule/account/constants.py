@@ -2,19 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from findings.proofs.rule.account.ingredients import Form, Ingredient, Word, rule_words
-from findings.proofs.rule.account.old_match import OldMatch
+from findings.proofs.rule.account.old_match import INTERPOLATION, OldMatch
 from findings.proofs.rule.account.remains import Place
-from findings.proofs.rule.files import Token, words
 from findings.proofs.rule.missing_match import MissingMatch
 from findings.proofs.rule.reach import Piece
-
-if TYPE_CHECKING:
-    pass
-
-from findings.proofs.rule.account.old_match import INTERPOLATION
+from findings.proofs.rule.text import Token, words
 
 _JOINS = frozenset({"+", "+=", "%", "%=", ".", ".=", "<<", "||", "*"})
 
@@ -58,7 +52,10 @@ def _is_passed_whole(
     if {before, after} & _JOINS:
         return False
     if opener is not None:
-        return tokens[opener].text == "(" and opener > 0 and tokens[opener - 1].text.lower() in receivers
+        # In a shell's `$(command ...)`, the callee stands inside the bracket.
+        is_command = piece.file.text.endswith("$(", 0, tokens[opener].end)
+        callee = opener + 1 if is_command else opener - 1
+        return tokens[opener].text == "(" and callee >= 0 and tokens[callee].text.lower() in receivers
     holder = _holder(piece, token)
     if holder is None or holder in seen:
         return True

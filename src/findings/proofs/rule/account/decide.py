@@ -16,7 +16,6 @@ from findings.proofs.rule.account.other_matches import other_match
 from findings.proofs.rule.account.remains import Remains
 from findings.proofs.rule.account.sight import blindness
 from findings.proofs.rule.account.spelling_out import hidden_by_a_name
-from findings.proofs.rule.files import Token, words
 from findings.proofs.rule.missing_match import MissingMatch
 from findings.syntax.languages import BY_NAME
 
@@ -39,15 +38,12 @@ def account_for(missing: MissingMatch, deletions: Deletions) -> Account | Object
             return objection
     if memo.gone and (diff.seen is None or diff.seen.fingerprint == memo.accounted):
         return Account(memo.gone, memo.account or f"The {missing.rule.name} no longer matches the code.")
-    is_removed = diff.sighting.anchor is None and not diff.new_words - {"pass"}
-    if is_removed and not any(words(token.text) not in ([], ["pass"]) for token in _new_tokens(missing)):
+    # Python needs a `pass` in the place of a block's last statement.
+    is_removed = diff.sighting.anchor is None and diff.new_words <= {"pass"}
+    if is_removed and all(piece.names <= {"pass"} for piece in missing.reach.pieces):
         return _deleted(missing)
     account = _changed(missing)
     return _deleted(missing) if is_removed and isinstance(account, Account) else account
-
-
-def _new_tokens(missing: MissingMatch) -> list[Token]:
-    return [token for piece in missing.reach.pieces for token in piece.tokens]
 
 
 def _is_paired(missing: MissingMatch, path: str) -> bool:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,17 +12,13 @@ from findings.proofs.rule.account.constants import constant_strings
 from findings.proofs.rule.account.ingredients import Ingredient
 from findings.proofs.rule.account.old_match import OldMatch
 from findings.proofs.rule.account.remains import Place
-from findings.proofs.rule.files import words
 from findings.proofs.rule.missing_match import MissingMatch
+from findings.proofs.rule.text import arguments_of, end_of_arguments, words
 from findings.rules.definition import Query
 from findings.rules.validation import fault
 
-if TYPE_CHECKING:
-    pass
-
 _NOTHING = r"(?:None|null|nil|undefined|nullptr|NULL)\b"
 KEY = re.compile(rf"""(\w+)["']?\]?\s*(?::=|=>|[=:])(?![=:])(?!\s*{_NOTHING})""")
-_LATER_NAME = re.compile(r"[,\s]\s*(?:\*\*|\.\.\.|[${])*(?:\w+\.)*(\w+)\s*(?=[,)}]|$)")
 
 
 class Exemption(NamedTuple):
@@ -104,39 +100,43 @@ def _asks_only_for_a_form(inside: dict[str, Any]) -> bool:
 
 
 def _by_an_argument(missing: MissingMatch, old: OldMatch) -> Iterator[Exemption]:
-    """A call that has gained an argument which the finding's condition, or the rule's text, names.
+    """The old call with a further argument, which the finding's condition or the rule's text names.
 
     The object that it is called on may have the argument instead, as a client has its time-out.
     """
-    callee = (re.findall(r"(\w+)\(", old.text) or words(old.text))[:1]
+    callee = re.search(r"(\w+)\(", old.text)
+    opening = old.extent[0] + callee.end(1) if callee else 0
+    closing = end_of_arguments(old.source.text, opening)
+    if not callee or not closing:
+        return
+    count = len(arguments_of(old.source.text[opening:closing]))
     rule = missing.rule
-    asked = _names_in(
-        " ".join([missing.condition, rule.condition, rule.note] if rule.origin else [missing.condition])
-    )
-    asked -= {_plain(word) for word in words(old.text)}
+    wording = f"{missing.condition} {rule.condition} {rule.note}" if rule.origin else missing.condition
+    asked = _names_in(wording) - {_plain(word) for word in words(old.text)}
     for piece in missing.reach.pieces:
-        for name in callee:
-            for start, end in piece.file.calls_of(name, piece.extent):
-                arguments = piece.file.text[start + len(name) : end]
-                receiver = re.findall(r"(\w+)\s*(?:\.|->)\s*$", piece.file.text[max(start - 100, 0) : start])
-                given = [
-                    *_given(missing, arguments),
-                    *(key for one in receiver for key in _keys_of(missing, one)),
-                ]
-                gained = [word for word in given if _plain(word) in asked]
-                if gained:
-                    yield Exemption((piece.file.path, (start, end)), f"the call has gained `{gained[0]}`")
+        text = piece.file.text
+        for start, end in piece.file.calls_of(callee[1], piece.extent):
+            arguments = arguments_of(text[start:end])
+            given = [name for argument in arguments[count:] for name in _given(missing, argument)]
+            if receiver := re.search(r"(\w+)\s*(?:\.|->)\s*$", text[max(start - 100, 0) : start]):
+                given += _keys_of(missing, receiver[1])
+            gained = [name for name in given if _plain(name) in asked]
+            # If the call would not match without it either, the argument is not what stops the match.
+            without = [((opening, closing), f"({', '.join(arguments[:count])})")]
+            if gained and old.survives([without]) == [True]:
+                yield Exemption((piece.file.path, (start, end)), f"the call has gained `{gained[0]}`")
 
 
-def _given(missing: MissingMatch, arguments: str) -> Iterator[str]:
-    """The keys among the arguments, the names after the first one, and the keys of what those names hold."""
-    yield from KEY.findall(arguments)
-    without_values = re.sub(r"[=:]\s+", "=", arguments.lstrip("( \n"))
-    for name in _LATER_NAME.findall(without_values):
+def _given(missing: MissingMatch, argument: str) -> list[str]:
+    """The keys that the argument sets. If it has no key: its names, and the keys of what those hold."""
+    if re.search(r"(?<!:)[=:](?!:)", argument):
+        return KEY.findall(argument)
+    names = []
+    for name in words(argument):
         texts = [piece.text for piece in missing.reach.pieces if piece.name == name]
         if not any(re.search(rf"=\s*{_NOTHING}", text) for text in texts):
-            yield name
-            yield from _keys_of(missing, name)
+            names += [name, *_keys_of(missing, name)]
+    return names
 
 
 def _keys_of(missing: MissingMatch, name: str) -> list[str]:

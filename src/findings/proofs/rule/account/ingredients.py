@@ -14,10 +14,12 @@ from typing import TYPE_CHECKING
 
 from findings.proofs.rule.account.old_match import Edit, OldMatch
 from findings.proofs.rule.account.remains import Remains
-from findings.proofs.rule.files import WORD, Range, Token, node_range, words
+from findings.proofs.rule.files import node_range
 from findings.proofs.rule.reach import Piece
+from findings.proofs.rule.text import WORD, Range, Token, words
 from findings.rules.definition import Query
 from findings.rules.matching import squeezed
+from findings.syntax.languages import rule_syntax
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -27,6 +29,8 @@ PLACEHOLDER = "zqz"
 QUALIFIERS = (".", "?.", "::", "->")
 _MAX_STAND_INS = 400
 _LITERAL = re.compile(r"""\d[\w.]*|"[^"{$]*"|'[^'{$]*'|(?i:true|false|none|null|nil)""")
+_KEY = re.compile(r"""["'][\w.-]+["']""")
+"""A name in quotes by which a value is looked up, as in `environ["PASSWORD"]`. It is not the value."""
 _SHORTEST_PART = 2
 _VARIABLE_PART = re.compile(r"""^\w*["'`]+|["'`]+$|[$#]?\{[^{}]*\}|\$\w+|%\w""")
 _SAME_VALUE = {"true": "1", "false": "0"}
@@ -94,13 +98,12 @@ class Word(Ingredient):
         if self._is_overwritten(remains):
             return None
         own = self.text.lower()
+        ignores_case = self.token.is_string or rule_syntax(self.old.source.language).ignores_case
         others: dict[str, Piece] = {}
         for piece, token in remains.tokens:
             if self.token.is_string or not token.is_prose:
                 for word in words(token.text):
-                    if word == self.text or (
-                        word.lower() == own and (token.is_string or self.token.is_string)
-                    ):
+                    if word == self.text or (word.lower() == own and (token.is_string or ignores_case)):
                         return piece
                     if word == _SAME_VALUE.get(own) and remains.follows(piece, token, ("=", ":")):
                         return piece
@@ -153,9 +156,7 @@ class Form(Ingredient):
     @cached_property
     def fixed_parts(self) -> list[str]:
         """If it is a string that is built from variables: the text between those, which any builder needs."""
-        tokens = self.old.code.tokens(*self.extent)
-        spans = zip(tokens.starts, tokens.ends, strict=True)
-        found = (Token(self.old.source.text[start:end], start, end) for start, end in spans)
+        found = (one for one in self.old.tokens if self.extent[0] <= one.start < self.extent[1])
         strings = [one.text for one in found if one.is_string and self.old.builder(one)]
         parts = (part.strip() for text in strings for part in _VARIABLE_PART.split(text))
         return [part for part in parts if len(part) >= _SHORTEST_PART and self.extent != self.old.extent]
@@ -163,25 +164,27 @@ class Form(Ingredient):
     def found_in(self, remains: Remains) -> Piece | None:
         if self._is_overwritten(remains):
             return None
-        if self.old.node is None:
-            return None  # A regular expression reads all of the text, so its form cannot hide.
         for piece, token in remains.tokens:
             if token.is_string and any(part in token.text for part in self.fixed_parts):
                 return piece
         own = squeezed(self.text)
         candidates: dict[str, Piece] = {}
-        for piece, node in remains.nodes:
-            text = node.text()
+        for piece, (start, end) in remains.nodes if self.old.node else remains.token_ranges:
+            text = piece.file.text[start:end]
             if squeezed(text) == own:
                 return piece
-            if not _is_key(node):
+            if not (_KEY.fullmatch(text) and piece.file.text[start - 1 : start] in ("[", "(")):
                 candidates.setdefault(text, piece)
-        return self._first_stand_in(candidates)
+        # Where there is no code, nothing can stand for a value but the value itself.
+        has_code = self.old.node or (self.old.code.language and self.old.code.language.flow)
+        return self._first_stand_in(candidates) if has_code else None
 
 
 def ingredients_of(old: OldMatch, before: str, after: str) -> Iterator[Ingredient]:
     """The cheapest to find come first. `before` and `after` are the old symbol and the new one."""
-    candidates = _words_in(old, set(words(before)) - set(words(after)))
+    named = rule_words(old.rule.query)
+    vanished = {word for word in set(words(before)) - set(words(after)) if word.lower() in named}
+    candidates = _words_in(old, vanished)
     found: list[Ingredient] = []
     for is_in_rule in (True, False):
         batch = [word for word in candidates if word.is_in_rule is is_in_rule]
@@ -191,24 +194,23 @@ def ingredients_of(old: OldMatch, before: str, after: str) -> Iterator[Ingredien
         yield from _without_builders(essential)
     if old.node:
         parts = [*_operators(old, old.node), *_forms(old, old.node.named_children(), found)]
-        found += parts
-        yield from parts
-    if not found:
+    else:
+        parts = list(_parts_of_text(old, found))
+    yield from parts
+    if not found and not parts:
         yield Form(old, old.extent, old.node.kind() if old.node else "text")
 
 
 def _words_in(old: OldMatch, vanished: set[str]) -> list[Word]:
-    """The words of the match, and the words around it that the symbol has lost. Each comes once."""
-    source = old.code
-    tokens = source.tokens(0, len(source.text), comments=old.is_in_comment)
+    """The words of the match, and those of `vanished` around it. Each comes once."""
+    text = old.source.text
     found: dict[str, Word] = {}
-    for start, end in zip(tokens.starts, tokens.ends, strict=True):
-        is_inside = start < old.extent[1] and old.extent[0] < end
-        for word in WORD.finditer(source.text, start, end) if is_inside or vanished else ():
+    for token in old.tokens:
+        for word in WORD.finditer(text, token.start, token.end):
             is_inside = word.start() < old.extent[1] and old.extent[0] < word.end()
-            is_prefix = source.text[word.end() : word.end() + 1] in ("'", '"') and word.start() == start
-            if (is_inside or word[0] in vanished) and word[0] not in _PUNCTUATION and not is_prefix:
-                found.setdefault(word[0], Word(old, word.span(), Token(source.text[start:end], start, end)))
+            is_string_prefix = word.start() == token.start and text.startswith(("'", '"'), word.end())
+            if (is_inside or word[0] in vanished) and word[0] not in _PUNCTUATION and not is_string_prefix:
+                found.setdefault(word[0], Word(old, word.span(), token))
     return list(found.values())
 
 
@@ -251,15 +253,24 @@ def _forms(old: OldMatch, nodes: list["SgNode"], found: list[Ingredient]) -> Ite
         yield from _forms(old, deeper, found)
 
 
+def _parts_of_text(old: OldMatch, found: list[Ingredient]) -> Iterator[Ingredient]:
+    """The tokens that a regular expression cannot do without, although it names no word in them."""
+    tokens = [
+        token
+        for token in old.tokens
+        if token.start < old.extent[1] and old.extent[0] < token.end and token.text not in _PUNCTUATION
+        if not any(token.start <= one.extent[0] < token.end for one in found)
+    ]
+    for token, result in zip(
+        tokens, old.survives([[((one.start, one.end), "")] for one in tokens]), strict=True
+    ):
+        if not result:
+            extent = token.start, token.end
+            yield Form(old, extent, "value") if words(token.text) else Operator(old, extent)
+
+
 def _is_block(node: "SgNode") -> bool:
     return re.search("block|body|compound", node.kind()) is not None and node.text().endswith("}")
-
-
-def _is_key(node: "SgNode") -> bool:
-    """Whether it is a name in quotes by which a value is looked up, as in `environ["PASSWORD"]`."""
-    before = node.prev()
-    is_first = before is not None and before.text() in ("[", "(")
-    return is_first and re.fullmatch(r"""["'][A-Z_0-9]+["']""", node.text()) is not None
 
 
 def _spellings(token: Token) -> list[str]:

@@ -8,7 +8,8 @@ from itertools import accumulate, takewhile
 from typing import TYPE_CHECKING
 
 from findings.proofs.rule.diff import CodeDiff
-from findings.proofs.rule.files import Range, Token, node_range
+from findings.proofs.rule.files import node_range
+from findings.proofs.rule.text import Range, Token
 from findings.rules.definition import Rule
 from findings.rules.matching import Searchable, checksum
 from findings.rules.samples import standalone_forms
@@ -41,6 +42,14 @@ class OldMatch:
         comments = self.code.lexed(0, len(self.code.text)).comments
         first, last = self.extent
         return any(start < last <= end or start <= first < end for start, end in comments)
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        """Of the whole old text."""
+        text = self.source.text
+        tokens = self.code.tokens(0, len(text), comments=self.is_in_comment)
+        spans = zip(tokens.starts, tokens.ends, strict=True)
+        return [Token(text[start:end], start, end) for start, end in spans if start < end]
 
     def builder(self, string: Token) -> Range | None:
         """The expression in the match that joins the string with variables, if there is one."""
@@ -143,9 +152,9 @@ def old_matches(rule: Rule, diff: CodeDiff, checksums: frozenset[str]) -> list[O
         }
         # A changed rule, or a masked secret, gives the same match another checksum.
         own = [one for one in found.values() if checksum(one.text) in checksums] or list(found.values())
-        if own and (rule.query.regex or not source.trouble):
+        if len(own) >= len(checksums) and (rule.query.regex or not source.trouble):
             return own
-        fallback = fallback or own
+        fallback = max(fallback, own, key=len)
     return fallback
 
 

@@ -5,8 +5,9 @@ from msgspec.structs import replace
 from findings.model.cause import Cause
 from findings.proofs.deletion import Objection
 from findings.proofs.rule.account.ingredients import rule_words
-from findings.proofs.rule.files import language_in, words
+from findings.proofs.rule.files import language_in
 from findings.proofs.rule.missing_match import MissingMatch
+from findings.proofs.rule.text import words
 from findings.rules.definition import Query
 from findings.rules.engine import Match
 from findings.rules.matching import SYNTAX_ERRORS
@@ -70,7 +71,7 @@ def _is_related(missing: MissingMatch, match: Match) -> bool:
 def _called(missing: MissingMatch) -> Objection | None:
     for match in missing.reached():
         piece = missing.reach.piece_with(match)
-        if piece and piece.by_new_name and missing.diff.seen:
+        if piece and piece.by_new_name:
             why = f"The code now calls {match.where}, where the {missing.rule.name} matches too."
             return Objection(Cause.NEW_MATCH, why)
     return None

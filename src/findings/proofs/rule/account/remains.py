@@ -3,15 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from findings.proofs.rule.files import Range, Token, node_range, words
 from findings.proofs.rule.missing_match import MissingMatch
 from findings.proofs.rule.reach import Piece
+from findings.proofs.rule.text import Range, Token, words
 from findings.rules.matching import squeezed
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 _LONGEST_STAND_IN = 1_000
 
@@ -45,13 +41,18 @@ class Remains:
             if not self.is_judged(piece, (token.start, token.end))
         ]
 
+    @property
+    def token_ranges(self) -> list[tuple[Piece, Range]]:
+        return [(piece, (token.start, token.end)) for piece, token in self.tokens]
+
     @cached_property
-    def nodes(self) -> list[tuple[Piece, "SgNode"]]:
+    def nodes(self) -> list[tuple[Piece, Range]]:
+        """The ranges of the expressions, statements and blocks."""
         return [
-            (piece, node)
+            (piece, (start, end))
             for piece in self._missing.reach.pieces
-            for node in piece.file.nodes_in(piece.extent)
-            if len(node.text()) <= _LONGEST_STAND_IN and not self.is_judged(piece, node_range(node))
+            for start, end in piece.file.nodes_in(piece.extent)
+            if end - start <= _LONGEST_STAND_IN and not self.is_judged(piece, (start, end))
         ]
 
     @property

@@ -3,23 +3,17 @@
 import re
 from collections.abc import Iterator
 from itertools import permutations
-from typing import TYPE_CHECKING
 
+from findings.proofs.rule.account.exemptions import KEY, without_exceptions
 from findings.proofs.rule.account.ingredients import rule_words
 from findings.proofs.rule.account.old_match import found_in
 from findings.proofs.rule.account.remains import Remains
-from findings.proofs.rule.files import PUNCTUATION, words
 from findings.proofs.rule.missing_match import MissingMatch
 from findings.proofs.rule.reach import Piece
+from findings.proofs.rule.text import arguments_of, items_of, words
 from findings.rules.matching import Searchable
 from findings.rules.samples import standalone_forms
 
-if TYPE_CHECKING:
-    pass
-
-from findings.proofs.rule.account.exemptions import KEY, without_exceptions
-
-_LONGEST_VALUE = 2_000
 _ASSIGNMENT = re.compile(r"(\w+)[ \t]*(?::[^=\n(),]{1,80})?:?=(?![=>])\s*|#\s*define\s+(\w+)[ \t]+")
 _SPREAD = re.compile(r",\s*(?:\*\*?|\.\.\.)\s*[\w$.]+")
 
@@ -61,7 +55,7 @@ def _assignments(remains: Remains, piece: Piece) -> Iterator[tuple[str, str]]:
         yield from ((piece.name, value) for value in [*others, *map(".".join, permutations(others, 2))])
         return
     for found in _ASSIGNMENT.finditer(piece.text):
-        value = _items(piece.text[found.end() :][:_LONGEST_VALUE])[0]
+        value = items_of(piece.text[found.end() :])[0]
         start = piece.extent[0] + found.end()
         # The rule has judged such a value where it stands. A copy elsewhere would be other code.
         if value and not remains.is_judged(piece, (start, start + len(value))):
@@ -76,7 +70,7 @@ def _arguments(missing: MissingMatch, helper: Piece) -> Iterator[tuple[str, str]
     header = next(helper.file.calls_of(symbol.own_name, helper.extent), symbol.parameters)
     parameters = [
         words(re.split("[:=]", text)[0])
-        for text in _arguments_of(helper.file.text[slice(*header)])
+        for text in arguments_of(helper.file.text[slice(*header)])
         if text not in ("self", "cls")
     ]
     calls = (
@@ -86,28 +80,11 @@ def _arguments(missing: MissingMatch, helper: Piece) -> Iterator[tuple[str, str]
         if start != symbol.name_range[0]
     )
     for call in calls:
-        for position, argument in enumerate(_arguments_of(call)):
+        for position, argument in enumerate(arguments_of(call)):
             if keyword := re.fullmatch(r"(\w+)\s*[=:](?![=:])\s*(.*)", argument, re.DOTALL):
                 yield keyword[1], keyword[2]
             elif position < len(parameters):
                 yield from ((name, argument) for name in parameters[position])
-
-
-def _arguments_of(call: str) -> list[str]:
-    return _items(" ".join(call.partition("(")[2].split()))
-
-
-def _items(text: str) -> list[str]:
-    """The text up to the end of its statement or bracket, split at the commas that no bracket encloses."""
-    items, start, depth = [], 0, 0
-    for sign in PUNCTUATION.finditer(text):
-        depth += (sign[0] in ("(", "[", "{")) - (sign[0] in (")", "]", "}"))
-        if depth < 0 or (depth == 0 and sign[0] in (",", ";", "\n", "")):
-            items.append(text[start : sign.start()].strip())
-            start = sign.end()
-            if sign[0] != ",":
-                break
-    return items or [""]
 
 
 def _has_new_key_of_the_rule(missing: MissingMatch) -> bool:
