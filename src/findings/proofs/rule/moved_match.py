@@ -34,6 +34,8 @@ def _only(missing: MissingMatch, found: list[Match]) -> Match | None:
 def _successors(missing: MissingMatch) -> list[Match]:
     """The matches that the missing one may have become, by the strongest evidence that there is."""
     diff, found = missing.diff, missing.rivals.free(missing.candidates)
+    if not found:
+        return []
     if diff.is_rewrite and any(group.lost for group in missing.groups if not group.firm):
         return []  # An older match changed as well, and either of them may have been fixed.
     if len(missing.own) > 1 and len(found) > 1:

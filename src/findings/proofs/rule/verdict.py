@@ -15,7 +15,7 @@ from findings.model.proof import RuleProof
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim, Outcome
 from findings.proofs.deletion import Deletions, Objection
-from findings.proofs.rule.account.decide import account_for
+from findings.proofs.rule.account.decide import Accounts
 from findings.proofs.rule.diff import CodeDiff
 from findings.proofs.rule.files import TreeFiles
 from findings.proofs.rule.known_matches import Census, Mark, Pairing, RuleMemo, load_census, store_census
@@ -39,7 +39,7 @@ class RuleCheck:
         self._name = rule.name
         self._search = search
         self._files = files
-        self._deletions = deletions
+        self._accounts = Accounts(deletions)
         self._bodies = bodies
         self._index = MatchIndex(search)
         self._censuses: dict[Ref, Census | None] = {}
@@ -172,7 +172,7 @@ class RuleCheck:
             return Ruling(
                 self._holds([match], Cause.MOVED, describe(missing, match), tight=True), match.place
             )
-        account = account_for(missing, self._deletions)
+        account = self._accounts.account_for(missing)
         if isinstance(account, Objection):
             return Ruling(
                 Outcome(verdict=Verdict.UNKNOWN, cause=account.cause, why=account.why, local=account.local)

@@ -91,6 +91,10 @@ class Word(Ingredient):
         return f"`{self.text}`" if self.is_in_rule else "the flagged text"
 
     @property
+    def is_in_match(self) -> bool:
+        return self.old.extent[0] <= self.extent[0] < self.old.extent[1]
+
+    @property
     def is_in_rule(self) -> bool:
         return self.text.lower() in rule_words(self.old.rule.query)
 

@@ -31,15 +31,12 @@ def hidden_by_a_name(missing: MissingMatch, remains: Remains) -> str | None:
     if own and missing.diff.left_behind:
         helper = Piece(missing.diff.file, (own.start, own.end), own.own_name, own)
         values += _arguments(missing, helper)
-    is_explained = _has_new_key_of_the_rule(missing)
     for text in units.values():
         spellings = [(name, _substituted(text, name, value)) for name, value in values]
-        if not is_explained:
-            spellings += [
-                (spread.lstrip(", \n"), text.replace(spread, ""))
-                for spread in _SPREAD.findall(text)
-                if spread not in missing.diff.before
-            ]
+        # An exception for `**options` only means that the rule cannot see into it.
+        spreads = [spread for spread in _SPREAD.findall(text) if spread not in missing.diff.before]
+        if spreads and not _has_new_key_of_the_rule(missing):
+            spellings += [(spread.lstrip(", \n"), text.replace(spread, "")) for spread in spreads]
         changed = [(name, spelt) for name, spelt in spellings if spelt != text]
         count = _count(missing, text) if changed else 0
         for name, spelt in changed:
