@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from findings.model.ids import content_id
+from findings.model.ids import content_id, digest
 from findings.model.proof import RuleProof
 from findings.rules.book import RuleBook
 from findings.rules.definition import pattern_rule, read_rule
@@ -137,3 +137,8 @@ def test_skipping_files_without_the_rules_words_loses_no_match(matcher, lines):
     text = Searchable("\n".join(lines), "python")
     query = rule(language="python", rule=matcher).query
     assert text.may_match(query) or not text.root.find(json.loads(query.config))
+
+
+def test_the_built_in_rules_have_the_digests_of_format_1_so_an_upgrade_proves_nothing_again():
+    book = RuleBook(Files({}))
+    assert digest(*[book.digest(RuleProof(one.id)) for one in book.rules()]) == "012b352b70dcb336"

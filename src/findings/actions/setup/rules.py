@@ -88,7 +88,10 @@ def list_rules(ws: Workspace) -> RuleList:
 
 
 def check_rules(ws: Workspace, ids: Sequence[str] = (), *, strict: bool = False) -> RuleTests:
-    """A rule fails on a wrong example or on lost confirmed code; with `strict`, on refuted code too."""
+    """A rule fails if an example does, or if it misses confirmed code.
+
+    With `strict`, it also fails if it matches refuted code.
+    """
     book = _book(ws)
     rules = {rule.id: rule for rule in [book.resolve(RuleProof(rule=one)) for one in ids] or book.rules()}
     records = _records_by_rule(ws, book) if ws.db_path.exists() else {}
@@ -112,7 +115,7 @@ def check_rules(ws: Workspace, ids: Sequence[str] = (), *, strict: bool = False)
 
 
 def _book(ws: Workspace) -> RuleBook:
-    """Not the view's, which would create a store."""
+    """The snapshot's book is not used, because opening a snapshot would create a store."""
     rules = ws.config.rules
     return RuleBook(ws.checkout.tree, rules.folders, rules.aliases, rules.disabled)
 
@@ -142,7 +145,7 @@ def _example_fault(rule: Rule, code: str, wanted: bool) -> str | None:
 
 
 def _records_by_rule(ws: Workspace, book: RuleBook) -> dict[str, list[FindingRecord]]:
-    """Those of every branch: a judgement is about the code, wherever that is."""
+    """The findings of every branch, because a judgement is about the code wherever that is."""
     by_rule = defaultdict(list)
     for record in ws.snapshot.findings.records().values():
         proof = ws.snapshot.proof(record.proof)
@@ -153,7 +156,7 @@ def _records_by_rule(ws: Workspace, book: RuleBook) -> dict[str, list[FindingRec
 
 def _correction(snapshot: Snapshot, rule: Rule, record: FindingRecord) -> Correction | None:
     judged, clock = _judgement(record)
-    # A person's verdict may be about code that the rule never matched, so only the proof's own count.
+    # A person's verdict may be about code that the rule never matched, so only the proof's verdicts count.
     flagged = [
         (each, each.anchor)
         for each in record.observations
@@ -169,10 +172,10 @@ def _correction(snapshot: Snapshot, rule: Rule, record: FindingRecord) -> Correc
 
 
 def _judgement(record: FindingRecord) -> tuple[Judgement | None, int]:
-    """What people made of the finding, and the clock at which they did."""
+    """Whether people confirmed or refuted the finding, and the log's clock when they did."""
     if dismissal := record.dismissal:
         if dismissal.reason is Reason.MISSING_CONTEXT:
-            return None, 0  # the code alone could not show it, so no rule can be expected to
+            return None, 0  # The code alone could not show that, so no rule can be expected to.
         return "refuted" if dismissal.reason in _RULE_WAS_WRONG else "confirmed", dismissal.clock
     upheld = [each.clock for each in record.reviews if each.verdict is Verdict.HOLDS and not each.by_agent]
     fixed = [

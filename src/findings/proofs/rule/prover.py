@@ -14,6 +14,7 @@ from findings.proofs.deletion import Deletions
 from findings.proofs.located import LocatedFinding
 from findings.proofs.prover import MayRun, Prover
 from findings.rules.book import RuleBook
+from findings.rules.definition import Rule
 from findings.text.storable import refuse_secret
 
 
@@ -59,6 +60,13 @@ class RuleProver(Prover[RuleProof]):
 
     def basis(self, proof: RuleProof) -> str:
         return self.context.rules.digest(proof)
+
+    def rule(self, proof: RuleProof, path: str) -> Rule | None:
+        try:
+            rule = self.context.rules.resolve(proof, path)
+        except FindingsError:
+            return None
+        return rule if rule.covers(path) else None
 
     def defaults(self, proof: RuleProof) -> tuple[Severity | None, str | None]:
         if proof.rule is None:

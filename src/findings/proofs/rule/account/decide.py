@@ -71,9 +71,7 @@ class Accounts:
             # A secret is masked in what is stored. The expression reads all the text, so it has seen enough.
             return "the flagged text is gone"
         if not olds:
-            why = (
-                f"The {rule.name} no longer matches, but too little of the old code is on record."
-            )
+            why = f"The {rule.name} no longer matches, but too little of the old code is on record."
             return Objection(Cause.NO_RECORD, why)
         reasons = [self._why_harmless(missing, old) for old in olds]
         return next((reason for reason in reasons if isinstance(reason, Objection)), reasons[0])

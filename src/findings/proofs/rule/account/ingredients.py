@@ -102,7 +102,10 @@ class Word(Ingredient):
         if self._is_overwritten(remains):
             return None
         own = self.text.lower()
-        ignores_case = self.token.is_string or rule_syntax(self.old.source.language).ignores_case
+        is_boolean = own in _SAME_VALUE
+        ignores_case = (
+            is_boolean or self.token.is_string or rule_syntax(self.old.source.language).ignores_case
+        )
         others: dict[str, Piece] = {}
         for piece, token in remains.tokens:
             if self.token.is_string or not token.is_prose:
@@ -201,15 +204,20 @@ def ingredients_of(old: OldMatch, before: str, after: str) -> Iterator[Ingredien
     else:
         parts = list(_parts_of_text(old, found))
     yield from parts
-    if not found and not parts:
+    # A rule that reads the node's text, as one for a bare `except:` does, is about the form of all of it.
+    is_about_text = old.node and "regex" in json.loads(old.rule.query.config)["rule"]
+    if not found and not any(isinstance(part, Form) or not is_about_text for part in parts):
         yield Form(old, old.extent, old.node.kind() if old.node else "text")
 
 
 def _words_in(old: OldMatch, vanished: set[str]) -> list[Word]:
     """The words of the match, and those of `vanished` around it. Each comes once."""
     text = old.source.text
+    keywords = (
+        {node_range(child) for child in old.node.children() if not child.is_named()} if old.node else ()
+    )
     found: dict[str, Word] = {}
-    for token in old.tokens:
+    for token in (one for one in old.tokens if (one.start, one.end) not in keywords):
         for word in WORD.finditer(text, token.start, token.end):
             is_inside = word.start() < old.extent[1] and old.extent[0] < word.end()
             is_string_prefix = word.start() == token.start and text.startswith(("'", '"'), word.end())
