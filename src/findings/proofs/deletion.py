@@ -46,6 +46,8 @@ class Objection(Struct, frozen=True):
     why: str
     local: bool = False
     """It rests on a file that only this machine has."""
+    has_copy: bool = False
+    """The code stands in the tree, at another path."""
 
 
 class _Wording(Struct, frozen=True, dict=True):
@@ -164,7 +166,8 @@ class Deletions:
                 beside = self._history.last_with(held.path, held.blob)
                 copied = count > code.count_in(self._wording(beside, path))
             if copied:
-                return Objection(Cause.NOT_COVERED, f"The code has left its place, but it stands in {path}.")
+                why = f"The code has left its place, but it stands in {path}."
+                return Objection(Cause.NOT_COVERED, why, has_copy=True)
         return None
 
     def _imported_twin(

@@ -54,6 +54,18 @@ FIXES = {
             'db.execute(text(f"SELECT a FROM t WHERE n = {name}"))',
             'db.execute(text("SELECT a FROM t WHERE n = :n"), {"n": name})',
         ),
+        Row(SQL, QUERY, 'sql = """\n  SELECT a\n  FROM t WHERE n = %(n)s\n"""\ndb.execute(sql, {"n": name})'),
+        Row(
+            TIMEOUT,
+            GET,
+            "try:\n    requests.get(url, timeout=3).json().get(1)\nexcept requests.Timeout:\n    log()",
+        ),
+        Row(
+            "python-eval",
+            "eval(name)",
+            'safe(name)\n---\ndef safe(a):\n    """Not eval(a)."""\n    return int(a)',
+        ),
+        Row("random.choice($A)", "random.choice(name)", "rng = SystemRandom()\nrng.choice(name)"),
         Row(SHELL, RUN, "subprocess.run(shlex.split(name), check=True)", "`shell` is gone"),
         Row(SHELL, RUN, "subprocess.run([name], shell=False, check=True)", "`True` is gone"),
         Row(SHELL, 'os.system("rm " + name)', "os.remove(name)"),
@@ -157,6 +169,7 @@ FIXES = {
             'var p = db.prepareStatement("SELECT a FROM t WHERE n = ?");\n'
             "p.setString(1, name);\np.executeQuery();",
         ),
+        Row("java-sql-injection", JAVA_QUERY, 'db.prepareStatement("SELECT a " + "FROM t WHERE n = ?");'),
         Row("java-string-identity", 'check(name == "admin");', 'check("admin".equals(name));'),
         Row("java-unchecked-file-operation", "db.mkdir();", "if (!db.mkdir()) { fail(); }"),
         Row(
@@ -209,6 +222,13 @@ LOOK_ALIKES = {
             "db.execute(Q(name).sql)\n---\nclass Q:\n    def __init__(self, n):\n"
             '        self.sql = f"select a from t where n = {n}"',
         ),
+        Row(SQL, QUERY, 'sql = "SELECT a " "FROM t WHERE n = %s" % name\ndb.execute(sql)'),
+        Row(SQL, QUERY, 'db.execute(Q["a"] % name)\n---\nQ = {"a": "SELECT a FROM t WHERE n = %s"}'),
+        Row(SHELL, RUN, "subprocess.run(name, shell=os.name == 'nt')", "has taken the place of `True`"),
+        Row(TIMEOUT, GET, "return db.session.get(url).json()", "`db.session` has taken the place"),
+        Row(TIMEOUT, GET, "return Api().get(url).json()\n---\nclass Api(requests.Session):\n    pass"),
+        Row('digest("MD5")', 'digest("MD5")', "digest(name)", "`name` has taken the place of `MD5`"),
+        Row("$A / $B", "a = db / name", "a = db\na /= name"),
         Row(SHELL, RUN, "subprocess.run(name, **OPTIONS)\n---\nOPTIONS = {'shell': True}"),
         Row(SHELL, RUN, "subprocess.run(name, shell=USE)\n---\nUSE = True"),
         Row(SHELL, RUN, "go(name, True)\n---\ndef go(c, s):\n    subprocess.run(c, shell=s)"),

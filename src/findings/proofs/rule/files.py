@@ -18,7 +18,7 @@ from findings.model.bodies import Bodies, Ref
 from findings.model.cache import Cache
 from findings.model.tree import History, Tree
 from findings.proofs.rule.flagged_matches import Flagging
-from findings.proofs.rule.text import Range, Token, end_of_arguments, words
+from findings.proofs.rule.text import Range, Token, end_of_arguments, tokens_of, words
 from findings.rules.definition import Query, Rule
 from findings.rules.embedded import EMBEDDED_LANGUAGES, is_embedded
 from findings.rules.engine import Match
@@ -53,10 +53,9 @@ class CodeFile(Source):
         self.path = path
 
     def tokens_in(self, extent: Range, comments: bool = False) -> list[Token]:
-        """As they are written. Marks of structure, which have no text, are left out."""
-        tokens = self.tokens(*extent, comments)
-        spans = zip(tokens.starts, tokens.ends, strict=True)
-        return [Token(self.text[start:end], start, end) for start, end in spans if start < end]
+        return [
+            token for token in tokens_of(self.text, extent, self.lexicon) if comments or not token.is_comment
+        ]
 
     def range_of_hit(self, hit: Hit) -> Range:
         first, last = (min(line, self.line_count) for line in (hit.start_line, hit.end_line))

@@ -21,6 +21,7 @@ from findings.proofs.rule.files import CodeFile, language_in
 from findings.proofs.rule.text import Range, Token, words
 from findings.rules.engine import Match
 from findings.syntax.languages import BY_NAME, rule_languages_of
+from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 
 MAX_STEPS = 6
@@ -191,10 +192,12 @@ class Reach:
             return list(self._targets(piece, names))
         owner = ((diff.seen and diff.seen.symbol) or "").rpartition(".")[0]
         key = diff.path, diff.held.blob, diff.commit, owner, uses, frozenset(names)
-        if key not in self._files.meanings:
-            targets = self._targets(piece, names)
-            self._files.meanings[key] = [target for target in targets if not target.is_local]
-        return self._files.meanings[key]
+        if key in self._files.meanings:
+            return self._files.meanings[key]
+        targets = list(self._targets(piece, names))
+        if not any(target.is_local for target in targets):
+            self._files.meanings[key] = targets
+        return targets
 
     def _targets(self, piece: Piece, names: set[str]) -> Iterator[_Target]:
         """What the names in the piece stand for. Those that cannot be resolved are sought in the change."""
@@ -228,6 +231,8 @@ class Reach:
             yield from (_Target(name, file, _own_extent(step)) for step in definition.steps)
         elif symbol := definition.symbol:
             yield _Target(name, file, (symbol.start, symbol.end), symbol)
+        if not definition.imported:
+            yield from _implicit_parts(name, file)
 
     def _feeders(
         self, name: str, mention: Mention, module: Module, function: Symbol | None, piece: Piece
@@ -284,6 +289,16 @@ class Reach:
     @cached_property
     def _changed_others(self) -> list[str]:
         return [path for path in self._diff.changed_files if _holds_settings(path)]
+
+
+def _implicit_parts(name: str, file: CodeFile) -> Iterator[_Target]:
+    """If the name is a type's: its bases, and the methods that run without being named, like `__call__`."""
+    if name[0].isupper():
+        for symbol in file.symbols:
+            if symbol.kind is SymbolKind.TYPE and symbol.own_name == name:
+                yield _Target(name, file, file.lines_around(symbol.name_range))
+            elif f".{name}.__" in f".{symbol.name}":
+                yield _Target(name, file, (symbol.start, symbol.end), symbol)
 
 
 def _uses_in(text: str) -> set[tuple[str, str]]:

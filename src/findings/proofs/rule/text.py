@@ -3,9 +3,13 @@
 import re
 from typing import NamedTuple
 
+from findings.syntax.lexicon import Lexicon
+
 WORD = re.compile(r"\w+")
 _PUNCTUATION = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|[][(){},;\n]|\Z""")
 """Brackets and separators. It also matches whole strings, so that it passes over the signs in them."""
+_TOKEN_KINDS = ("word", "bracket", "comment", "string", "number", "other")
+_AFTER_HEADER = re.compile(r"[\w)\]]:[ \t]*\n\s*\Z")
 _LONGEST_CALL = 2_000
 _CODE_SIGNS = frozenset("(){}$")
 
@@ -21,15 +25,38 @@ class Token(NamedTuple):
     text: str
     start: int
     end: int
-
-    @property
-    def is_string(self) -> bool:
-        return len(self.text) > 1 and (self.text[-1] in "\"'`" or " " in self.text)
+    is_string: bool = False
+    is_comment: bool = False
 
     @property
     def is_prose(self) -> bool:
         """Whether it is a string of several words in which no code runs, such as a message."""
         return self.is_string and not _CODE_SIGNS.intersection(self.text) and len(self.text.split()) > 1
+
+
+def tokens_of(text: str, extent: Range, lexicon: Lexicon) -> list[Token]:
+    """The tokens as they are written. String literals that only continue each other are one token."""
+    tokens: list[Token] = []
+    for found in lexicon.pattern.finditer(text, *extent):
+        kind = next((name for name in _TOKEN_KINDS if found[name]), None)
+        if kind is None:
+            continue
+        start, end = found.span(kind)
+        is_string = kind == "string"
+        if is_string and not lexicon.commands:
+            if len(tokens) > 1 and tokens[-1].text == "+" and tokens[-2].is_string:
+                tokens.pop()
+            if tokens and tokens[-1].is_string and (lexicon.python or not lexicon.indented):
+                start = tokens.pop().start
+        is_docstring = is_string and lexicon.python and _is_docstring(text, start, end)
+        tokens.append(Token(text[start:end], start, end, is_string, kind == "comment" or is_docstring))
+    return tokens
+
+
+def _is_docstring(text: str, start: int, end: int) -> bool:
+    before = text[max(start - 200, 0) : start]
+    is_alone = _AFTER_HEADER.search(before) is not None and text[end : end + 1] in ("", "\n")
+    return is_alone and text.startswith(('"""', "'''"), start)
 
 
 def end_of_arguments(text: str, start: int) -> int | None:

@@ -174,9 +174,17 @@ class RuleCheck:
             )
         account = self._accounts.account_for(missing)
         if isinstance(account, Objection):
-            return Ruling(
-                Outcome(verdict=Verdict.UNKNOWN, cause=account.cause, why=account.why, local=account.local)
+            is_back = missing.memo.gone == Cause.DELETED and (
+                account.has_copy or missing.diff.sighting.anchor is not None
             )
+            outcome = Outcome(
+                verdict=Verdict.UNKNOWN,
+                cause=account.cause,
+                why=account.why,
+                local=account.local,
+                back=is_back,
+            )
+            return Ruling(outcome)
         seen = missing.diff.seen
         memo = replace(
             missing.memo,

@@ -44,8 +44,12 @@ def _is_passed_whole(
     first = last = tokens.index(token)
     while first > 1 and tokens[first - 1].text in (".", "::") and not token.is_string and _has_dots(piece):
         first -= 2
-    if [one.text for one in tokens[last + 1 : last + 3]] == ["(", ")"]:
-        last += 2
+    # The value of a table or a function is what follows its brackets.
+    if not token.is_string and [one.text for one in tokens[last + 1 : last + 2]] in (["("], ["["]):
+        closers = (
+            at for at in range(last + 2, len(tokens)) if _opener(tokens, at + 1) == _opener(tokens, first)
+        )
+        last = next(closers, last)
     before = tokens[first - 1].text if first else ""
     after = tokens[last + 1].text if last + 1 < len(tokens) else ""
     opener = _opener(tokens, first)
@@ -63,7 +67,10 @@ def _is_passed_whole(
         (other, use)
         for other in missing.reach.pieces
         for use in other.tokens
-        if holder in words(use.text) and not _is_assigned(other, use) and other.imported is None
+        if holder in words(use.text)
+        and use != token
+        and not _is_assigned(other, use)
+        and other.imported is None
     )
     return all(
         not use.is_string and _is_passed_whole(missing, other, use, receivers, {*seen, holder})

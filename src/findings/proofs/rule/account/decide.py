@@ -14,10 +14,11 @@ from findings.proofs.rule.account.exemptions import exemptions
 from findings.proofs.rule.account.ingredients import Ingredient, Word, ingredients_of
 from findings.proofs.rule.account.old_match import OldMatch, old_matches
 from findings.proofs.rule.account.other_matches import other_match
-from findings.proofs.rule.account.remains import Remains
+from findings.proofs.rule.account.remains import Place, Remains
 from findings.proofs.rule.account.sight import blindness
 from findings.proofs.rule.account.spelling_out import hidden_by_a_name
 from findings.proofs.rule.missing_match import MissingMatch
+from findings.proofs.rule.text import words
 from findings.syntax.languages import BY_NAME
 
 
@@ -64,7 +65,7 @@ class Accounts:
             return _disguised(missing, f"names cannot be followed in {diff.language} code")
         if word := self._removed.get((diff.language, missing.texts)):
             remains = Remains(missing, word.old.is_in_comment)
-            if word.found_in(remains) is None:
+            if word.whereabouts(remains) is None:
                 return _unless_hidden(missing, word.old, remains, _is_gone(word))
         olds = old_matches(rule, diff, missing.texts)
         if not olds and rule.query.regex:
@@ -81,17 +82,18 @@ class Accounts:
         remains = Remains(missing, old.is_in_comment)
         living: dict[Ingredient, str] = {}
         for ingredient in ingredients_of(old, diff.before, diff.after):
-            if piece := ingredient.found_in(remains):
-                living[ingredient] = piece.where
+            if whereabouts := ingredient.whereabouts(remains):
+                living[ingredient] = whereabouts
                 continue
             if isinstance(ingredient, Word) and ingredient.is_in_match and len(missing.texts) == 1:
                 self._removed[diff.language, missing.texts] = ingredient
             return _unless_hidden(missing, old, remains, _is_gone(ingredient))
         if exempt := exemptions(missing, old, list(living)):
             remains = Remains(missing, old.is_in_comment, [one.place for one in exempt])
-            if not all(ingredient.found_in(remains) for ingredient in living):
+            is_the_old_call = any(_has_all_words(missing, one.place, old) for one in exempt)
+            if is_the_old_call or not all(ingredient.whereabouts(remains) for ingredient in living):
                 return _unless_hidden(missing, old, remains, exempt[0].reason)
-        places = dict.fromkeys(f"{ingredient.name} is in {where}" for ingredient, where in living.items())
+        places = dict.fromkeys(living.values())
         return _disguised(missing, f"what made it match lives on: {'; '.join(places)}")
 
 
@@ -104,6 +106,13 @@ def _deleted(missing: MissingMatch) -> Account:
     name = missing.rule.name
     why = f"The code was deleted: it is nowhere in the tree, and no match of the {name} has taken its place."
     return Account(Cause.DELETED, why)
+
+
+def _has_all_words(missing: MissingMatch, place: Place, old: OldMatch) -> bool:
+    """Whether the flagged lines have the old match at that place, with at most some words added."""
+    diff, (path, (start, end)) = missing.diff, place
+    is_flagged = path == diff.path and diff.flagged_now and diff.flagged_now[0] <= start < diff.flagged_now[1]
+    return bool(is_flagged) and set(words(old.text)) <= set(words(diff.file.text[start:end]))
 
 
 def _is_gone(ingredient: Ingredient) -> str:

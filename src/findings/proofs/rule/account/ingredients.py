@@ -14,12 +14,21 @@ from typing import TYPE_CHECKING
 
 from findings.proofs.rule.account.old_match import Edit, OldMatch
 from findings.proofs.rule.account.remains import Remains
+from findings.proofs.rule.account.slots import (
+    LITERAL,
+    is_known,
+    member_after,
+    unknown_receiver,
+    values_in_place_of,
+)
 from findings.proofs.rule.files import node_range
 from findings.proofs.rule.reach import Piece
 from findings.proofs.rule.text import WORD, Range, Token, words
 from findings.rules.definition import Query
 from findings.rules.matching import squeezed
 from findings.syntax.languages import rule_syntax
+from findings.text.printable import one_line
+from findings.text.secrets import mask
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -28,9 +37,9 @@ PLACEHOLDER = "zqz"
 """A name that no rule is about."""
 QUALIFIERS = (".", "?.", "::", "->")
 _MAX_STAND_INS = 400
-_LITERAL = re.compile(r"""\d[\w.]*|"[^"{$]*"|'[^'{$]*'|(?i:true|false|none|null|nil)""")
 _KEY = re.compile(r"""["'][\w.-]+["']""")
 """A name in quotes by which a value is looked up, as in `environ["PASSWORD"]`. It is not the value."""
+_LONGEST_QUOTE = 40
 _SHORTEST_PART = 2
 _VARIABLE_PART = re.compile(r"""^\w*["'`]+|["'`]+$|[$#]?\{[^{}]*\}|\$\w+|%\w""")
 _SAME_VALUE = {"true": "1", "false": "0"}
@@ -53,6 +62,11 @@ class Ingredient(ABC):
     def found_in(self, remains: Remains) -> Piece | None:
         """Where it lives on."""
 
+    def whereabouts(self, remains: Remains) -> str | None:
+        """A clause that says how it lives on, or may. None if it is gone."""
+        piece = self.found_in(remains)
+        return f"{self.name} is in {piece.where}" if piece else None
+
     def _first_stand_in(self, candidates: dict[str, Piece]) -> Piece | None:
         """With too many to try, one of them may well fit."""
         if len(candidates) > _MAX_STAND_INS:
@@ -63,20 +77,19 @@ class Ingredient(ABC):
     def _edits(self, text: str) -> list[Edit]:
         return [(self.extent, text)]
 
+    @property
+    def value(self) -> Range:
+        """The literal that it is, or that it stands in."""
+        return self.extent
+
     def _is_overwritten(self, remains: Remains) -> bool:
-        """Whether it was the value of a key, as in `shell=True`, and that key has another literal now."""
-        key = re.search(r"""(\w+)["']?\s*[=:]\s*["']?$""", self.old.source.text[: self.extent[0]][-100:])
-        if key is None or self.extent[0] <= self.old.extent[0]:
-            return False
-        given = re.compile(rf"""\b{key[1]}["']?\s*(?:[=:](?![=:])\s*([^,;)}}\n]*))?""")
-        values = [(value or "").strip() for value in given.findall(remains.flagged_text)]
+        """Whether a harmless literal has taken its place, as in `shell=False`."""
+        values = values_in_place_of(self.old, self.value, remains)
         own = self.text.lower()
         is_same = any(own in value.lower() or value == _SAME_VALUE.get(own) for value in values)
-        if is_same or not values or not all(map(_LITERAL.fullmatch, values)):
+        if is_same or not values or not all(map(LITERAL.fullmatch, values)):
             return False
-        slot = self.old.source.text.rindex(key[0], 0, self.extent[0]) + len(key[0].rstrip("\"'"))
-        end = self.extent[1] + (slot < self.extent[0])
-        return not any(self.old.survives([[((slot, end), value)] for value in values]))
+        return not any(self.old.survives([[(self.value, value)] for value in values]))
 
 
 class Word(Ingredient):
@@ -89,6 +102,24 @@ class Word(Ingredient):
     @property
     def name(self) -> str:
         return f"`{self.text}`" if self.is_in_rule else "the flagged text"
+
+    @property
+    def value(self) -> Range:
+        return self.token.start, self.token.end
+
+    def whereabouts(self, remains: Remains) -> str | None:
+        if found := super().whereabouts(remains):
+            return found
+        unknown = None
+        if LITERAL.fullmatch(self.token.text) and not self.old.builder(self.token):
+            values = values_in_place_of(self.old, self.value, remains)
+            unknown = next((value for value in values if not is_known(value, remains)), None)
+        elif member := member_after(self.old, self.extent):
+            unknown = unknown_receiver(member, remains)
+        if unknown is None:
+            return None
+        quoted = one_line(mask(unknown), _LONGEST_QUOTE)
+        return f"`{quoted}` has taken the place of {self.name}, and may be the same"
 
     @property
     def is_in_match(self) -> bool:
@@ -129,11 +160,11 @@ class Word(Ingredient):
 
     def _without_qualifier(self, remains: Remains) -> Piece | None:
         """`os` lives on in a bare `system(...)`, which a wildcard import can supply."""
-        member = re.match(r"\s*(?:\.|::|\\)\s*(\w+)", self.old.source.text[self.extent[1] :][:100])
-        if member is None or any(piece.symbol and piece.name == member[1] for piece, _ in remains.tokens):
+        member = member_after(self.old, self.extent)
+        if member is None or any(piece.symbol and piece.name == member for piece, _ in remains.tokens):
             return None
         for piece, token in remains.tokens:
-            if token.text == member[1] and not remains.follows(piece, token, QUALIFIERS):
+            if token.text == member and not remains.follows(piece, token, QUALIFIERS):
                 return piece
         return None
 
@@ -146,7 +177,8 @@ class Operator(Ingredient):
         return f"`{self.text}`"
 
     def found_in(self, remains: Remains) -> Piece | None:
-        return next((piece for piece, token in remains.tokens if self.text in _spellings(token)), None)
+        forms = {self.text} if self.text.endswith("=") else {self.text, f"{self.text}="}
+        return next((piece for piece, token in remains.tokens if forms.intersection(_spellings(token))), None)
 
 
 class Form(Ingredient):
@@ -183,7 +215,7 @@ class Form(Ingredient):
             if not (_KEY.fullmatch(text) and piece.file.text[start - 1 : start] in ("[", "(")):
                 candidates.setdefault(text, piece)
         # Where there is no code, nothing can stand for a value but the value itself.
-        has_code = self.old.node or (self.old.code.language and self.old.code.language.flow)
+        has_code = self.old.node or (self.old.language and self.old.language.flow)
         return self._first_stand_in(candidates) if has_code else None
 
 

@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING
 
 from findings.proofs.rule.diff import CodeDiff
 from findings.proofs.rule.files import node_range
-from findings.proofs.rule.text import Range, Token
+from findings.proofs.rule.text import Range, Token, tokens_of
 from findings.rules.definition import Rule
 from findings.rules.matching import Searchable, checksum
 from findings.rules.samples import standalone_forms
-from findings.syntax.languages import BY_NAME, rule_syntax
-from findings.syntax.source import Source
+from findings.syntax.languages import BY_NAME, language_of, rule_syntax
+from findings.syntax.source import lexicon_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 Edit = tuple[Range, str]
-INTERPOLATION = re.compile(r"""^[a-zA-Z]?[fF$][a-zA-Z@]?["'].*\{|^["`].*(?:\$[{(a-zA-Z_]|#\{)""", re.DOTALL)
+INTERPOLATION = re.compile(
+    r"""(?:^|["'][\s+\\]+)[a-zA-Z]?[fF$][a-zA-Z@]?["'].*\{|["`<].*(?:\$[{(a-zA-Z_]|#\{)""", re.DOTALL
+)
 _FORMAT_FIELD = re.compile(r"%[sdvq(]|\{\w*\}")
 _LONGEST_BATCHED = 20_000
 
@@ -31,25 +33,29 @@ class OldMatch:
     ) -> None:
         self.rule = rule
         self.source = source
-        self.code = Source(path, source.text)
+        self.language = language_of(path)
+        self.lexicon = lexicon_of(path)
         self.extent = extent
         self.node = node
         """None for a regular expression's match."""
         self.text = source.text[slice(*extent)]
 
     @cached_property
+    def _all_tokens(self) -> list[Token]:
+        return tokens_of(self.source.text, (0, len(self.source.text)), self.lexicon)
+
+    @cached_property
     def is_in_comment(self) -> bool:
-        comments = self.code.lexed(0, len(self.code.text)).comments
-        first, last = self.extent
-        return any(start < last <= end or start <= first < end for start, end in comments)
+        """Whether the match starts or ends in a comment, so that the rule is about comments."""
+        edges = self.extent[0], self.extent[1] - 1
+        return any(
+            one.is_comment and one.start <= edge < one.end for one in self._all_tokens for edge in edges
+        )
 
     @cached_property
     def tokens(self) -> list[Token]:
         """Of the whole old text."""
-        text = self.source.text
-        tokens = self.code.tokens(0, len(text), comments=self.is_in_comment)
-        spans = zip(tokens.starts, tokens.ends, strict=True)
-        return [Token(text[start:end], start, end) for start, end in spans if start < end]
+        return [token for token in self._all_tokens if self.is_in_comment or not token.is_comment]
 
     def builder(self, string: Token) -> Range | None:
         """The expression in the match that joins the string with variables, if there is one."""

@@ -60,6 +60,19 @@ class Remains:
         """The flagged lines as they are now."""
         return self._diff.file.text[slice(*self._diff.flagged_now or (0, 0))]
 
+    def definitions_of(self, name: str) -> list[Piece]:
+        """Without imports, which only lead to a definition."""
+        return [
+            piece for piece in self._missing.reach.pieces if piece.name == name and piece.imported is None
+        ]
+
+    def is_variable(self, name: str) -> bool:
+        """Whether the finding's function declares the name."""
+        diff = self._diff
+        module = diff.files.module(diff.file)
+        function = diff.file.symbol_around(*diff.flagged_now) if diff.flagged_now else None
+        return bool(module and function and {name, f"${name}"} & module.scope(function).declared)
+
     def follows(self, piece: Piece, token: Token, signs: tuple[str, ...]) -> bool:
         return piece.file.text[max(token.start - 40, 0) : token.start].rstrip().endswith(signs)
 
