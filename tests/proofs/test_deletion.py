@@ -80,11 +80,12 @@ def test_deleted_code_meets_no_objection(project, files):
     [
         ("bin/discount", f"#!/usr/bin/env python3\n{CART}"),
         ("cart.py.j2", CART.replace("value", "rebate")),
+        ("bin/discount", CART.replace("formula", "text")),
         ("cart.ipynb", json.dumps({"cells": [{"source": CART.splitlines(keepends=True)}]})),
         ("job.yml", "run: python -c 'value=eval( formula )'\n"),
         ("cart.txt", CART.replace("\n", "\r\n").encode("utf-16")),
     ],
-    ids=["script", "template, edited", "notebook", "one line", "UTF-16"],
+    ids=["script", "template, edited", "parameter renamed", "notebook", "one line", "UTF-16"],
 )
 def test_code_that_moved_to_any_kind_of_text_file_is_not_deleted(project, path, text):
     flagged = Flagged(project)

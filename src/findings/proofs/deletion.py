@@ -31,8 +31,10 @@ MAX_SEARCHED_BYTES = 5_000_000
 MAX_HIDDEN_FILES = 20_000
 _SHORTEST_PHRASE = 6
 """A phrase with fewer characters turns up in any file by chance."""
-_SHARE_OF_SYMBOL = 0.7
+_SHARE_OF_TRIPLES = 0.7
 """A file with this share of a symbol's word triples holds a copy of it, perhaps an edited one."""
+_SHARE_OF_WORDS = 0.8
+"""So does a file that has this share of its words around its name."""
 _FEWEST_TRIPLES = 6
 _WORD = re.compile(r"\\[nrt]|(\w+)")
 _INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__", ".git"})
@@ -75,6 +77,8 @@ class _LostCode(Struct, frozen=True):
     flagged: _Wording
     symbol: _Wording
     """The symbol around the flagged code. It has no words if the code stood at the top level."""
+    name: str = ""
+    """The symbol's own name."""
 
     def count_in(self, file: _Wording) -> int:
         """How often the flagged code stands in the file."""
@@ -84,7 +88,16 @@ class _LostCode(Struct, frozen=True):
         triples = self.symbol.triples
         if len(triples) < _FEWEST_TRIPLES:
             return bool(triples) and self.symbol.text in file.text
-        return len(triples & file.triples) >= _SHARE_OF_SYMBOL * len(triples)
+        return len(triples & file.triples) >= _SHARE_OF_TRIPLES * len(triples) or self._is_reworded_in(file)
+
+    def _is_reworded_in(self, file: _Wording) -> bool:
+        """Renaming a variable spoils most triples of a short symbol, but only one of its words."""
+        words, length = set(self.symbol.text.split()), len(self.symbol.text)
+        for found in re.finditer(re.escape(f" {self.name} "), file.text):
+            nearby = file.text[max(found.start() - length // 2, 0) : found.start() + 2 * length]
+            if len(words.intersection(nearby.split())) >= _SHARE_OF_WORDS * len(words):
+                return True
+        return False
 
     def is_in(self, file: _Wording) -> bool:
         return self.count_in(file) > 0 or self.has_symbol_in(file)
@@ -259,7 +272,7 @@ class Deletions:
             flagged = _Wording.of(source.text[start:end])
         is_telling = len(flagged.text.strip()) >= _SHORTEST_PHRASE
         symbol = _Wording.of(excerpt.text) if held.symbol else _NO_WORDS
-        return _LostCode(flagged if is_telling else _NO_WORDS, symbol)
+        return _LostCode(flagged if is_telling else _NO_WORDS, symbol, (held.symbol or "").rpartition(".")[2])
 
     def _is_searched(self, path: str) -> bool:
         """Rules' examples and saved reports quote flagged code, and are no copy of it."""
