@@ -122,7 +122,9 @@ def main():
     os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "PATH": path, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     tried, resolved = Counter(), Counter()
     log = json.loads(options.log.read_text()) if options.log and options.log.exists() else {}
-    for case in list({str(case): case for case in cases(options.seed)}.values())[part - 1 :: parts]:
+    distinct = list({str(case): case for case in cases(options.seed)}.values())
+    random.Random(options.seed).shuffle(distinct)
+    for case in distinct[part - 1 :: parts]:
         if str(case) not in log:
             with tempfile.TemporaryDirectory() as folder:
                 finding = play(case, Path(folder))
