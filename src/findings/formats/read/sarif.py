@@ -92,7 +92,7 @@ class _RunReader:
             failure=self._failure(notifications),
             listed=[path for each in run.artifacts or () if (path := self._scanned(each))],
             unread=[path for each in notifications for path, _ in self._located(each.locations)],
-            notices=[self._notice(each) for each in notifications if not each.locations],
+            notices=[self._notice(each) for each in notifications if not any(self._located(each.locations))],
             rules=self._rules.that_ran(brand, self._fired),
             disabled=self._rules.disabled(self._fired),
             remarks=self._remarks(),
@@ -124,11 +124,13 @@ class _RunReader:
         return f"{rule} {text}".strip()
 
     def _failure(self, notifications: list[sarif.Notification]) -> str | None:
+        has_failed = any(each.execution_successful is False for each in self._run.invocations or ())
         for each in notifications:
-            if word(each.level) == "error":
-                where = next((f" in {path}" for path, _ in self._located(each.locations)), "")
+            # An error in one file leaves only that file unread, unless the tool says that it failed.
+            where = next((f" in {path}" for path, _ in self._located(each.locations)), "")
+            if word(each.level) == "error" and (has_failed or not where):
                 return f"it reports an error{where}: {one_line(self._notice(each) or 'no text', 200)}"
-        if any(each.execution_successful is False for each in self._run.invocations or ()):
+        if has_failed:
             return "it says that its run failed"
         return "it has no list of results" if self._run.results is None else None
 

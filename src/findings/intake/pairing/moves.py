@@ -8,6 +8,7 @@ from functools import cache
 from findings.intake.pairing.matching import pair
 from findings.intake.pairing.sides import NewResult, OldResult
 from findings.model.anchor import Anchor
+from findings.proofs.scanner.changes import CodeChanges
 from findings.proofs.scanner.messages import gist, package_of
 from findings.workspace.snapshot import Snapshot
 
@@ -30,6 +31,7 @@ class Moves:
     def __init__(self, snapshot: Snapshot, is_looked_for: Callable[[OldResult], bool]) -> None:
         """`is_looked_for` tells whether the report would have had the finding's result in its old place."""
         self._locator = snapshot.locator
+        self._changes = CodeChanges(snapshot)
         self._is_looked_for = is_looked_for
         self._lines = cache(self._read_lines)
 
@@ -138,14 +140,8 @@ class Moves:
 
     def _read_lines(self, anchor: Anchor) -> str:
         """The first flagged lines, without their layout."""
-        excerpt = self._locator.excerpt(anchor)
-        if excerpt is None:
-            return anchor.flagged
-        first = max(excerpt.start_line - excerpt.first_line, 0)
-        count = min(excerpt.end_line - excerpt.start_line + 1, _LINES_COMPARED)
-        return " ".join(" ".join(excerpt.text.split("\n")[first : first + count]).split())[
-            :_CHARACTERS_COMPARED
-        ]
+        lines = self._changes.lines(anchor)[:_LINES_COMPARED]
+        return " ".join(" ".join(lines).split())[:_CHARACTERS_COMPARED] or anchor.flagged
 
 
 def _last_code(old: OldResult) -> Anchor | None:

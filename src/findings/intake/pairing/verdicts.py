@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
@@ -14,6 +14,7 @@ from findings.intake.pairing.matching import Matcher
 from findings.intake.pairing.moves import Moves
 from findings.intake.pairing.series import Series
 from findings.intake.pairing.sides import NewResult, OldResult, new_result, old_result, scanners_wording
+from findings.model.anchor import Anchor, Location
 from findings.model.events import Edited, Merged
 from findings.model.ids import digest
 from findings.model.status import FindingStatus
@@ -205,7 +206,8 @@ class ScannerVerdicts:
             and not snapshot.prover(each.finding.proof).deciding_review(each.finding)
         ]
         for key, coverage in self._coverage.items():
-            own = [each.finding for each in _of_tool(lacking, coverage) if self._series[key].includes(each)]
+            included = (each for each in _of_tool(lacking, coverage) if self._series[key].includes(each))
+            own = list(map(self._without_others_code, included))
             if own and coverage.is_complete:
                 outcomes = Unreported(
                     snapshot, coverage, map(self._present, self._results_of(coverage))
@@ -214,6 +216,36 @@ class ScannerVerdicts:
                     each.id: observer.observe(each, outcomes[each.id]) for each in own if each.id in outcomes
                 }
         return updates
+
+    def _without_others_code(self, old: OldResult) -> LocatedFinding:
+        """Code in another file that a different finding of the rule stands on is not where this one went."""
+        finding = old.finding
+        sighting, held = finding.sighting, finding.held
+        if sighting is None or held is None:
+            return finding
+
+        def is_taken(place: Anchor | Location) -> bool:
+            others = self._anchors[old.rule, place.path] if place.path != held.path else ()
+            return any(
+                owner is not old and at.start_line <= place.end_line and place.start_line <= at.end_line
+                for owner, at in others
+            )
+
+        anchor = sighting.anchor
+        if anchor and anchor.fingerprint != held.fingerprint and is_taken(anchor):
+            anchor = None
+        candidates = tuple(each for each in sighting.candidates if not is_taken(each))
+        return replace(finding, sighting=replace(sighting, anchor=anchor, candidates=candidates))
+
+    @cached_property
+    def _anchors(self) -> defaultdict[tuple[Hashable, str], list[tuple[OldResult, Anchor]]]:
+        """Where the findings stand that were reported again, or whose own file is still there."""
+        anchors = defaultdict(list)
+        for each in self._old:
+            at, held = each.result.anchor if each.result else each.anchor, each.finding.held
+            if at and held and (each.result or at.path == held.path or at.fingerprint == held.fingerprint):
+                anchors[each.rule, at.path].append((each, at))
+        return anchors
 
     def _present(self, result: NewResult) -> PresentResult:
         rule = self._snapshot.rules.current_id(result.report.subject.proof.rule_id or "")
@@ -254,6 +286,8 @@ def _is_duplicate(lacking: OldResult, reported: OldResult) -> bool:
     if lacking.is_closed or one.status.record.birth.distinct or other.status.record.birth.distinct:
         return False
     if one.sighting and not (one.anchor and one.held and one.anchor.flagged == one.held.flagged):
+        return False
+    if one.anchor and one.held and one.anchor.path != one.held.path and one.code_changed:
         return False
     if one.proof.rule_id != other.proof.rule_id:
         return not lacking.is_about_file or gist(lacking.message or "") == gist(reported.message or "")

@@ -9,6 +9,7 @@ from findings.model.anchor import Anchor
 from findings.model.events import Observed
 from findings.model.proof import AnyProof
 from findings.proofs.prover import ProofContext
+from findings.proofs.scanner.indirection import hidden_behind_name
 from findings.syntax.source import Source
 from findings.syntax.suppressions import silenced
 from findings.text.decoding import decode
@@ -83,6 +84,17 @@ class CodeChanges:
         )
         return next((each.describe() for each in certain), None)
 
+    def is_only_beside(self, then: Anchor, commit: str | None, now: Anchor) -> bool:
+        """Whether an edit of the symbol has left the flagged lines, and all that they depend on, alone."""
+        lines = self._surroundings(now) or []
+        own_name = (now.symbol or "").rpartition(".")[2]
+        # A result on the symbol's name is about the whole symbol.
+        if self._surroundings(then) != lines or any(f"{own_name}(" in line for line in lines):
+            return False
+        earlier = self._dependencies.baseline(then, commit, now, callers=False)
+        changes = self._dependencies.changes(earlier, self._dependencies.read(now, callers=False))
+        return not any(each.counts for each in changes)
+
     @cached_property
     def _dependencies(self) -> "DependencyReader":
         from findings.anchors.dependencies.reader import DependencyReader
@@ -105,6 +117,24 @@ class CodeChanges:
         if b"\0" in data or data.decode(errors="ignore").encode() != data:
             return "is not valid UTF-8"
         return "has syntax errors" if Source(path, decode(data)).structure.errors else None
+
+    def indirection(self, then: Anchor, path: str) -> str | None:
+        """The name of what the flagged code used, if the file at `path` now reaches it indirectly."""
+        blob = self._tree.blobs.get(path)
+        new = self._text(path, blob) if blob and blob != then.blob else None
+        if new is None:
+            return None
+        flagged = "\n".join(self.lines(then))
+        return hidden_behind_name(flagged, self._text(then.path, then.blob) or flagged, new)
+
+    def lines(self, anchor: Anchor) -> list[str]:
+        """The flagged lines as the anchor stored them, without their indentation."""
+        excerpt = self._context.locator.excerpt(anchor)
+        if excerpt is None:
+            return []
+        first = max(excerpt.start_line - excerpt.first_line, 0)
+        lines = excerpt.text.split("\n")[first : first + excerpt.end_line - excerpt.start_line + 1]
+        return [line.strip() for line in lines]
 
     def has_new_directive(self, then: Anchor, now: Anchor) -> bool:
         """Whether the code has gained a comment or an annotation that may switch some tool off."""

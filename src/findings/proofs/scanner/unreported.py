@@ -4,6 +4,7 @@ Such a finding is gone only if something accounts for its absence (its code was 
 and nothing suggests that the tool could not have seen it.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
@@ -27,7 +28,7 @@ from findings.proofs.scanner.memo import ReportMemo, read_memo
 from findings.proofs.scanner.messages import gist, package_of
 from findings.proofs.scanner.settings import ToolSettings
 
-__all__ = ["Coverage", "PresentResult", "Unreported"]
+_OFTEN_SKIPPED = re.compile(r"test|spec|mock|fixture|generated|_gen\b|_pb2|^[._]", re.IGNORECASE)
 
 
 class PresentResult(Struct, frozen=True, gc=False):
@@ -51,6 +52,13 @@ class _Absence(Struct, frozen=True, kw_only=True):
     @property
     def old_path(self) -> str:
         return self.last.anchor.path if self.last.anchor else self.path
+
+    @property
+    def paths(self) -> list[str]:
+        """Its own path and, if nothing of its code was found, the files that the code may be in."""
+        sighting = self.finding.sighting
+        places = sighting.candidates if sighting and not self.finding.seen else ()
+        return [self.path, *(each.path for each in places)]
 
 
 class Unreported:
@@ -78,7 +86,7 @@ class Unreported:
                 outcomes[absence.finding.id] = outcome
             else:
                 accounts.append((absence, self._account(absence)))
-        witnesses = self._witnesses(absence for absence, account in accounts if account is None)
+        witnesses = self._witnesses(accounts)
         doubted = []
         for absence, account in accounts:
             finding = absence.finding
@@ -176,9 +184,8 @@ class Unreported:
     def _trouble(self, absence: _Absence) -> str | None:
         """A sign that the tool could not read the code. No control run can clear it."""
         finding, then = absence.finding, absence.last.anchor
-        places = finding.sighting.candidates if finding.sighting else ()
-        for path in (absence.path or finding.proof.outside_target or "", *(each.path for each in places)):
-            if trouble := self._coverage.trouble(path, absence.rule):
+        for path in absence.paths:
+            if trouble := self._coverage.trouble(path or finding.proof.outside_target or "", absence.rule):
                 return trouble
         if then is None or absence.path not in self._context.tree.blobs:
             return None
@@ -195,11 +202,14 @@ class Unreported:
         finding, coverage = absence.finding, self._coverage
         if renamed := self._under_another_rule(absence):
             return f"it reports the same under {renamed}. If the rule was renamed, add it to `rules.aliases`"
-        places = finding.sighting.candidates if finding.sighting else ()
-        for path in filter(None, (absence.path, *(each.path for each in places))):
+        for path in filter(None, absence.paths):
             if not coverage.covers(path):
                 return f"the code may have moved to {path}, which the report does not cover"
-        if finding.held is None or finding.anchor or absence.memo.is_about_file:
+        then = None if absence.memo.is_about_file else absence.last.anchor
+        if then and (name := self._changes.indirection(then, absence.path)):
+            return f"`{name}` lives on behind another name, which the tool may not follow"
+        has_stayed = finding.anchor and absence.path == absence.old_path
+        if finding.held is None or has_stayed or absence.memo.is_about_file:
             return None
         objection = self._deletions.objection(
             finding.held,
@@ -228,18 +238,28 @@ class Unreported:
                 return other.rule
         return None
 
-    def _witnesses(self, unexplained: Iterable[_Absence]) -> set[tuple[str, str]]:
-        """The rules and the files that fell silent altogether, although some of their code is unchanged."""
-        silent = set()
-        for absence in unexplained:
+    def _witnesses(self, accounts: Iterable[tuple[_Absence, str | None]]) -> set[tuple[str, str]]:
+        """The rules and the files that fell silent altogether, although some of their code is unchanged.
+
+        Two symbols that were edited only beside their flagged code count as one that is unchanged.
+        """
+        unchanged: set[tuple[str, str]] = set()
+        edited: defaultdict[tuple[str, str], set[object]] = defaultdict(set)
+        for absence, account in accounts:
             then, now = absence.last.anchor, absence.finding.anchor
+            silent = [("rule", absence.rule)] if absence.rule not in self._fired_rules else []
+            silent += [("file", absence.path)] if absence.path not in self._coverage.read else []
+            if not (silent and then and now) or then.path != now.path or absence.memo.is_about_file:
+                continue
             # A result at the top level may depend on the rest of its file in ways that we cannot see.
-            if then and now and (now.symbol or then.blob == now.blob) and not absence.memo.is_about_file:
-                if absence.rule not in self._fired_rules and not self._trouble(absence):
-                    silent.add(("rule", absence.rule))
-                if absence.path not in self._coverage.read:
-                    silent.add(("file", absence.path))
-        return silent
+            if (now.symbol is None and then.blob != now.blob) or self._trouble(absence):
+                continue
+            if account is None:
+                unchanged.update(silent)
+            elif self._changes.is_only_beside(then, absence.last.commit, now):
+                for key in silent:
+                    edited[key].add((now.path, now.symbol))
+        return unchanged | {key for key, symbols in edited.items() if len(symbols) > 1}
 
     def _doubt(self, absence: _Absence, account: str | None, witnesses: set[tuple[str, str]]) -> str | None:
         """A reason why the tool might not have reported the old code either. A control run can clear it."""
@@ -292,8 +312,8 @@ class Unreported:
         folder, _, name = absence.path.rpartition("/")
         old_folder, _, old_name = absence.old_path.rpartition("/")
         is_alike = folder == old_folder and name.partition(".")[2] == old_name.partition(".")[2]
-        is_rewritten = then is None or now is None or then.flagged != now.flagged
-        return is_alike and is_rewritten and ("test" in name) == ("test" in old_name)
+        is_rewritten = then is None or now is None or self._changes.lines(then) != self._changes.lines(now)
+        return is_alike and is_rewritten and _OFTEN_SKIPPED.findall(name) == _OFTEN_SKIPPED.findall(old_name)
 
     def _find_is_newly_ignored(self, path: str, commit: str | None) -> bool:
         checkout, parts = self._context.checkout, path.split("/")
