@@ -1,5 +1,7 @@
 """Chooses the source text that an anchor stores, and masks the secrets in it."""
 
+from bisect import bisect_left
+
 from findings.anchors.code.enclosing import Unit
 from findings.anchors.code.files import File
 from findings.anchors.stored.bodies import Code
@@ -64,9 +66,11 @@ def code_of(
     )
     if comments:
         return code, []
-    if partial or masked != plain:
+    if masked != plain:
         return code, lex(masked, file.lexicon).comments
-    return code, [(a + shift, b + shift) for a, b in file.lexed(unit.start, unit.end).comments]
+    in_unit = file.lexed(unit.start, unit.end).comments
+    in_text = in_unit[bisect_left(in_unit, (start, 0)) : bisect_left(in_unit, (end, 0))]
+    return code, [(a + shift, b + shift) for a, b in in_text]
 
 
 def _window(file: File, unit: Unit, tokens: Tokens, first: int, last: int) -> tuple[int, int]:

@@ -9,6 +9,7 @@ from findings.anchors.stored.outline import Outline, OutlineEntry, name_hash, wo
 from findings.model.anchor import Anchor, Excerpt
 from findings.syntax.clauses import Passage, Span
 from findings.syntax.lexicon import TEXT
+from findings.syntax.punctuation import INDENT
 from findings.syntax.source import lexicon_of
 from findings.syntax.tokens import Lexed, Tokens, lex
 
@@ -93,6 +94,10 @@ class OldCode:
         # Each part is read separately, because a neighbour may begin or end inside a string or comment.
         lexed = [lex(text, lexicon, start, end) for start, end in pairwise(cuts)]
         before, own, after = [part.with_comments(text) if code.comments else part.code for part in lexed]
+        if lexicon.indented and before.words[-1:] == [":"]:
+            # The code is the first statement of a block, and the lexer marks that only within one part.
+            end = before.ends[-1]
+            before = Tokens([*before.words, INDENT], [*before.starts, end], [*before.ends, end])
         tokens = Tokens(
             before.words + own.words + after.words,
             before.starts + own.starts + after.starts,

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from rapidfuzz.distance import Indel
+from rapidfuzz import process
+from rapidfuzz.distance import Indel, Levenshtein
 
 from findings.anchors.compare.clause_list import ClauseList
 from findings.anchors.compare.similarity import ratio
@@ -17,8 +18,14 @@ _EDITED = 0.45
 """Between the same neighbours, a clause that is this similar is taken to be the old one, edited."""
 _MOVED = 0.75
 """Anywhere else, a clause must be this similar."""
+_BETTER_BY = 0.1
+"""How much more similar a clause elsewhere must be to break up a pair."""
 _DISTINCTIVE = 3
 """A clause with fewer terms, such as `break` or `return 0`, is paired only where its neighbours are."""
+_LARGE_GAP = 1500
+"""A gap with more pairs of clauses is first divided at the words that occur once on each side."""
+_BESIDE_EQUAL = 0.2
+"""What a pair gains for each neighbour that is equal too, so that unchanged runs stay together."""
 _MAX_CELLS = 20_000
 """The most pairs of clauses that are compared in one gap."""
 _LONG_CLAUSE = 16
@@ -33,6 +40,9 @@ class Alignment:
         self.pairs: dict[int, int] = {}
         self.origins: dict[int, int] = {}
         self._pair_unique()
+        for olds, news in list(self.gaps()):
+            if len(olds) * len(news) > _LARGE_GAP:
+                self._pair_by_unique_words(olds, news)
         for olds, news in list(self.gaps()):
             self._pair_in_order(olds, news)
         self._pair_moved()
@@ -94,34 +104,84 @@ class Alignment:
             if olds and news:
                 yield olds, news
 
+    def around(self, old: int) -> tuple[range, range]:
+        """The old and new clauses between the two ordered pairs that are nearest to an old clause."""
+        pairs = self._final_order
+        before, after = bisect_left(pairs, (old, 0)), bisect_left(pairs, (old + 1, 0))
+        old_from, new_from = pairs[before - 1] if before else (-1, -1)
+        old_to, new_to = pairs[after] if after < len(pairs) else (len(self.old.keys), len(self.new.keys))
+        return range(old_from + 1, old_to), range(new_from + 1, new_to)
+
+    @cached_property
+    def _final_order(self) -> list[tuple[int, int]]:
+        return self.ordered_pairs()
+
+    def _pair_by_unique_words(self, olds: list[int], news: list[int]) -> None:
+        """Pairs similar clauses that share a word which no other clause has."""
+        free, found = set(news), []
+        for old in olds:
+            words = (word for word in self.old.words_of(old) if len(self.old.by_word[word]) == 1)
+            sharing = {places[0] for word in words if len(places := self.new.by_word.get(word, [])) == 1}
+            if len(sharing) == 1 and (new := sharing.pop()) in free and self.similarity(old, new) >= _EDITED:
+                found.append((old, new))
+        for old, new in _longest_increasing(found):
+            self._pair(old, new)
+
     def _pair_in_order(self, olds: list[int], news: list[int]) -> None:
         """Pairs the clauses of a gap in order, so that their total similarity is greatest."""
         if len(olds) * len(news) > _MAX_CELLS:
             self._pair_equal(olds, news)
             return
+        gains = self._gains(olds, news)
         # best[row][column] is the greatest total for olds[row:] and news[column:].
         best = [[0.0] * (len(news) + 1) for _ in range(len(olds) + 1)]
         for row in reversed(range(len(olds))):
-            weight = min(len(self.old.terms[olds[row]]) + 1, 8)
+            here, below = best[row], best[row + 1]
             for column in reversed(range(len(news))):
-                similarity = self.similarity(olds[row], news[column])
-                gain = similarity**2 * weight + best[row + 1][column + 1] if similarity >= _EDITED else 0
-                best[row][column] = max(gain, best[row + 1][column], best[row][column + 1])
+                here[column] = max(gains[row][column] + below[column + 1], below[column], here[column + 1])
         row = column = 0
         while row < len(olds) and column < len(news):
-            if best[row][column] == best[row + 1][column] and self.similarity(olds[row], news[column]) < 1:
-                row += 1
-            elif best[row][column] == best[row][column + 1] and self.similarity(olds[row], news[column]) < 1:
-                column += 1
-            else:
+            gain = gains[row][column]
+            if gain and best[row][column] == gain + best[row + 1][column + 1]:
                 self._pair(olds[row], news[column])
                 row, column = row + 1, column + 1
+            elif best[row][column] == best[row + 1][column]:
+                row += 1
+            else:
+                column += 1
+
+    def _gains(self, olds: list[int], news: list[int]) -> list[list[float]]:
+        """What pairing each old clause with each new one is worth. A longer clause is worth more."""
+        gains = [[0.0] * len(news) for _ in olds]
+        for row, column, similarity in self._similar(olds, news, _EDITED):
+            old, new = olds[row], news[column]
+            equal_neighbours = self.are_equal(old - 1, new - 1) + self.are_equal(old + 1, new + 1)
+            weight = min(len(self.old.terms[old]) + 1, 8) + _BESIDE_EQUAL * equal_neighbours
+            gains[row][column] = similarity**2 * weight
+        return gains
+
+    def _similar(self, olds: list[int], news: list[int], least: float) -> Iterator[tuple[int, int, float]]:
+        """The indexes into both lists, and the similarity, of each pair that is at least this similar."""
+        choices = [self.new.terms[new] for new in news]
+        for row, old in enumerate(olds):
+            scorer, query = Indel.normalized_similarity, self.old.terms[old]
+            for _, _, column in process.extract_iter(query, choices, scorer=scorer, score_cutoff=least):
+                if (similarity := self.similarity(old, news[column])) >= least:
+                    yield row, column, similarity
+
+    def are_equal(self, old: int, new: int) -> bool:
+        return self._both_exist(old, new) and self.old.keys[old] == self.new.keys[new]
 
     def _pair_equal(self, olds: list[int], news: list[int]) -> None:
+        """For a gap that is too large to compare in full: pairs equal clauses, and runs of edited ones."""
         keys = [self.old.keys[old] for old in olds], [self.new.keys[new] for new in news]
-        for block in Indel.opcodes(*keys).as_matching_blocks():
-            for step in range(block.size):
-                self._pair(olds[block.a + step], news[block.b + step])
+        for run in Levenshtein.opcodes(*keys):
+            before, after = olds[run.src_start : run.src_end], news[run.dest_start : run.dest_end]
+            # After an insertion among edited clauses, nothing shows which of them line up.
+            if run.tag == "equal" or (run.tag == "replace" and len(olds) == len(news)):
+                for old, new in zip(before, after, strict=True):
+                    if self.similarity(old, new) >= _EDITED:
+                        self._pair(old, new)
 
     def _pair_moved(self) -> None:
         """Pairs clauses that changed their order. A much better partner also breaks up a weak pair."""
@@ -130,15 +190,16 @@ class Alignment:
         olds = [
             old
             for old, terms in enumerate(self.old.terms)
-            if old_scores.get(old, 0) < 1 and len(terms) >= _DISTINCTIVE
+            if old_scores.get(old, 0) < 1 - _BETTER_BY and len(terms) >= _DISTINCTIVE
         ]
-        news = [new for new in range(len(self.new.keys)) if new_scores.get(new, 0) < 1]
+        news = [new for new in range(len(self.new.keys)) if new_scores.get(new, 0) < 1 - _BETTER_BY]
         if len(olds) * len(news) > 5 * _MAX_CELLS:
             return
-        offers = [(-self.similarity(old, new), abs(old - new), old, new) for old in olds for new in news]
-        for negated, _, old, new in sorted(offer for offer in offers if -offer[0] >= _MOVED):
-            similarity = -negated
-            if similarity - 0.1 > max(old_scores.get(old, 0), new_scores.get(new, 0)):
+        offers = [
+            (olds[row], news[column], score) for row, column, score in self._similar(olds, news, _MOVED)
+        ]
+        for old, new, similarity in sorted(offers, key=lambda offer: (-offer[2], abs(offer[0] - offer[1]))):
+            if similarity - _BETTER_BY > max(old_scores.get(old, 0), new_scores.get(new, 0)):
                 if old in self.pairs:
                     new_scores.pop(self.pairs[old])
                     del self.origins[self.pairs.pop(old)]

@@ -16,6 +16,7 @@ class ClauseList:
         self.clauses = clauses
         self.keys = [hash(tuple(words[first:last])) for first, last in clauses]
         """Equal clauses have equal keys."""
+        self._occurrences: dict[tuple[str, ...], list[int]] = {}
 
     @cached_property
     def terms(self) -> list[Terms]:
@@ -36,6 +37,25 @@ class ClauseList:
                 clauses.setdefault(word, []).append(clause)
         return clauses
 
+    @cached_property
+    def _token_positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, word in enumerate(self.words):
+            positions.setdefault(word, []).append(position)
+        return positions
+
+    def occurrences(self, needle: list[str]) -> list[int]:
+        """Where a run of tokens starts. Only the places of its rarest token are checked."""
+        if (key := tuple(needle)) not in self._occurrences:
+            self._occurrences[key] = self._search(needle) if needle else []
+        return self._occurrences[key]
+
+    def _search(self, needle: list[str]) -> list[int]:
+        positions, words = self._token_positions, self.words
+        rarest = min(range(len(needle)), key=lambda index: len(positions.get(needle[index], ())))
+        starts = (position - rarest for position in positions.get(needle[rarest], ()))
+        return [start for start in starts if start >= 0 and words[start : start + len(needle)] == needle]
+
     def words_of(self, clause: int) -> list[str]:
         return self.words[slice(*self.clauses[clause])]
 
@@ -55,19 +75,5 @@ def terms_of(passage: Passage) -> Terms:
     return terms(passage.words)
 
 
-@once_per_object
-def _token_positions(passage: Passage) -> dict[str, list[int]]:
-    positions: dict[str, list[int]] = {}
-    for position, word in enumerate(passage.words):
-        positions.setdefault(word, []).append(position)
-    return positions
-
-
 def occurrences_in(needle: list[str], passage: Passage) -> list[int]:
-    """Where a run of tokens starts in a passage. Only the places of its rarest token are checked."""
-    if not needle:
-        return []
-    positions, words = _token_positions(passage), passage.words
-    rarest = min(range(len(needle)), key=lambda index: len(positions.get(needle[index], ())))
-    starts = (position - rarest for position in positions.get(needle[rarest], ()))
-    return [start for start in starts if start >= 0 and words[start : start + len(needle)] == needle]
+    return clauses_of(passage).occurrences(needle)

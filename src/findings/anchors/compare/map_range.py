@@ -1,7 +1,6 @@
 """Maps a flagged range from one version of some code to another."""
 
 from collections.abc import Mapping
-from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,14 +8,21 @@ from msgspec.structs import replace
 from findings.anchors.compare.align_blocks import BlockPairs
 from findings.anchors.compare.align_clauses import Alignment, pair_tokens
 from findings.anchors.compare.clause_list import ClauseList, clauses_of
+from findings.anchors.compare.expressions import moved_expression, value_of
+from findings.anchors.compare.place_clause import ClausePlacer
 from findings.anchors.compare.similarity import occurrences, ratio, terms, with_new_names
 from findings.syntax.clauses import Passage, Span
 from findings.syntax.punctuation import MARKS
+from findings.text.secrets import MASK
 
+_MAX_COMPANY = 3
+"""How many clauses on each side of a range are counted as having moved with it."""
 _KEPT = 0.4
 """The least similarity at which an edited range still counts as the flagged code."""
+_SAME_VALUE = 0.8
+"""The least similarity of a clause that has the old condition or value, unchanged."""
 _REWRITTEN = 0.25
-"""The same limit for a statement that is alone between the same neighbours as before."""
+"""The least similarity for a statement that is alone between the same neighbours as before."""
 
 
 class MappedRange(Struct, frozen=True):
@@ -35,15 +41,18 @@ class VersionPair:
     def __init__(self, old: Passage, new: Passage, renamed: Mapping[str, str] | None = None) -> None:
         self.old = old
         self.new = new
-        words = [renamed.get(word, word) for word in old.words] if renamed else old.words
+        words = _unmasked(clauses_of(old), clauses_of(new)) if MASK in old.text else old.words
+        if renamed:
+            words = [renamed.get(word, word) for word in words]
         self.words = with_new_names(words, new.words)
         """The old tokens, with the new names of whatever was renamed."""
         before = clauses_of(old) if self.words is old.words else ClauseList(self.words, old.clauses)
         self.clauses = Alignment(before, clauses_of(new))
+        self._placer = ClausePlacer(old, new, self.clauses)
 
-    @cached_property
+    @property
     def blocks(self) -> BlockPairs:
-        return BlockPairs(self.old, self.new, self.clauses)
+        return self._placer.blocks
 
     def map(self, span: Span) -> MappedRange | None:
         """Where a span of the old tokens went. None if it is not in the new version."""
@@ -56,7 +65,24 @@ class VersionPair:
             head += 1
         if (parts := self._flagged_branches(span, head)) is not None:
             return self._map_block(span, head, parts)
-        return self._map_clauses(span, flagged) or self._map_expression(span)
+        mapped = self._map_clauses(span, flagged)
+        if mapped and mapped.similarity >= _SAME_VALUE:
+            return mapped
+        return self._map_expression(span, flagged) or mapped
+
+    def company(self, old: Span, new: Span) -> int:
+        """Counts the terms in the unbroken run of equal clauses around a range and its new place."""
+        clauses = self.clauses
+        olds, news = clauses.old.across(*old), clauses.new.across(*new)
+        if not olds or not news or not clauses.are_equal(olds[0], news[0]):
+            return 0
+        count = sum(len(clauses.old.terms[clause]) for clause in olds) - len(terms(self.words[slice(*old)]))
+        for then, now, step in ((olds[0], news[0], -1), (olds[-1], news[-1], 1)):
+            for distance in range(1, _MAX_COMPANY + 1):
+                if not clauses.are_equal(then + step * distance, now + step * distance):
+                    break
+                count += len(clauses.old.terms[then + step * distance])
+        return count
 
     def _rated(self, old: Span, new: Span, in_place: bool = False) -> MappedRange:
         new = self.new.tokens.trimmed(*new)
@@ -86,7 +112,7 @@ class VersionPair:
             end = self.old.tokens.trimmed(first, end)[1]
             # A range of whole lines may take in the `else {` that shares a line with its last brace.
             if end <= span[1] and not any(self.old.starts_line(i) for i in range(end, span[1])):
-                return 0 if count == len(ends) and self.blocks.old[head].kind != "handler" else count
+                return 0 if count == len(ends) and self.blocks.old.by_head[head].kind != "handler" else count
         return None
 
     def _map_block(self, span: Span, head: int, parts: int) -> MappedRange | None:
@@ -104,7 +130,7 @@ class VersionPair:
             first -= len(before)
         if after and self.new.words[last : last + len(after)] == after:
             last += len(after)
-        old, new = self.blocks.old[head], self.blocks.new[partner]
+        old, new = self.blocks.old.by_head[head], self.blocks.new.by_head[partner]
         in_place = self.clauses.similarity(head, partner) >= 0.7 or old.body == new.body
         mapped = self._rated(span, (first, last), in_place)
         if len(ends) > 1 and end == self.old.statement_ends(start)[0]:
@@ -113,18 +139,9 @@ class VersionPair:
             return replace(mapped, similarity=max(mapped.similarity, first_branch))
         return mapped
 
-    def _partner(self, clause: int) -> int | None:
-        """An old clause's new one. A header goes with its block, whose body tells equal headers apart."""
-        partner = self.clauses.pairs.get(clause)
-        if not self.old.opens_block(self.old.clauses[clause][0]):
-            return partner
-        if clause in self.blocks.pairs:
-            return self.blocks.pairs[clause]
-        return None if partner in self.blocks.pairs.values() else partner
-
     def _map_clauses(self, span: Span, flagged: range) -> MappedRange | None:
         """Maps a range that is not a block: a line, a part of a line, or several statements."""
-        pairs = {old: new for old in flagged if (new := self._partner(old)) is not None}
+        pairs = {old: new for old in flagged if (new := self._placer.partner(old)) is not None}
         least = _KEPT
         if not pairs and flagged[0] in self.clauses.replaced:
             pairs, least = {flagged[0]: self.clauses.replaced[flagged[0]]}, _REWRITTEN
@@ -137,7 +154,11 @@ class VersionPair:
             return None
         first, last = min(part[0] for part in parts), max(part[1] for part in parts)
         mapped = self._rated(span, self._with_edges(span, flagged, (first, last)))
-        return mapped if mapped.similarity >= least else None
+        if mapped.similarity >= least:
+            return mapped
+        start, end = self.old.clauses[flagged[0]]
+        is_one_clause = len(flagged) == 1 and span[0] <= start and end <= span[1]
+        return mapped if is_one_clause and self._placer.kept_its_role(flagged[0], pairs[flagged[0]]) else None
 
     def _largest_group(self, pairs: dict[int, int], flagged: range) -> list[tuple[int, int]]:
         """The flagged clauses may have been split up. Returns the largest group that stayed together."""
@@ -196,23 +217,33 @@ class VersionPair:
                 last += 1
         return first, last
 
-    def _map_expression(self, span: Span) -> MappedRange | None:
-        """Finds the same tokens in a new or edited clause, as when an expression moves into a variable."""
-        part = self.words[slice(*span)]
-        if len(terms(part)) < 2:
+    def _map_expression(self, span: Span, flagged: range) -> MappedRange | None:
+        """Maps a flagged expression, or the value in a flagged clause, that moved to another clause."""
+        if moved := moved_expression(self.clauses, span):
+            return self._rated(span, moved)
+        first, last = self.old.clauses[flagged[0]]
+        if len(flagged) > 1 or first < span[0] or span[1] < last:
             return None
-        then, now = occurrences(part, self.words), occurrences(part, self.new.words)
-        fresh = [start for start in now if not self._was_there(start, len(part))]
-        if len(fresh) != 1 or len(now) < len(then):
+        value = value_of(self.words, (first, last))
+        moved = moved_expression(self.clauses, value) if value else None
+        if moved is None:
             return None
-        return self._rated(span, (fresh[0], fresh[0] + len(part)))
+        around = self.clauses.new.across(*moved)
+        mapped = self._rated(span, (self.new.clauses[around[0]][0], self.new.clauses[around[-1]][1]))
+        return replace(mapped, similarity=max(mapped.similarity, _SAME_VALUE))
 
-    def _was_there(self, start: int, length: int) -> bool:
-        """Whether the clause around some new tokens already contained them in the old version."""
-        clause = self.clauses.new.across(start, start + length)[0]
-        origin = self.clauses.origins.get(clause)
-        if origin is None:
-            return False
-        first = self.old.clauses[origin][0]
-        nearby = self.words[first : self.old.clauses[origin][1] + length - 1]
-        return bool(occurrences(self.new.words[start : start + length], nearby))
+
+def _unmasked(old: ClauseList, new: ClauseList) -> list[str]:
+    """The old tokens, with each masked secret replaced by what the otherwise equal new clause has there."""
+    words = old.words.copy()
+    for clause, (first, last) in enumerate(old.clauses):
+        if len(masked := {word for word in old.words_of(clause) if MASK in word}) == 0:
+            continue
+        rest = [word for word in old.words_of(clause) if word not in masked]
+        for other in min((new.by_word.get(word, []) for word in rest), key=len, default=[]):
+            now = new.words_of(other)
+            pairs = zip(old.words_of(clause), now, strict=False)
+            if len(now) == last - first and all(was == word or was in masked for was, word in pairs):
+                words[first:last] = now
+                break
+    return words

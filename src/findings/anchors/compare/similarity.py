@@ -49,8 +49,12 @@ def coverage(old: Terms, new: Terms) -> float:
 
 def with_new_names(old: list[str], new: list[str]) -> list[str]:
     """The old tokens, in which each variable that seems to have been renamed has its new name."""
-    removed, added = _variables(old) - set(new), _variables(new) - set(old)
-    if not removed or not added or max(len(old), len(new)) > _MAX_COMPARED:
+    if max(len(old), len(new)) > _MAX_COMPARED:
+        return old
+    old_words, new_words = set(old), set(new)
+    removed = _variables(old, old_words - new_words)
+    added = _variables(new, new_words - old_words) if removed else set()
+    if not added:
         return old
     votes: Counter[tuple[str, str]] = Counter()
     # With these names blanked, a renamed variable lines up with its new name.
@@ -68,10 +72,13 @@ def with_new_names(old: list[str], new: list[str]) -> list[str]:
     return [names.get(word, word) for word in old] if names else old
 
 
-def _variables(words: list[str]) -> set[str]:
-    """Names that are not called, and are not members of something else."""
+def _variables(words: list[str], among: set[str]) -> set[str]:
+    """The given words that are used as variables: neither called, nor members of something else."""
+    names = {word for word in among if word.isidentifier()}
+    if not names:
+        return names
     triples = zip(["", *words], words, [*words[1:], ""], strict=False)
-    return {word for before, word, after in triples if before != "." and after != "(" and word.isidentifier()}
+    return {word for before, word, after in triples if word in names and before != "." and after != "("}
 
 
 def occurrences(needle: list[str], words: list[str]) -> list[int]:

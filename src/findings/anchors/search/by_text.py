@@ -97,9 +97,14 @@ def _likely_regions(old: ClauseList, new: ClauseList) -> list[Span]:
     reach = len(old.clauses) + _SLACK
     if len(new.clauses) <= 2 * reach:
         return everything
-    votes = _votes(old, new)
+    votes = _votes(old, [new.by_key.get(key, []) for key in old.keys])
+    is_small = len(old.clauses) * len(new.clauses) < _SMALL_ENOUGH
+    if not votes and not is_small:
+        # Every clause was edited, but each may have kept its rarest word.
+        rarest = [_places_of_rarest_word(old.words_of(clause), new) for clause in range(len(old.clauses))]
+        votes = _votes(old, rarest)
     if not votes:
-        return everything if len(old.clauses) * len(new.clauses) < _SMALL_ENOUGH else []
+        return everything if is_small else []
     # Inserted and deleted clauses spread the votes for one place over offsets that lie close together.
     totals = {offset: votes[offset] + sum(votes.get(offset + d, 0) for d in range(-4, 5)) for offset in votes}
     most = max(totals.values())
@@ -113,11 +118,14 @@ def _likely_regions(old: ClauseList, new: ClauseList) -> list[Span]:
     return regions
 
 
-def _votes(old: ClauseList, new: ClauseList) -> Counter[int]:
-    """Each old clause votes for the offsets at which it occurs. A longer or rarer clause has more weight."""
+def _places_of_rarest_word(words: list[str], new: ClauseList) -> list[int]:
+    return min((new.by_word[word] for word in words if word in new.by_word), key=len, default=[])
+
+
+def _votes(old: ClauseList, places_of_clauses: list[list[int]]) -> Counter[int]:
+    """Each old clause votes for the offsets of its places. A longer or rarer clause has more weight."""
     votes: Counter[int] = Counter()
-    for clause, key in enumerate(old.keys):
-        places = new.by_key.get(key, [])
+    for clause, places in enumerate(places_of_clauses):
         if 0 < len(places) <= _COMMON:
             weight = 1000 * min(len(old.terms[clause]), 8) // len(places)
             votes.update({place - clause: weight for place in places})

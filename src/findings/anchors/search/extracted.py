@@ -1,5 +1,6 @@
 """Follows a flagged range out of its symbol or statement: into a helper, a caller or another file."""
 
+from collections.abc import Set
 from functools import cached_property
 
 from findings.anchors.code.old_code import OldCode
@@ -13,12 +14,17 @@ from findings.syntax.naming import SymbolKind
 
 _STILL_THERE = 0.9
 """Code in the old symbol that is this similar to the flagged range ends the search."""
+_REPLACED = 0.6
+"""Code in the old symbol that is less similar than this gives way to an exact copy elsewhere."""
 _WHEN_CALLED = 0.65
 """The least similarity in a function that the old symbol has begun to call."""
 _WHEN_UNRELATED = 0.9
 """The least similarity in code that has no other link to the old symbol."""
 _DISTINCTIVE = 8
 """Code with fewer terms turns up anywhere, so it needs more evidence than its own tokens."""
+_WHOLE_STATEMENT = 4
+"""An unchanged statement with this many terms is followed if it occurred once, and still does.
+Into another file, it needs one term more."""
 _CLEAR_LEAD = 0.05
 _SHOWN = 5
 
@@ -28,6 +34,7 @@ class MovedCodeSearch:
 
     def __init__(self, old: OldCode, shared: SharedWork) -> None:
         self._old = old
+        self._change = shared.change
         self._finder = DestinationFinder(old, shared)
         self._check = ArrivalCheck(old, shared, self._finder)
 
@@ -37,27 +44,37 @@ class MovedCodeSearch:
         ranked = sorted(self._finder.seen, key=lambda destination: -destination.similarity)
         return tuple(dict.fromkeys(destination.found.location for destination in ranked))[:_SHOWN]
 
-    def out_of_symbol(self, symbol: Found, in_place: float | None) -> Found | None:
+    def out_of_symbol(self, symbol: Found, in_place: float | None, called: Set[str]) -> Found | None:
         """Where the range went, although its symbol still exists.
 
         `in_place` rates what the symbol has in the range's place, if anything. A destination must beat that.
+        `called` has the names that the symbol has begun to use.
         """
         if in_place is not None and in_place >= _STILL_THERE:
             return None
-        called = self._new_names(symbol)
-        if in_place is not None and not called:
-            return None
         accepted = []
-        for destination in self._finder.find(None if in_place is None else called, outside=symbol):
+        for destination in self._destinations(symbol, in_place, called):
             target = destination.unit.symbol
             if target and target.own_name in called and self._check.is_new(destination, called=True):
                 if destination.similarity >= max(_WHEN_CALLED, (in_place or 0) + 0.05):
                     accepted.append(_scored(destination, f"extracted into {target.name}", bonus=0.1))
-            elif in_place is None:
+            elif in_place is None or (in_place < _REPLACED and self._check.is_only_copy(destination)):
                 convincing = self._is_convincing(destination, self._check.is_in_new_symbol(destination))
                 if convincing and self._check.is_new(destination):
                     accepted.append(_scored(destination, f"moved to {destination.name}"))
         return _clear_best(accepted)
+
+    def _destinations(self, symbol: Found, in_place: float | None, called: Set[str]) -> list[Destination]:
+        """The more similar the code in the range's old place is, the fewer places can beat it."""
+        if in_place is None:
+            return self._finder.find(outside=symbol)
+        found = self._finder.find(called, outside=symbol) if called else []
+        if in_place < _REPLACED and self._size >= _WHOLE_STATEMENT:
+            known = {each.found for each in found}
+            found += [
+                each for each in self._finder.find(outside=symbol, exact=True) if each.found not in known
+            ]
+        return found
 
     def into_caller(self) -> Found | None:
         """Where the range went, if its function is gone because it was inlined."""
@@ -87,11 +104,6 @@ class MovedCodeSearch:
     def existed_before(self, found: Found) -> bool:
         return self._check.is_other_old_code(found)
 
-    def _new_names(self, symbol: Found) -> set[str]:
-        """The names that the symbol uses now, and did not use before."""
-        words = symbol.file.tokens(symbol.start, symbol.end).words
-        return {word for word in set(words) - set(self._old.tokens.words) if word.isidentifier()}
-
     @cached_property
     def _size(self) -> int:
         return len(terms(self._finder.wanted))
@@ -99,7 +111,15 @@ class MovedCodeSearch:
     def _is_convincing(self, destination: Destination, restructured: bool) -> bool:
         """Whether the tokens are evidence enough. Less will do where a function was added or removed."""
         old, similarity, size = self._old, destination.similarity, self._size
-        if similarity >= _WHEN_UNRELATED and size >= _DISTINCTIVE * (1 if similarity == 1 else 2):
+        if similarity == 1 and size + destination.company >= _DISTINCTIVE:
+            return True
+        same_file = self._change.is_current(destination.found.file)
+        is_unique = size >= (
+            _WHOLE_STATEMENT if same_file else _WHOLE_STATEMENT + 1
+        ) and self._check.is_only_copy(destination)
+        if is_unique and self._finder.is_whole_statement(destination):
+            return True
+        if similarity >= _WHEN_UNRELATED and size >= 2 * _DISTINCTIVE:
             return True
         least = _WHEN_CALLED if restructured and not old.is_whole else _WHEN_UNRELATED
         if similarity < least or not old.code.kind:

@@ -45,6 +45,14 @@ class ArrivalCheck:
             return False
         return self._has_grown(destination, unit.symbol, earlier, inlined)
 
+    def is_only_copy(self, destination: Destination) -> bool:
+        """Whether the flagged text occurred only once in its file, and is now only at the destination."""
+        found = destination.found
+        if destination.similarity < 1 or self._old.context.repeats or found.file.count(_squeezed(found)) != 1:
+            return False
+        earlier = None if self._change.is_current(found.file) else self._change.tree.earlier(found.file.path)
+        return earlier is None or earlier.path == self._change.path or not earlier.count(_squeezed(found))
+
     def is_other_old_code(self, found: Found) -> bool:
         """Whether a place that was found by its neighbours is other code, which existed before."""
         old, file = self._old, found.file

@@ -133,7 +133,11 @@ class SymbolRanking:
 
     def _same_name(self, candidate: SymbolCandidate) -> float:
         then, now = self._old.own_name, candidate.symbol.own_name
-        return 1.0 if then == now else 0.6 * ratio(terms([then]), terms([now]))
+        if then == now:
+            return 1.0
+        similarity = ratio(terms([then]), terms([now]))
+        # The same words in another spelling, as when `load` becomes `_load`, are almost the same name.
+        return 0.9 if similarity == 1 else 0.6 * similarity
 
     def _same_comments(self, candidate: SymbolCandidate) -> float:
         """Comments are not part of the code, but they often survive when its names change."""
@@ -153,6 +157,9 @@ class SymbolRanking:
             return 1.0
         if old.entry is None or old.outline is None:
             return 0.5 * same_file
+        if same_file and candidate.entry.owner in old.outline.by_owner:
+            # Another class that was there before. Two classes of one file often have the same methods.
+            return 0.3
         members = self._shared.shared_members(old.outline, old.entry.owner, file, candidate.entry.owner)
         same_class = same_owner and bool(old.owner)
         return min(0.7 * members + 0.3 * same_file + 0.5 * same_class, 1)

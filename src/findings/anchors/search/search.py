@@ -3,10 +3,11 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from findings.anchors.code.enclosing import Unit
+from findings.anchors.code.enclosing import Unit, fingerprinted
 from findings.anchors.code.files import File
 from findings.anchors.code.lookalikes import LookalikeFinder
-from findings.anchors.code.old_code import OldCode
+from findings.anchors.code.old_code import OldCode, StoredText
+from findings.anchors.compare.clause_list import occurrences_in
 from findings.anchors.search.by_symbol import SymbolSearch
 from findings.anchors.search.by_text import find_by_text
 from findings.anchors.search.extracted import MovedCodeSearch
@@ -14,6 +15,7 @@ from findings.anchors.search.file_change import FileChange
 from findings.anchors.search.result import Found, Lost
 from findings.anchors.search.shared import SharedWork
 from findings.anchors.search.unchanged import by_flagged_hash
+from findings.anchors.stored.bodies import Code
 from findings.syntax.naming import SymbolKind
 
 _REDACTED = "the stored code was erased"
@@ -34,21 +36,24 @@ class AnchorSearch:
         self._change = change
         self._shared = SharedWork(change, lookalikes)
         self._symbols: dict[object, Found | Lost] = {}
+        self._whole_symbols: dict[int, StoredText | None] = {}
 
     def anywhere(self, old: OldCode) -> Found | Lost:
         self._shared.budget.add_finding()
         if not old.has_code:
             return self._by_hashes(old)
-        moved = MovedCodeSearch(old, self._shared)
         if old.code.kind is None:
-            return self._without_name(old, moved)
-        symbol = self._symbol(old)
+            return self._without_name(old, MovedCodeSearch(old, self._shared))
+        if old.code.partial:
+            old = self._with_whole_symbol(old) or old
+        symbol, moved = self._symbol(old), MovedCodeSearch(old, self._shared)
         if isinstance(symbol, Lost):
             return moved.into_caller() or symbol
         if old.is_whole:
             return symbol
         inside = self._in_symbol(old, symbol)
-        if elsewhere := moved.out_of_symbol(symbol, inside.strength if inside else None):
+        called = self._shared.new_names(old.passage, symbol.file.passage(symbol.start, symbol.end, False))
+        if elsewhere := moved.out_of_symbol(symbol, inside.strength if inside else None, called):
             return elsewhere
         if inside:
             return inside.found
@@ -69,9 +74,29 @@ class AnchorSearch:
         inside = self._in_symbol(old, symbol.found())
         return inside.found if inside else None
 
+    def _with_whole_symbol(self, old: OldCode) -> OldCode | None:
+        """Replaces a stored window by its whole symbol, if git still has that.
+
+        The findings in a long symbol then share one alignment, where each window needs its own.
+        """
+        anchor, original = old.anchor, self._change.original
+        positions = original.named.get(anchor.symbol or "", []) if original else []
+        if original is None or len(positions) != 1 or old.code.comments:
+            return None
+        unit = Unit.of(original.symbols[positions[0]])
+        if fingerprinted(original, unit)[1] != anchor.fingerprint:
+            return None
+        if unit.start not in self._whole_symbols:
+            text = original.text[original.text.rfind("\n", 0, unit.start) + 1 : unit.end]
+            stored = StoredText(Code(text=text, kind=old.code.kind), anchor.path)
+            is_same = stored.passage.words == original.tokens(unit.start, unit.end).words
+            self._whole_symbols[unit.start] = stored if is_same else None
+        stored_text = self._whole_symbols[unit.start]
+        return old.sharing(stored_text) if stored_text else None
+
     def _symbol(self, old: OldCode) -> Found | Lost:
         """What became of the anchor's symbol. The anchors in one symbol share the answer."""
-        key = old.anchor.symbol, old.anchor.code, old.anchor.fingerprint, old.context.copy
+        key = old.anchor.symbol, old.code.text, old.anchor.fingerprint, old.context.copy
         if key not in self._symbols:
             self._symbols[key] = SymbolSearch(old, self._shared).run()
         return self._symbols[key]
@@ -85,7 +110,11 @@ class AnchorSearch:
             return _InSymbol(replace(found, how=symbol.how, confidence=found.confidence * symbol.confidence))
         new = file.passage(symbol.start, symbol.end, old.code.comments)
         renamed = {}
-        if (now := file.symbol_around(symbol.start, symbol.end)) and old.own_name not in new.words:
+        if (
+            (now := file.symbol_around(symbol.start, symbol.end))
+            and old.own_name != now.own_name
+            and not occurrences_in([old.own_name], new)
+        ):
             renamed[old.own_name] = now.own_name
         mapped = self._shared.pair(old.passage, new, renamed).map(old.span)
         if mapped is None:

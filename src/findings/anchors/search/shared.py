@@ -1,7 +1,7 @@
 """The work that the searches for one file's anchors share, and the budget that limits it."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from findings.anchors.code.files import File
 from findings.anchors.code.lookalikes import LookalikeFinder
@@ -15,12 +15,18 @@ from findings.syntax.clauses import Passage
 _KEPT_PAIRS = 256
 
 
+def _new_names(old: Passage, new: Passage) -> frozenset[str]:
+    """The names that the new version of a symbol uses, and the old one did not."""
+    return frozenset(word for word in set(new.words).difference(old.words) if word.isidentifier())
+
+
 class SharedWork:
     def __init__(self, change: FileChange, lookalikes: LookalikeFinder) -> None:
         self.change = change
         self.lookalikes = lookalikes
         self.budget = WorkBudget()
         self._pairs: dict[tuple[Passage, Passage], VersionPair] = {}
+        self.new_names = lru_cache(_KEPT_PAIRS)(_new_names)
         self._vanished_elsewhere: dict[str, VanishedSymbols] = {}
         self._shared_members: dict[tuple[int, str, int], float] = {}
 

@@ -1,6 +1,6 @@
 """Picks the files, symbols and statements that are worth comparing with some old code."""
 
-from collections.abc import Iterable
+from collections.abc import Set
 from functools import cached_property
 
 from findings.anchors.code.cache import once_per_object
@@ -68,8 +68,8 @@ class FileContents:
                 functions.setdefault(symbol.own_name, []).append(Unit.of(symbol))
         return functions
 
-    def functions_named(self, names: Iterable[str]) -> list[Unit]:
-        units = [unit for name in names for unit in self._functions.get(name, [])]
+    def functions_named(self, names: Set[str]) -> list[Unit]:
+        units = [unit for name in self._functions.keys() & names for unit in self._functions[name]]
         return sorted(units, key=lambda unit: unit.start)
 
     def statements_like(self, vocabulary: frozenset[bytes]) -> list[Unit]:

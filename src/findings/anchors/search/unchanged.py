@@ -18,7 +18,7 @@ def same_version(old: OldCode, file: File) -> Found | None:
     """The flagged range, if its symbol or statement is in the file and has not changed."""
     if (old.code.kind is not None or not old.has_code) and (unit := _unchanged_symbol(old, file)):
         return by_flagged_hash(old, file, unit)
-    if old.code.kind is not None or old.code.comments or old.context.copy[1] != 1 or old.context.repeats:
+    if old.code.kind is not None or old.code.comments or old.context.copy[1] != 1:
         return None
     statements = _unchanged_statements(old, file)
     return _at_token(old, file, statements[0], old.anchor.span[0]) if len(statements) == 1 else None

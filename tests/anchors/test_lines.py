@@ -1,0 +1,150 @@
+"""Single lines, expressions and blocks through edits. A `§` marks where the finding is, before and after."""
+
+import re
+
+import pytest
+
+from findings.anchors.locator import Locator
+from findings.model.bodies import MemoryBodies
+from findings.model.draft import Place
+from tests.anchors.trees import MemoryHistory, MemoryTree
+
+
+def marked_lines(text):
+    lines = [number for number, line in enumerate(text.split("\n"), 1) if "§" in line]
+    return (lines[0], lines[-1]) if lines else None
+
+
+def followed(path, before, after):
+    """The lines found with history and without. `«` and `»` narrow the finding to a part of its line."""
+    first, last = marked_lines(before)
+    row = before.split("\n")[first - 1].replace("§", "")
+    columns = {"start_column": row.index("«"), "end_column": row.index("»") - 1} if "«" in row else {}
+    old, new = (MemoryTree({path: re.sub("[§«»]", "", text)}) for text in (before, after))
+    bodies = MemoryBodies()
+    anchor = Locator(old, bodies).anchor(Place(path, first, last, **columns))
+    for history in (MemoryHistory(old), None):
+        [sighting] = Locator(new, bodies, history).locate([(anchor, "old")])
+        yield sighting.anchor and (sighting.anchor.start_line, sighting.anchor.end_line)
+
+
+CASES = {
+    "a condition moves into a variable": (
+        "a.go",
+        "func send(m Mail) {\n\tlog(m)\n§\tif tooLarge(m.Body, limit) {\n\t\tdrop(m)\n\t}\n}\n",
+        "func send(m Mail) {\n§\tbig := strict && m.From != owner && tooLarge(m.Body, limit) || m.Spam > 3\n"
+        "\tlog(m)\n\tif big {\n\t\tdrop(m)\n\t}\n}\n",
+    ),
+    "an argument moves into a variable": (
+        "a.py",
+        "def run(text):\n    start()\n§    show(«eval(text)», 1)\n",
+        "def run(text):\n§    text_value = eval(text)\n    start()\n    show(text_value, 1)\n",
+    ),
+    "a condition moves into a new method": (
+        "a.js",
+        "function pay(u) {\n§  if (u.age > 17 && u.card.valid) {\n    charge(u)\n  }\n}\n",
+        "function pay(u) {\n  if (allowed(u)) {\n    charge(u)\n  }\n}\n"
+        "function allowed(u) {\n§  return u.age > 17 && u.card.valid\n}\n",
+    ),
+    "a header is rewritten above the same body": (
+        "a.py",
+        "def pay(u):\n    log(u)\n§    if u.age > 17:\n"
+        "        charge_card(u, total_price(u.cart))\n    end(u)\n",
+        "def pay(u):\n    log(u)\n§    if permitted:\n"
+        "        charge_card(u, total_price(u.cart))\n    end(u)\n",
+    ),
+    "a unique statement moves to another method": (
+        "a.py",
+        "class A:\n    def open(self):\n§        self.file = connect(self.path)\n        self.n = 0\n"
+        "    def read(self):\n        return self.file.get()\n",
+        "class A:\n    def open(self):\n        self.n = 0\n"
+        "    def read(self):\n§        self.file = connect(self.path)\n        return self.file.get()\n",
+    ),
+    "an edited copy is put above the original": (
+        "a.py",
+        "def f(rows):\n    start()\n§    total = 0\n    for row in rows:\n        total += row.price\n",
+        "def f(rows):\n    start()\n    if rows.net:\n        total = 0\n        for row in rows:\n"
+        "            total += row.net_price\n        return total\n"
+        "§    total = 0\n    for row in rows:\n        total += row.price\n",
+    ),
+    "a short line moves with its guard": (
+        "a.go",
+        "func f(u User) error {\n\tif u.Banned(today) {\n§\t\treturn nil\n\t}\n\tload(u, cache, true)\n"
+        "\tif u.Orders.Empty() {\n\t\treturn nil\n\t}\n\treturn bill(u)\n}\n",
+        "func f(u User) error {\n\tif closed() {\n\t\treturn nil\n\t}\n\tload(u, cache, true)\n"
+        "\tif u.Orders.Empty() {\n\t\treturn nil\n\t}\n\ttrace(u)\n"
+        "\tif u.Banned(today) {\n§\t\treturn nil\n\t}\n\treturn bill(u)\n}\n",
+    ),
+    "a short line leaves its function with its guard": (
+        "a.py",
+        "def send(r):\n    for hook in r.event_hooks['sent']:\n§        hook(r)\n    return post(r)\n"
+        "def post(r):\n    return r.socket.write()\n",
+        "def send(r):\n    return post(r)\n"
+        "def post(r):\n    for hook in r.event_hooks['sent']:\n§        hook(r)\n"
+        "    return r.socket.write()\n",
+    ),
+    "a short line is deleted with its guard": (
+        "a.py",
+        "def f(key):\n    rows = load(key, 1)\n    if not rows.any():\n"
+        "§        return None\n    finish(rows, 2)\n",
+        "def f(key):\n    rows = load(key, 1)\n    with Timer(clock) as t:\n        mark(t)\n"
+        "        return t\n    pause()\n    finish(rows, 2)\n",
+    ),
+    "an assignment gets a new value": (
+        "a.py",
+        "def f(jar):\n§    stale = []\n    for c in jar:\n        stale.append(c)\n    drop(jar, stale)\n",
+        "def f(jar):\n    lock(jar)\n"
+        "§    stale = [c for c in jar.cookies if c.age > limit]\n    drop(jar, stale)\n",
+    ),
+    "nested conditions are merged": (
+        "A.java",
+        "class A { void f() {\n if (id == null) {\n§  if (strictMode) {\n   fail(id);\n§  }\n }\n} }\n",
+        "class A { void f() {\n§ if (id == null && strictMode) {\n  fail(id);\n§ }\n} }\n",
+    ),
+    "a try keeps only its handler": (
+        "a.py",
+        "def f(p):\n    a(p)\n§    try:\n        x = cached(p)\n    except PatternError as e:\n"
+        "§        raise BadPattern(p, 'cannot compile') from e\n    return x\n",
+        "def f(p):\n§    try:\n        return re.build(p.text, FLAGS)\n    except PatternError as e:\n"
+        "§        raise BadPattern(p, 'cannot compile') from e\n",
+    ),
+    "a class's first statement has a common value": (
+        "a.py",
+        'class A:\n    """Doc."""\n\n§    types = «{}»\n    suffixes = {}\n',
+        '# Edited.\nclass A:\n    """Doc."""\n\n§    types = {}\n    suffixes = {}\n',
+    ),
+    "a class's first statement is edited": (
+        "a.py",
+        "class A:\n§    types = «{}»\n    suffixes = {}\n    ops = None\n",
+        "class A:\n§    types: dict = {}\n    suffixes = {}\n    ops = None\n",
+    ),
+    "a secret is repeated in its file": (
+        "a.py",
+        'import os\n§PASSWORD_FIELD = «"password"»\nprint("password")\n',
+        '# Edited.\nimport os\n§PASSWORD_FIELD = "password"\nprint("password")\n',
+    ),
+    "a secret's function is edited": (
+        "a.py",
+        'def login(db):\n§    password = «"hunter2-tulip"»\n    db.open(password)\n',
+        'def login(db):\n    db.reset()\n§    password = "hunter2-tulip"\n    db.open(password)\n',
+    ),
+    "a secret moves into a helper": (
+        "a.py",
+        'def login(db):\n§    password = «"hunter2-tulip"»\n    db.open(password)\n',
+        'def login(db):\n    db.open(key())\ndef key():\n§    password = "hunter2-tulip"\n'
+        "    return password\n",
+    ),
+}
+
+
+@pytest.mark.parametrize(("path", "before", "after"), CASES.values(), ids=CASES)
+def test_the_finding_is_at_the_mark(path, before, after):
+    assert list(followed(path, before, after)) == [marked_lines(after)] * 2
+
+
+def test_methods_that_two_classes_rename_alike_stay_in_their_class():
+    method = "    def send_one(self, request):\n        reply = self.pool.handle(request, retries=2)\n"
+    end = "        return decode(reply, request.charset)\n"
+    before = f"class Plain:\n{method}{end}class Pooled:\n{method}§{end}"
+    after = before.replace("send_one", "deliver").replace("retries=2", "retries=2, timeout=request.timeout")
+    assert list(followed("a.py", before, after)) == [marked_lines(after)] * 2
