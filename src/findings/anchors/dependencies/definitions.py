@@ -12,24 +12,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from findings.anchors.dependencies.codebase import Codebase, distance
+from findings.anchors.dependencies.guesses import MethodGuesser
 from findings.anchors.dependencies.module import Import, Module
 from findings.anchors.dependencies.scope import SELF, Scope
 from findings.anchors.dependencies.steps import Mention, Step, Use
-from findings.anchors.stored.outline import words_of
 from findings.syntax.languages import module_name
 from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 
 _MAX_FILES = 24
 """Of the files that mention a name, only so many are parsed in search of its definition."""
-_MAX_GUESSES = 4
+_MAX_NAMESAKES = 8
+_MAX_REEXPORTS = 3
 _MAX_BASES = 8
 _KEPT = 256
-_BUILT_IN_METHODS = frozenset(
-    {"append", "decode", "encode", "extend", "format", "get", "items", "join", "keys", "lower", "pop", "push"}
-    | {"replace", "split", "strip", "tostring", "trim", "update", "upper", "values"}
-)
-"""Strings and collections have these, so a method of that name in the repository is probably not meant."""
 _SUPER = ("super", "base", "parent")
 _SUPER_QUALIFIER = re.compile(r"(?:\([^()]*\))?\s*[.:]")
 _WORD = re.compile(r"\w+")
@@ -65,7 +61,7 @@ class Definitions:
         self.member = lru_cache(_KEPT)(self._member)
         self._imported = lru_cache(_KEPT)(self._find_imported)
         self._lineage = lru_cache(_KEPT)(self._find_lineage)
-        self._methods_called = lru_cache(_KEPT)(self._find_methods)
+        self._guesser = MethodGuesser(codebase)
 
     def of(
         self, mention: Mention, module: Module, scope: Scope, imports: Sequence[Import]
@@ -75,7 +71,9 @@ class Definitions:
         variable = scope.variable(mention)
         is_read = mention.use in (Use.READ, Use.MUTATE) and not _is_overwritten(mention, scope)
         is_blank = name == "_" and not mention.called
-        if variable == SELF or is_blank or (not receiver and _is_variable(name, scope, imports)):
+        # In Java and its like, a variable does not hide a method of the same name.
+        may_be_variable = not receiver and not (mention.called and scope.flow.implicit_self)
+        if variable == SELF or is_blank or (may_be_variable and _is_variable(name, scope, imports)):
             return []
         if not receiver and name == "super":
             # On its own, `super` calls the inherited version of the method that it stands in.
@@ -136,7 +134,7 @@ class Definitions:
         starred = (each for each in module.imports if each.original == "*")
         return [inner for each in starred for inner in self._imported(module, each, name)]
 
-    def _find_imported(self, module: Module, entry: Import, name: str) -> list[Definition]:
+    def _find_imported(self, module: Module, entry: Import, name: str, hops: int = 0) -> list[Definition]:
         """A name from the module that an import points to. Nothing, if that is outside the repository."""
         words = {*entry.words, entry.original}
 
@@ -148,12 +146,19 @@ class Definitions:
 
         paths = self._codebase.mentioning(name, module.path)
         paths = [path for path in paths if entry.is_relative or rank(path)[0] < 0]
-        found = self._first_of(sorted(paths, key=rank), rank, partial(_at_top_level, name))
+        found = self._first_of(sorted(paths, key=rank), rank, partial(self._exported, name, hops))
         if not found and entry.is_relative and module.file.language and module.file.language.family:
             # A default export has whatever name the importer gives it.
             paths = [p for p in self._codebase.mentioning("default", module.path) if module_name(p) in words]
             return self._first_of(paths, rank, partial(_default_export, name))
         return found
+
+    def _exported(self, name: str, hops: int, module: Module) -> list[Definition]:
+        """What a file defines under the name, or passes on from another file."""
+        if (found := _at_top_level(name, module)) or hops >= _MAX_REEXPORTS or not module.flow.needs_imports:
+            return found
+        entries = (each for each in module.imports if each.names[-1] == name)
+        return [inner for each in entries for inner in self._imported(module, each, each.original, hops + 1)]
 
     def _package_of(self, path: str) -> str:
         """For a Go file at the root, whose folder has no name."""
@@ -175,7 +180,7 @@ class Definitions:
         """What is found in the files of the best rank that has anything."""
         for _, group in groupby(paths[: 4 * _MAX_FILES], rank):
             if found := [each for module in self._modules(group) for each in look(module)]:
-                return found[: 2 * _MAX_GUESSES]
+                return list(dict.fromkeys(found))[:_MAX_NAMESAKES]
         return []
 
     def _modules(self, paths: Iterable[str]) -> Iterator[Module]:
@@ -272,49 +277,13 @@ class Definitions:
                 found = [each for other in self._modules(in_module) for each in _at_top_level(name, other)]
             if found or (entries and all(each.imported for each in owners)):
                 return found
-        return self._guesses(mention, module, scope)
+        guesses = self._guesser.methods(mention, module, scope)
+        return [Definition(each.module, each.symbol.name, each.symbol, guessed=True) for each in guesses]
 
     def _static(self, type_: Definition, name: str) -> list[Definition]:
         assert type_.symbol is not None
         found = self.member(type_.module, type_.symbol.own_name, name)
         return found or (self.constructors(type_) if name == "new" else [])
-
-    def _guesses(self, mention: Mention, module: Module, scope: Scope) -> list[Definition]:
-        """The methods with that name, from the classes that the calling code is most likely to mean."""
-        file = module.file
-        methods = [
-            pair for pair in self._methods_called(module, mention.name) if pair[1].symbol != scope.symbol
-        ]
-        if not mention.called:
-            methods = [(owner, each) for owner, each in methods if _is_property(each)]
-        is_of_literal = file.text.endswith(('".', "'.", "`."), 0, mention.start)
-        if not methods or is_of_literal:
-            return []
-        # `decoder.decode` probably means a class such as `LineDecoder`.
-        variable = mention.receiver[-1].strip("_$@").replace("_", "").lower()
-        nearby = frozenset(words_of(file.text[scope.root.start : scope.root.end]))
-        likely = [
-            each
-            for owner, each in methods
-            if owner.encode() in nearby or (len(variable) > 2 and owner.lower().endswith(variable))
-        ]
-        if likely or mention.name.lower() in _BUILT_IN_METHODS:
-            return likely[: 2 * _MAX_GUESSES]
-        in_file = self._codebase.files.vocabulary(module.path)
-        likely = [each for owner, each in methods if owner.encode() in in_file]
-        return likely[: 2 * _MAX_GUESSES] or [each for _, each in methods if len(methods) <= _MAX_GUESSES]
-
-    def _find_methods(self, module: Module, name: str) -> list[tuple[str, Definition]]:
-        """The methods with that name in the nearest files, each with the name of its type."""
-        imported = {word for entry in module.imports for word in (*entry.words, entry.original)}
-        paths = self._codebase.mentioning(name, module.path)
-        paths.sort(key=lambda path: module_name(path) not in imported)
-        return [
-            (other.owner_name(symbol), Definition(other, symbol.name, symbol, guessed=True))
-            for other in (module, *self._modules(paths[:_MAX_FILES]))
-            for symbol in other.by_own_name.get(name, ())
-            if symbol.kind is SymbolKind.FUNCTION and other.owner_name(symbol)
-        ]
 
 
 def in_scope(module: Module, owner: Symbol | None, name: str) -> list[Definition]:
@@ -373,11 +342,3 @@ def _is_function(symbol: Symbol | None) -> bool:
 
 def _is_require(definition: Definition) -> bool:
     return any(list(definition.module.imports_in(step)) for step in definition.steps)
-
-
-def _is_property(method: Definition) -> bool:
-    """Whether reading the member runs it: it has a decorator or `get` that says so, or no parameter list."""
-    assert method.symbol is not None
-    symbol, text = method.symbol, method.module.file.text
-    before, after = text[symbol.start : symbol.name_range[0]], text[symbol.name_range[1] : symbol.end]
-    return re.search(r"property|\bget\s", before) is not None or not after.lstrip().startswith(("(", "<"))
