@@ -2,6 +2,7 @@ import os
 import pty
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -144,3 +145,36 @@ def test_help_and_version_import_nothing_heavy(argument):
     assert (done.returncode, "typer" in imported) == (0, True)
     heavy = {"sqlmodel", "sqlalchemy", "git", "ast_grep_py", "httpx", "mcp"}
     assert {name for name in imported if name in heavy or name.startswith("tree_sitter_")} == set()
+
+
+def test_one_key_clears_each_item_of_a_review(shop):
+    findings = [shop.add(*SAVE, "--severity", "high"), shop.add("cart.py:12", condition="Too many rows")]
+    apply(shop, FIX_SAVE)
+    shop.revalidate()
+    assert (
+        '+        database.insert_many("cart_items", validated(rows))'
+        in shop.run("review", stdin="g\nh\n").out
+    )
+    assert [shop.show(each)["state"] for each in findings] == ["resolved", "open"]
+
+
+def test_on_a_terminal_one_key_needs_no_enter(shop):
+    finding = shop.add(*SAVE)
+    apply(shop, FIX_SAVE)
+    shop.revalidate()
+    keyboard, terminal = os.openpty()
+    with subprocess.Popen(
+        [*FINDINGS, "review"], cwd=shop.path, stdin=terminal, stderr=subprocess.PIPE
+    ) as walk:
+        os.close(terminal)
+        while b"[q]uit" not in walk.stderr.read1():
+            assert walk.poll() is None
+        # A key that comes before the terminal is in raw mode is discarded, so it is typed until it counts.
+        for _ in range(300):
+            os.write(keyboard, b"g")
+            with suppress(subprocess.TimeoutExpired):
+                walk.wait(0.2)
+                break
+        walk.kill()
+    os.close(keyboard)
+    assert shop.show(finding)["state"] == "resolved"

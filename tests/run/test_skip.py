@@ -6,10 +6,15 @@ import sqlite3
 from contextlib import closing
 from math import inf
 
+import msgspec
 import pytest
 
-from findings.run import pipeline
+from findings.query.present import present
+from findings.run.locate import locate
+from findings.run.observe import Observer
+from findings.run.prove import prove
 from findings.workspace import overview
+from findings.workspace.workspace import Workspace
 from tests.support.shop import EVAL, FIX_EVAL, FIX_SAVE, SAVE
 
 
@@ -33,6 +38,15 @@ def shift(project):
 def switch(project, chance):
     project.commit()
     project.git("switch", "-q", "-C", chance.choice(["main", "topic"]), chance.choice(["main", "HEAD~1"]))
+
+
+def proved_from_scratch(project, store):
+    """The state and the place of each finding when every one is located and proved."""
+    with Workspace(project.path, db=store) as ws:
+        located = locate(ws.snapshot, list(ws.snapshot.findings.statuses().values()))
+        outcomes, observer = prove(ws.snapshot, located), Observer(ws.snapshot)
+        findings = present(ws.snapshot, [observer.observe(each, outcomes[each.id]).after for each in located])
+    return {each.id: (each.state, msgspec.to_builtins(each.location)) for each in findings}
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -61,9 +75,8 @@ def test_a_cached_run_gives_the_same_results_as_a_cold_one(shop, tmp_path, monke
         with closing(sqlite3.connect(cold_store, isolation_level=None)) as connection:
             connection.execute("DELETE FROM cache")
         with monkeypatch.context() as patch:
-            patch.setattr(pipeline, "is_current", lambda snapshot, status: False)
             patch.setattr(overview, "SHORT_HISTORY", inf)
             listed = shop.findings("list", "--all", "--db", cold_store)
-            cold = shop.revalidate("--db", cold_store)
+            cold = proved_from_scratch(shop, cold_store)
         assert shop.findings("list", "--all") == listed
-        assert shop.revalidate() == cold
+        assert {key: (each["state"], each["location"]) for key, each in shop.revalidate().items()} == cold

@@ -15,7 +15,7 @@ from findings.text.printable import counted, one_line
 
 if TYPE_CHECKING:
     from findings.actions.judge.judge import Judging
-    from findings.actions.judge.session import Options, Usage
+    from findings.actions.judge.session import JudgeOptions, Usage
 
 QuestionsFile = Annotated[
     Path | None,
@@ -39,8 +39,8 @@ def options_from(
     dry_run: bool,
     max_calls: int | None = None,
     jobs: int | None = None,
-) -> "Options":
-    from findings.actions.judge.session import Options, read_answers_file
+) -> "JudgeOptions":
+    from findings.actions.judge.session import JudgeOptions, read_answers_file
 
     if questions and answers:
         raise FindingsError("--questions and --answers are two steps.", "Give one at a time.")
@@ -50,7 +50,7 @@ def options_from(
     elif answers:
         with (cli.folder / answers).open("rb") as file:
             given = read_answers_file(file, str(answers))
-    return Options(
+    return JudgeOptions(
         only_questions=questions is not None,
         answers=given,
         agent=agent,
@@ -60,7 +60,9 @@ def options_from(
     )
 
 
-def finish(cli: Invocation, usage: "Usage", options: "Options", questions: Path | None) -> dict[str, object]:
+def finish(
+    cli: Invocation, usage: "Usage", options: "JudgeOptions", questions: Path | None
+) -> dict[str, object]:
     """Writes the questions and gives the warnings. Returns the keys for the JSON output."""
     from findings.actions.judge.session import questions_as_lines
 
@@ -87,7 +89,7 @@ def warn_of_failures(cli: Invocation, usage: "Usage") -> None:
         cli.warn(f"No answer about {named}. {cause}")
 
 
-def usage_line(usage: "Usage", options: "Options", questions: Path | None) -> str:
+def usage_line(usage: "Usage", options: "JudgeOptions", questions: Path | None) -> str:
     size = counted(usage.characters, "character")
     if options.dry_run and options.answers is None:
         return f"This was a dry run. It would take up to {counted(usage.calls, 'call')}, with {size}."

@@ -14,7 +14,7 @@ from findings.judge.questions import Answer, JudgeError, JudgeUnavailableError, 
 from findings.process.run import unwinding_on_signals
 
 
-class Calls(Struct):
+class CallsMade(Struct):
     made: int = 0
     characters: int = 0
     failures: dict[str, JudgeError] = {}
@@ -32,9 +32,9 @@ def ask(
     jobs: int,
     max_calls: int,
     progress: Callable[[int], None],
-) -> Calls:
+) -> CallsMade:
     """`keep` gets each answer as it arrives, and must add it to `answers`. `progress` gets the cases done."""
-    calls, waiting, stop = Calls(), deque(cases), threading.Event()
+    calls, waiting, stop = CallsMade(), deque(cases), threading.Event()
     running: dict[Future[object], tuple[Case, Question]] = {}
     with unwinding_on_signals(), ExitStack() as cleanup:
         pool = ThreadPoolExecutor(jobs)

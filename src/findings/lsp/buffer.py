@@ -2,21 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
 from findings.intake.quotes import occurrences
 from findings.lsp.following import RangeFollower
-from findings.lsp.marks import Lines, Mark, squeezed
+from findings.lsp.marks import EditorMark, Lines, squeezed
 from findings.model.vocabulary import State
 from findings.rules.definition import Rule
 from findings.rules.matching import Hit, Reading, Searchable
+from findings.syntax.source import Source
 
 
 class Shown(Struct, frozen=True):
     """A mark where it is in the present text."""
 
-    mark: Mark
+    mark: EditorMark
     lines: Lines
     columns: tuple[int, int] | None = None
     """In characters from 0, on the first line and on the last. None stands for whole lines."""
@@ -27,7 +29,7 @@ class Shown(Struct, frozen=True):
 
 
 class MarkedBuffer:
-    def __init__(self, path: str, text: str, marks: Sequence[Mark]) -> None:
+    def __init__(self, path: str, text: str, marks: Sequence[EditorMark]) -> None:
         """The marks are those of this text. Its lines end in a line feed."""
         self._path = path
         self._marks = marks
@@ -35,16 +37,18 @@ class MarkedBuffer:
         ranges = [lines for mark in marks for lines in (mark.lines, mark.scope) if lines]
         self._follower = RangeFollower(path, text, ranges)
         self._rules = {mark.rule.id: mark.rule for mark in marks if mark.rule}
-        self._first_readings = self._read_rules()
+        self._first_errors = _syntax_errors(path, text) if self._rules else 0
+        readings = self._read_rules()
         self._unclaimed = {
             rule: Counter(hit.text for hit in self._claims(rule, reading.hits)[1])
-            for rule, reading in self._first_readings.items()
+            for rule, reading in readings.items()
         }
         """For each rule: the matches in the first text that belong to no finding."""
         self._first_returns = {
             mark: len(self._returns(mark)) for mark in marks if mark.old_bug and not mark.rule
         }
-        self.shown = self._show(self._first_readings)
+        self.shown: list[Shown] = []
+        self.shown = self._show(readings)
 
     @property
     def lines(self) -> list[str]:
@@ -84,7 +88,7 @@ class MarkedBuffer:
 
         return {key: read(rule) for key, rule in self._rules.items()}
 
-    def _claims(self, rule: str, hits: Sequence[Hit]) -> tuple[dict[Mark, Hit | None], list[Hit]]:
+    def _claims(self, rule: str, hits: Sequence[Hit]) -> tuple[dict[EditorMark, Hit | None], list[Hit]]:
         """The match on the lines of each unresolved finding of the rule, and the matches that are left."""
         left, claims = list(hits), {}
         for mark in self._marks:
@@ -104,16 +108,17 @@ class MarkedBuffer:
             if is_resolved and (hit := next((each for each in new if self._is_old_match(mark, each)), None)):
                 new.remove(hit)
                 yield _at(mark, hit)
-        is_half_typed = reading.trouble and not self._first_readings[rule].trouble
+        before = {each.mark: each.lines for each in self.shown}
         for mark, hit in claims.items():
-            lines = self._now(mark.lines)
+            lines = self._now(mark.lines) or before.get(mark)
             # A match that left its lines while a new one appeared has moved, as into a variable or a helper.
             if hit := hit or (new.pop(0) if new else None):
                 yield _at(mark, hit)
-            elif lines and is_half_typed:
+            elif lines and _syntax_errors(self._path, self._text) > self._first_errors:
+                # Half-typed code matches no rule, but is no fix.
                 yield Shown(mark, lines)
 
-    def _is_old_match(self, mark: Mark, hit: Hit) -> bool:
+    def _is_old_match(self, mark: EditorMark, hit: Hit) -> bool:
         if _overlaps(hit, self._now(mark.lines)):
             return True
         scope = self._now(mark.scope)
@@ -122,13 +127,18 @@ class MarkedBuffer:
         is_same_code = mark.old_bug is not None and squeezed(matched) in mark.old_bug.flagged
         return is_same_code and (scope is None or _overlaps(hit, scope))
 
-    def _returns(self, mark: Mark) -> list[Lines]:
+    def _returns(self, mark: EditorMark) -> list[Lines]:
         """Where a resolved finding's old code stands: its whole symbol, or its flagged lines in it."""
         assert mark.old_bug
         first, last = self._now(mark.scope) or (1, len(self.lines))
         flagged = [each for each in occurrences(self._text, mark.old_bug.flagged) if first <= each[0] <= last]
         symbols = occurrences(self._text, mark.old_bug.symbol)
         return symbols + flagged
+
+
+@lru_cache(maxsize=1)
+def _syntax_errors(path: str, text: str) -> int:
+    return len(Source(path, text).structure.errors)
 
 
 def _overlaps(hit: Hit, lines: Lines | None) -> bool:
@@ -144,5 +154,5 @@ def _without(hits: Sequence[Hit], texts: Counter[str]) -> list[Hit]:
     return kept
 
 
-def _at(mark: Mark, hit: Hit) -> Shown:
+def _at(mark: EditorMark, hit: Hit) -> Shown:
     return Shown(mark, (hit.start_line, hit.end_line), (hit.start_column, hit.end_column))

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 @dataclass(eq=False)
-class Document:
+class OpenFile:
     uri: str
     text: str
     """With line feeds for line ends."""
@@ -28,14 +28,14 @@ class Document:
     """The commit that fixed each finding whose fix the text undoes."""
 
 
-class Documents:
+class OpenFiles:
     def __init__(
-        self, db: Path | None, publish: Callable[[Document], None], complain: Callable[[str], None]
+        self, db: Path | None, publish: Callable[[OpenFile], None], complain: Callable[[str], None]
     ) -> None:
         self._db = db
         self._publish = publish
         self._complain = complain
-        self._open: dict[str, Document] = {}
+        self._open: dict[str, OpenFile] = {}
         self._repositories: dict[Path, Repository] = {}
         self._signatures: dict[Repository, object] = {}
         self._complaints: dict[Repository, str] = {}
@@ -43,7 +43,7 @@ class Documents:
         # One thread, since a store's connection belongs to the thread that opened it.
         self._worker = ThreadPoolExecutor(1)
 
-    def get(self, uri: str) -> Document | None:
+    def get(self, uri: str) -> OpenFile | None:
         return self._open.get(uri)
 
     def in_worker(self, work: Callable[[], T]) -> Awaitable[T]:
@@ -53,7 +53,7 @@ class Documents:
         return {each.path: each.text for each in self._open.values() if each.repository is repository}
 
     async def open(self, uri: str, file: Path | None, text: str) -> None:
-        document = self._open[uri] = Document(uri, _with_line_feeds(text))
+        document = self._open[uri] = OpenFile(uri, _with_line_feeds(text))
         async with self._loading:
             try:
                 found = await self.in_worker(lambda: Repository(file.parent, self._db)) if file else None
@@ -103,7 +103,7 @@ class Documents:
                 document.fixes.clear()
                 await self._update(document)
 
-    async def _update(self, document: Document) -> None:
+    async def _update(self, document: OpenFile) -> None:
         buffer, repository = document.buffer, document.repository
         if buffer is None or repository is None:
             return

@@ -29,7 +29,7 @@ class OldBug(Struct, frozen=True):
     symbol: str
 
 
-class Mark(Struct, frozen=True, kw_only=True, eq=False):
+class EditorMark(Struct, frozen=True, kw_only=True, eq=False):
     """One place of one finding."""
 
     finding: Finding
@@ -44,7 +44,7 @@ class Mark(Struct, frozen=True, kw_only=True, eq=False):
     """For a resolved finding: the symbol in which its bug would return. None stands for the whole file."""
 
 
-def read_marks(snapshot: Snapshot, paths: set[str]) -> Mapping[str, list[Mark]]:
+def read_marks(snapshot: Snapshot, paths: set[str]) -> Mapping[str, list[EditorMark]]:
     """The marks of each of those files, after a run on the snapshot."""
     candidates = [each for each in snapshot.findings.overview() if _may_be_in(snapshot, each, paths)]
     updates = with_returned_code(snapshot, evaluate(snapshot, snapshot.findings.in_full(candidates)))
@@ -67,7 +67,7 @@ def _may_be_in(snapshot: Snapshot, status: FindingStatus, paths: set[str]) -> bo
 
 def _marks_of(
     snapshot: Snapshot, located: LocatedFinding, presenter: Presenter, paths: set[str]
-) -> Iterator[tuple[str, Mark]]:
+) -> Iterator[tuple[str, EditorMark]]:
     status, first = located.status, located.seen or located.held
     further = [place.anchor for place in located.also if not place.lost and place.anchor.path in paths]
     if not further and (first is None or first.path not in paths):
@@ -76,7 +76,7 @@ def _marks_of(
     last_change = next(reversed(history_of(snapshot, status, presenter)), None)
     if first and first.path in paths and finding.state is State.RESOLVED:
         symbol = _symbol_around(snapshot, located.seen)
-        mark = Mark(
+        mark = EditorMark(
             finding=finding,
             last_change=last_change,
             lines=_lines(located.anchor),
@@ -90,11 +90,11 @@ def _marks_of(
         # Of lost code, only the symbol that held it remains. Its first line stands in for the code.
         lines = _lines(located.anchor) or (located.seen.start_line, located.seen.start_line)
         rule = _rule(snapshot, located, located.seen.path) if is_matched else None
-        yield located.seen.path, Mark(finding=finding, last_change=last_change, lines=lines, rule=rule)
+        yield located.seen.path, EditorMark(finding=finding, last_change=last_change, lines=lines, rule=rule)
     for anchor in further if finding.state is not State.RESOLVED else ():
         yield (
             anchor.path,
-            Mark(finding=finding, last_change=last_change, lines=_lines(anchor), is_first_place=False),
+            EditorMark(finding=finding, last_change=last_change, lines=_lines(anchor), is_first_place=False),
         )
 
 

@@ -14,7 +14,7 @@ from findings.actions.decide.review import address, review
 from findings.actions.track.add import add
 from findings.lsp import rendering
 from findings.lsp.buffer import Shown
-from findings.lsp.documents import Document, Documents
+from findings.lsp.documents import OpenFile, OpenFiles
 from findings.model.errors import FindingsError
 from findings.model.finding import Finding
 from findings.model.vocabulary import Reason, State, Verdict
@@ -29,13 +29,13 @@ class FindingsServer(LanguageServer):
         # Whole texts, because pygls applies a partial change to the wrong line after a form feed.
         whole = types.TextDocumentSyncKind.Full
         super().__init__("findings", version("review-findings"), text_document_sync_kind=whole)
-        self.documents = Documents(db, self._publish, self.warn)
+        self.documents = OpenFiles(db, self._publish, self.warn)
         self.watcher: asyncio.Task[None] | None = None
 
     def warn(self, message: str) -> None:
         self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, f"findings: {message}"))
 
-    def _publish(self, document: Document) -> None:
+    def _publish(self, document: OpenFile) -> None:
         diagnostics = []
         if document.buffer and document.repository:
             for shown in document.buffer.shown:
@@ -45,7 +45,7 @@ class FindingsServer(LanguageServer):
                     diagnostics.append(rendering.diagnostic(shown, where, document.repository.root, fix))
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, diagnostics))
 
-    def range_of(self, document: Document, shown: Shown) -> types.Range:
+    def range_of(self, document: OpenFile, shown: Shown) -> types.Range:
         assert document.buffer
         return rendering.range_of(
             shown, document.buffer.lines, self.workspace.position_codec.client_num_units
@@ -59,7 +59,7 @@ class FindingsServer(LanguageServer):
             except Exception as error:  # A bug in one reading must not end all later ones.
                 self.warn(f"Reading the findings failed: {error!r}")
 
-    async def act(self, uri: str, action: Callable[[Workspace, Document], Sequence[Finding]]) -> str | None:
+    async def act(self, uri: str, action: Callable[[Workspace, OpenFile], Sequence[Finding]]) -> str | None:
         """Runs an action on the editor's text. Returns the finding's id, or None if it failed."""
         document = self.documents.get(uri)
         if document is None or document.repository is None:
@@ -106,7 +106,7 @@ async def did_close(ls: FindingsServer, params: types.DidCloseTextDocumentParams
     ls.documents.close(params.text_document.uri)
 
 
-def _shown_on(document: Document | None, first: int, last: int) -> list[Shown]:
+def _shown_on(document: OpenFile | None, first: int, last: int) -> list[Shown]:
     """What is marked on those lines, counted from 0. A finding comes once."""
     shown = document.buffer.shown if document and document.buffer else []
     on_lines = (each for each in shown if each.lines[0] - 1 <= last and first <= each.lines[1] - 1)
@@ -159,7 +159,7 @@ async def address_command(ls: FindingsServer, uri: str, finding: str, *note: str
 async def record_command(ls: FindingsServer, uri: str, first: int, last: int, *condition: str) -> str | None:
     """The protocol cannot ask for text. Unless the editor adds a condition, the finding gets a stand-in."""
 
-    def record(ws: Workspace, document: Document) -> list[Finding]:
+    def record(ws: Workspace, document: OpenFile) -> list[Finding]:
         given = " ".join(condition).strip()
         code = one_line(" ".join(document.text.split("\n")[first - 1 : last]), 80)
         finding = add(ws, f"{document.path}:{first}-{last}", condition=given or f"This needs a look: {code}")

@@ -6,7 +6,7 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from findings.actions.judge.judge import judge_with
-from findings.actions.judge.session import Options
+from findings.actions.judge.session import JudgeOptions
 from findings.mcp.calls import Calls, ToolContext
 from findings.mcp.parameters import Agent
 
@@ -26,7 +26,7 @@ class JudgeTools:
         you had seen no other, and give the answers to `judge_answers`. Ask again until none is left."""
         with self._calls.open(context, agent) as call:
             questions = judge_with(
-                call.ws, ids, Options(only_questions=True, agent=call.agent)
+                call.ws, ids, JudgeOptions(only_questions=True, agent=call.agent)
             ).usage.questions
             return call.answer(questions=questions[:limit], left_out=len(questions[limit:]))
 
@@ -41,7 +41,7 @@ class JudgeTools:
         """Gives answers to `judge_questions`. Each is checked: its quotes must exist, and its code must not
         have changed. `gone` usually becomes a proposal that a person confirms."""
         with self._calls.open(context, agent) as call:
-            done = judge_with(call.ws, None, Options(answers=answers, agent=call.agent))
+            done = judge_with(call.ws, None, JudgeOptions(answers=answers, agent=call.agent))
             answered = [each for each in done.results if each.verdict is not None]
             ids = {each.id for each in answered}
             findings = [each for each in done.findings if each.id in ids]

@@ -34,7 +34,7 @@ def duration(seconds: float | None) -> str:
     return f"{round(amount, 1):g} {unit}" if amount < 10 else f"{amount:,.0f} {unit}"
 
 
-class Explained(Struct, frozen=True):
+class ExplainedFigure(Struct, frozen=True):
     title: str
     value: str
     details: tuple[str, ...]
@@ -42,14 +42,14 @@ class Explained(Struct, frozen=True):
     share: Share | None = None
 
 
-def explained(figures: Figures) -> list[Explained]:
+def explained(figures: Figures) -> list[ExplainedFigure]:
     """The five figures, in the order in which they are shown."""
     time, recurrence, premature = figures.time_to_resolution, figures.recurrence, figures.premature_closures
     back = _counts(recurrence, "resolved findings came back.", "No finding was resolved yet.")
     reopened = _counts(premature, "closures reopened by a person.", "No finding was closed yet.")
     return [
         _explain("Precision", figures.precision, *_precision(figures.precision)),
-        Explained("Time to resolution", duration(time.value), _resolution(time)),
+        ExplainedFigure("Time to resolution", duration(time.value), _resolution(time)),
         _explain(
             "Revalidation accuracy", figures.revalidation_accuracy, *_accuracy(figures.revalidation_accuracy)
         ),
@@ -58,8 +58,8 @@ def explained(figures: Figures) -> list[Explained]:
     ]
 
 
-def _explain(title: str, share: Share, *details: str) -> Explained:
-    return Explained(title, percent(share.value), details, share)
+def _explain(title: str, share: Share, *details: str) -> ExplainedFigure:
+    return ExplainedFigure(title, percent(share.value), details, share)
 
 
 def _counts(share: Share, phrase: str, without_data: str) -> str:

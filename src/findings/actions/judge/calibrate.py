@@ -7,7 +7,7 @@ from itertools import islice, zip_longest
 from msgspec import Struct
 
 from findings.actions.judge.material import Material
-from findings.actions.judge.session import Options, Session, Usage, workspace_for
+from findings.actions.judge.session import JudgeOptions, JudgeSession, Usage, workspace_for
 from findings.actions.judge.verdicts import record_of
 from findings.judge.cases import AnswerCheck, VerdictCase
 from findings.metrics.estimates import Share
@@ -50,10 +50,10 @@ class _PastChange(Struct, frozen=True):
         return observed_version(FindingStatus(record=self.record), self.later)
 
 
-def calibrate(ws: Workspace, options: Options, *, base: str | None = None) -> Calibration:
+def calibrate(ws: Workspace, options: JudgeOptions, *, base: str | None = None) -> Calibration:
     """The closures that the judge would have made count for its record."""
     ws, base_tree = workspace_for(ws, base, None)
-    session, records = Session(ws, options, base_tree), ws.snapshot.findings.records()
+    session, records = JudgeSession(ws, options, base_tree), ws.snapshot.findings.records()
     cases = list(islice(_cases(ws, _past_changes(ws, records)), MAX_CASES))
     session.recall_answers(records.values())
     usage = session.settle([case for _, case in cases])

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from findings.actions.judge.material import Material
 from findings.actions.judge.pairs import pair_cases, settle_pairs
-from findings.actions.judge.session import Options, Session, Usage, workspace_for
+from findings.actions.judge.session import JudgeOptions, JudgeSession, Usage, workspace_for
 from findings.actions.judge.verdicts import JudgeResult, VerdictApplier
 from findings.judge.cases import VerdictCase
 from findings.model.cause import Cause
@@ -48,20 +48,20 @@ def judge(
 
     With `base`, the judge is that branch's. With `commit`, that is read in place of the work tree.
     """
-    options = Options(dry_run=dry_run, max_calls=max_calls, jobs=jobs)
+    options = JudgeOptions(dry_run=dry_run, max_calls=max_calls, jobs=jobs)
     return judge_with(ws, target, options, base=base, commit=commit)
 
 
 def judge_with(
     ws: Workspace,
     target: Target | None,
-    options: Options,
+    options: JudgeOptions,
     *,
     base: str | None = None,
     commit: str | None = None,
 ) -> Judging:
     ws, base_tree = workspace_for(ws, base, commit)
-    session, snapshot, clock = Session(ws, options, base_tree), ws.snapshot, ws.store.log.clock()
+    session, snapshot, clock = JudgeSession(ws, options, base_tree), ws.snapshot, ws.store.log.clock()
     is_named = bool(as_selection(target).ids)
     selected = select(ws, target)
     prose = [each for each in selected if snapshot.proof(each.record.proof).asks]

@@ -7,7 +7,7 @@ from msgspec import Struct
 from findings.actions.decide.merge import merge_or_propose
 from findings.actions.duplicates.split import keep_apart
 from findings.actions.judge.material import Material
-from findings.actions.judge.session import Session
+from findings.actions.judge.session import JudgeSession
 from findings.actions.judge.verdicts import Effect, JudgeResult
 from findings.judge.cases import Answers
 from findings.judge.prompts import same_question
@@ -53,7 +53,7 @@ def pair_cases(ws: Workspace, statuses: Sequence[FindingStatus]) -> list[PairCas
 
 
 def settle_pairs(
-    session: Session, cases: Sequence[PairCase], failures: Mapping[str, str]
+    session: JudgeSession, cases: Sequence[PairCase], failures: Mapping[str, str]
 ) -> list[JudgeResult]:
     results = []
     for case in cases:
@@ -68,7 +68,7 @@ def settle_pairs(
     return results
 
 
-def _settle(session: Session, finding: str, other: str, answer: SameAnswer) -> tuple[Effect, str]:
+def _settle(session: JudgeSession, finding: str, other: str, answer: SameAnswer) -> tuple[Effect, str]:
     """A merge that could hide a finding is only proposed, as for any agent."""
     if answer.verdict == "unknown" or session.writes_nothing:
         return Effect.UNCHANGED, ""

@@ -34,7 +34,7 @@ GivenAnswers = Sequence[Mapping[str, Any]]
 """Answers that each carry the `id` of their question."""
 
 
-class Options(Struct, frozen=True, kw_only=True):
+class JudgeOptions(Struct, frozen=True, kw_only=True):
     """How the answers are obtained. By default the config's judge is called."""
 
     only_questions: bool = False
@@ -70,8 +70,8 @@ def workspace_for(ws: Workspace, base: str | None, commit: str | None) -> tuple[
     return Base(ws, base).branch, ws.checkout_of(tip).tree
 
 
-class Session:
-    def __init__(self, ws: Workspace, options: Options, base: Tree | None = None) -> None:
+class JudgeSession:
+    def __init__(self, ws: Workspace, options: JudgeOptions, base: Tree | None = None) -> None:
         """`base` is the version that the workspace's config was read from, if not the work tree."""
         self._options = options
         self._backend: Backend | None = None

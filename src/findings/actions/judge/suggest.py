@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from findings.actions.decide.edit import edit
 from findings.actions.decide.review import give_verdict
 from findings.actions.judge.material import Material
-from findings.actions.judge.session import Options, Session, Usage
+from findings.actions.judge.session import JudgeOptions, JudgeSession, Usage
 from findings.judge.prompts import rule_question
 from findings.judge.rule_drafts import DraftedRule, RuleCase
 from findings.model.anchor import Anchor, Location
@@ -46,11 +46,11 @@ class Suggestion(Struct, frozen=True, kw_only=True):
 
 def suggest(ws: Workspace, finding: str, *, accept: bool = False) -> Suggestion:
     """Has the config's judge draft a rule, and verifies it. With `accept`, it becomes the finding's proof."""
-    return suggest_with(ws, finding, Options(), accept=accept)
+    return suggest_with(ws, finding, JudgeOptions(), accept=accept)
 
 
-def suggest_with(ws: Workspace, finding: str, options: Options, *, accept: bool = False) -> Suggestion:
-    session = Session(ws, options)
+def suggest_with(ws: Workspace, finding: str, options: JudgeOptions, *, accept: bool = False) -> Suggestion:
+    session = JudgeSession(ws, options)
     [status] = by_ids(ws, [finding])
     if not ws.snapshot.proof(status.record.proof).asks:
         raise FindingsError(f"{status.record.id} has a proof that needs no review already.")

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from findings.actions.decide.review import give_verdict
-from findings.actions.judge.session import Session
+from findings.actions.judge.session import JudgeSession
 from findings.judge.cases import AnswerCheck, Conclusion, VerdictCase
 from findings.metrics.grouping import Names
 from findings.metrics.judges import JudgeRecord, judge_record, judge_records
@@ -46,7 +46,7 @@ class JudgeResult(Struct, frozen=True, kw_only=True):
     why: str
 
 
-def record_of(session: Session) -> JudgeRecord:
+def record_of(session: JudgeSession) -> JudgeRecord:
     """The session's judge's record, from the log of all branches."""
     ws, judge = session.ws, session.judge
     subjects = ws.store.log.subjects_of_kind("answered")
@@ -57,7 +57,7 @@ def record_of(session: Session) -> JudgeRecord:
 
 
 class VerdictApplier:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: JudgeSession) -> None:
         self._session = session
         self._ws = session.ws
 

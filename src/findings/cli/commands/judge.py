@@ -13,7 +13,7 @@ from findings.text.printable import counted, one_line
 
 if TYPE_CHECKING:
     from findings.actions.judge.calibrate import Calibration
-    from findings.actions.judge.session import Options
+    from findings.actions.judge.session import JudgeOptions
     from findings.metrics.estimates import Share
 
 app = typer.Typer()
@@ -73,7 +73,7 @@ def judge(
     return SOME_UNANSWERED if done.usage.failures else 0
 
 
-def _calibrate(cli: Invocation, chosen: "Options", questions: Path | None, base: str | None) -> int:
+def _calibrate(cli: Invocation, chosen: "JudgeOptions", questions: Path | None, base: str | None) -> int:
     from findings.actions.judge.calibrate import calibrate
 
     done = calibrate(cli.ws, chosen, base=base)

@@ -103,13 +103,13 @@ def revalidate(
 def _judge(cli: Invocation, ids: list[str] | None, base: str | None, *, dry_run: bool) -> "Judging":
     """A judge that fails leaves its findings pending, and does not stop the run."""
     from findings.actions.judge.judge import judge
-    from findings.actions.judge.session import Options
+    from findings.actions.judge.session import JudgeOptions
     from findings.cli import judging
 
     judged = judge(cli.ws, ids, base=base, dry_run=dry_run)
     judging.warn_of_failures(cli, judged.usage)
     if cli.format == "text" and judged.results:
-        usage = judging.usage_line(judged.usage, Options(dry_run=dry_run), None)
+        usage = judging.usage_line(judged.usage, JudgeOptions(dry_run=dry_run), None)
         cli.say([*judging.result_lines(judged), usage, "\n"])
     return judged
 

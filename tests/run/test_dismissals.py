@@ -1,0 +1,39 @@
+"""A dismissal is stale when something that the finding depends on has changed."""
+
+import pytest
+
+FILES = {
+    "page.py": """
+        from names import clean
+
+
+        def greet(name, log):
+            title = clean(name)
+            return "<b>" + title + "</b>"
+    """,
+    "names.py": "def clean(name):\n    return name.strip()\n\n\ndef other():\n    return 1\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("edit", "stale"),
+    [
+        (("page.py", "(name, log)", "(name: str, log) -> str"), False),
+        (("page.py", "title", "heading"), False),
+        (("names.py", "return 1", "return 2"), False),
+        (("names.py", "name.strip()", "name"), True),
+        (("page.py", "clean(name)", "name"), True),
+    ],
+)
+@pytest.mark.parametrize("depth", [(), ("--depth", "1")], ids=["whole", "shallow"])
+def test_only_a_change_that_could_affect_the_finding_makes_it_stale(project, tmp_path, edit, stale, depth):
+    project.commit(FILES)
+    finding = project.add("page.py:6")
+    project.run("dismiss", finding, "--reason", "accepted-risk")
+    project.replace(*edit)
+    project.commit()
+    clone = project.clone(tmp_path / "clone", *depth)
+    clone.run("import", "-", stdin=project.run("export").out)
+    assert clone.revalidate()[finding]["dismissal"]["stale"] is stale
+    assert [each["id"] for each in clone.findings("list", "--stale")] == [finding] * stale
+    assert bool(clone.show(finding)["diff"]) is stale
