@@ -66,8 +66,12 @@ class _Wording(Struct, frozen=True, dict=True):
         words = self.text.split()
         return frozenset(zip(words, words[1:], words[2:], strict=False))
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(self.text.split())
+
     def has_word(self, word: str) -> bool:
-        return f" {word} " in self.text
+        return word in self.words
 
 
 _NO_WORDS = _Wording("")
@@ -82,17 +86,20 @@ class _LostCode(Struct, frozen=True):
 
     def count_in(self, file: _Wording) -> int:
         """How often the flagged code stands in the file."""
-        return file.text.count(self.flagged.text) if self.flagged.text else 0
+        may_be_there = self.flagged.text and self.flagged.words <= file.words
+        return file.text.count(self.flagged.text) if may_be_there else 0
 
     def has_symbol_in(self, file: _Wording) -> bool:
         triples = self.symbol.triples
+        if 2 * len(self.symbol.words & file.words) < len(self.symbol.words):
+            return False
         if len(triples) < _FEWEST_TRIPLES:
             return bool(triples) and self.symbol.text in file.text
         return len(triples & file.triples) >= _SHARE_OF_TRIPLES * len(triples) or self._is_reworded_in(file)
 
     def _is_reworded_in(self, file: _Wording) -> bool:
         """Renaming a variable spoils most triples of a short symbol, but only one of its words."""
-        words, length = set(self.symbol.text.split()), len(self.symbol.text)
+        words, length = self.symbol.words, len(self.symbol.text)
         for found in re.finditer(re.escape(f" {self.name} "), file.text):
             nearby = file.text[max(found.start() - length // 2, 0) : found.start() + 2 * length]
             if len(words.intersection(nearby.split())) >= _SHARE_OF_WORDS * len(words):
@@ -116,6 +123,8 @@ class Deletions:
         self._changed_after = cache(self._find_changed_after)
         self._commit_time = cache(self._find_commit_time)
         self._is_ignored = cache(self._find_is_ignored)
+        self._symbol_names = cache(self._find_symbol_names)
+        self._newly_named = cache(self._find_newly_named)
         self._unfollowed = cache(self._find_unfollowed)
         self._hidden_wording = lru_cache(maxsize=256)(self._read_hidden)
 
@@ -188,29 +197,28 @@ class Deletions:
     ) -> Objection | None:
         """Another copy of the symbol, which a changed file has begun to use in its place."""
         names = (held.symbol or "").split(".")
-        if not held.symbol or self._still_defines(held):
+        if not held.symbol or held.symbol in self._symbol_names(held.path):
             return None
         for path in filter(language_of, changed):
             now = self._wording(self._tree, path)
             # The file itself may re-export the twin with a wildcard, which does not name the symbol.
             if path != held.path and not any(map(now.has_word, names)):
                 continue
-            before = self._wording(self._tree_at(commit), path)
-            for twin in self._files_named_in(now, before, held):
+            for twin in self._newly_named(path, commit):
                 wording = self._wording(self._tree, twin)
-                if twin != path and wording.has_word(names[-1]) and code.is_in(wording):
+                if twin not in (path, held.path) and wording.has_word(names[-1]) and code.is_in(wording):
                     why = f"The code has left its place, but {path} refers to its copy in {twin}."
                     return Objection(Cause.NEW_MATCH, why)
         return None
 
-    def _still_defines(self, held: Anchor) -> bool:
-        return any(symbol.name == held.symbol for symbol in self._locator.symbols(held.path))
+    def _find_symbol_names(self, path: str) -> frozenset[str]:
+        return frozenset(symbol.name for symbol in self._locator.symbols(path))
 
-    def _files_named_in(self, now: _Wording, before: _Wording, held: Anchor) -> Iterator[str]:
-        """The other files whose module name stands in a new phrase, such as an import."""
+    def _find_newly_named(self, path: str, commit: str | None) -> list[str]:
+        """The files whose module name stands in a phrase, such as an import, that the file has gained."""
+        now, before = self._wording(self._tree, path), self._wording(self._tree_at(commit), path)
         new_words = {word for triple in now.triples - before.triples for word in triple}
-        for word in sorted(new_words & self._files_by_module.keys()):
-            yield from (path for path in self._files_by_module[word] if path != held.path)
+        return [one for word in sorted(new_words) for one in self._files_by_module.get(word, ())]
 
     @cached_property
     def _files_by_module(self) -> dict[str, list[str]]:

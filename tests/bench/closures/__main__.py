@@ -22,6 +22,17 @@ from tests.bench.closures.programs import source_files
 SHARE_OF_FIXES = 0.97
 
 
+def report_round(name, results):
+    print(f"{name}: {len(results)} changes", flush=True)
+    for result in results:
+        if result.closed_falsely:
+            print(f"  false closure: {result}", flush=True)
+        elif result.case.is_fix and result.state != "resolved":
+            print(f"  not resolved: {result}", flush=True)
+        elif result.case.is_fix and result.state_when_undone != "reappeared":
+            print(f"  not back: {result}", flush=True)
+
+
 def report(results):
     by_change = defaultdict(Counter)
     for result in results:
@@ -32,10 +43,6 @@ def report(results):
     resolved = [result for result in fixes if result.state == "resolved"]
     false = [result for result in results if result.closed_falsely]
     not_back = [result for result in resolved if result.state_when_undone != "reappeared"]
-    not_resolved = [result for result in fixes if result.state != "resolved"]
-    for label, missed in (("false closure", false), ("not resolved", not_resolved), ("not back", not_back)):
-        for result in missed:
-            print(f"{label}: {result}")
     look_alikes = Counter(result.state for result in results if not result.case.is_fix)
     states = ", ".join(f"{number} {state}" for state, number in look_alikes.items())
     print(f"\n{len(results)} changes, {len(false)} false closures")
@@ -64,7 +71,9 @@ def main():
             for seed in range(options.seed, options.seed + options.rounds):
                 top = (options.keep or Path(scratch)).resolve() / f"{number}-{language}-{seed}"
                 if cases := draw_round(seed, language, changes, files):
-                    results += play_round(cases, top, shallow=seed % 3 == 0)
+                    played = play_round(cases, top, shallow=seed % 3 == 0)
+                    report_round(f"{language}, seed {seed}", played)
+                    results += played
     return report(results)
 
 

@@ -14,8 +14,8 @@ from tests.bench.closures.sites import parses, sites_in
 from tests.support.project import Project
 
 CHANGES = (*FIXES, *LOOK_ALIKES)
-ATTEMPTS = 36
-"""A change that suits none of this many calls has no form in the language."""
+ATTEMPTS = 12
+"""A change that suits no call in this many programs has no form in the language."""
 
 
 @dataclass(frozen=True)
@@ -59,11 +59,12 @@ def _draw(seed, dialect, change, files):
     rng = random.Random(f"{seed}/{dialect.name}/{name}")
     # In a shell command, a pattern with one argument matches any number of them.
     shapes = [shape for shape in Shape if shape is not Shape.PATTERN or "(" in dialect.call]
-    rng.shuffle(shapes)
-    for attempt in range(ATTEMPTS):
+    for _ in range(ATTEMPTS):
         text = rng.choice(files).read_text("utf-8", "replace") if files else generated(dialect, rng)
-        shape = shapes[attempt % len(shapes)]
-        site = _flagged_site(text, dialect, shape, rng)
+        choices = [(site, shape) for site in sites_in(text, dialect) for shape in shapes]
+        tried = rng.sample(choices, min(len(choices), 20))
+        chosen, shape = next((one for one in tried if change(Scene(*one, twin=one[0]))), (None, None))
+        site = chosen and _prepared(chosen, shape)
         pair = site and (_with_twin(site, rng) if name.endswith("twin") else (site, None))
         scene = pair and Scene(pair[0], shape, pair[1], noisy=rng.random() < 0.5)
         after = scene and change(scene)
@@ -76,12 +77,10 @@ def _draw(seed, dialect, change, files):
     return None
 
 
-def _flagged_site(text, dialect, shape, rng):
-    """A random call. Its callee gets a name of its own, and the arguments that the shape needs."""
+def _prepared(chosen, shape):
+    """The call, once its callee has a name of its own and the arguments that the shape needs."""
+    text, dialect = chosen.text, chosen.dialect
     sites = sites_in(text, dialect)
-    if not sites:
-        return None
-    chosen = rng.choice(sites)
     same = [site for site in sites if site.callee == chosen.callee]
     value = harmful_value(dialect, shape)
     for site in reversed(same):

@@ -112,8 +112,12 @@ class Reach:
         index = starts
         while index < len(pieces):
             piece, index = pieces[index], index + 1
-            if piece.steps < MAX_STEPS and piece.imported is None:
+            if piece.steps >= MAX_STEPS or piece.imported is not None:
+                continue
+            if piece.by_new_name:
                 add(piece, self._targets(piece, piece.names))
+            else:
+                add(piece, self._changed_definitions(piece.names))
         return pieces
 
     def piece_with(self, match: Match) -> Piece | None:
