@@ -23,11 +23,13 @@ def constant_strings(missing: MissingMatch, old: OldMatch, ingredients: list[Ing
     around = old.source.text[old.extent[0] : built[0]]
     receivers = {*rule_words(old.rule.query), *words(around.lower())}
     receivers -= set(words(old.source.text[slice(*built)].lower()))
+    # A string such as "execute" may be how the callee is reached, and so is never harmless.
+    names = {one.text for one in ingredients if isinstance(one, Word) and not one.token.is_string}
     constants = [
         (piece, token)
         for piece in missing.reach.pieces
         for token in piece.tokens
-        if token.is_string and not INTERPOLATION.search(token.text)
+        if token.is_string and not INTERPOLATION.search(token.text) and names.isdisjoint(words(token.text))
         if _is_passed_whole(missing, piece, token, receivers, set())
     ]
     results = old.survives([[(built, token.text)] for _, token in constants])
