@@ -66,7 +66,7 @@ def _record(desk, site):
     [finding] = desk.findings("add", place, *proof, "--condition", f"Site-{site}")["findings"]
     desk.world.oracle.ids[site] = finding["id"]
     desk.facts.add(("recorded", site))
-    if finding["provisional"]:
+    if desk.program != desk.program_at("HEAD"):
         desk.recorded_here.add(site)
 
 
