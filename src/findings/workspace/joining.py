@@ -135,7 +135,8 @@ class Joiner:
     def arrived_fix(
         self, record: FindingRecord, forks: Callable[[], Forks], *, held_here: bool
     ) -> ArrivedFix | None:
-        if self._fruitless.has("fix", record):
+        search = "fix of a known finding" if held_here else "fix"
+        if self._fruitless.has(search, record):
             return None
         # A bound review says that the fix is elsewhere than in the anchored code.
         bound = {each.id for each in record.reviews if each.bound}
@@ -148,7 +149,7 @@ class Joiner:
             if fix := self._find_fix(closure, unfixed, fork_of[closure.id], held_here):
                 return fix
         self._remember(
-            "fix", record, [anchor for each in latest for anchor in (each.held, each.seen) if anchor]
+            search, record, [anchor for each in latest for anchor in (each.held, each.seen) if anchor]
         )
         return None
 

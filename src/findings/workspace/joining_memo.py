@@ -21,7 +21,7 @@ _KEY = "fruitless searches 1 {}"
 _MOST_CHANGED_FILES = 500
 
 
-class _Search(Struct, frozen=True, array_like=True):
+class _FruitlessSearch(Struct, frozen=True, array_like=True):
     observations: str
     """A digest of the finding's observations at the time."""
     paths: frozenset[str]
@@ -29,11 +29,11 @@ class _Search(Struct, frozen=True, array_like=True):
     """The words in each version of the code that was looked for."""
 
 
-class _Memo(Struct, frozen=True):
+class _SavedSearches(Struct, frozen=True):
     head: str | None = None
     uncommitted: dict[str, str | None] = {}
     """The blobs of the files that differed from `head`."""
-    searches: dict[str, _Search] = {}
+    searches: dict[str, _FruitlessSearch] = {}
 
 
 class FruitlessSearches:
@@ -49,30 +49,30 @@ class FruitlessSearches:
     def add(
         self, search: str, record: FindingRecord, paths: Iterable[str], words: Iterable[frozenset[bytes]]
     ) -> None:
-        self._searches[f"{search} {record.id}"] = _Search(_digest(record), frozenset(paths), tuple(words))
+        self._searches[f"{search} {record.id}"] = _FruitlessSearch(_digest(record), frozenset(paths), tuple(words))
 
     def save(self) -> None:
         """What a shallow clone finds changes as it fetches history, so it remembers nothing."""
         was_used = "_searches" in vars(self)
         if was_used and self._checkout.is_work_tree and not self._checkout.repo.shallow:
-            memo = _Memo(self._checkout.head, self._uncommitted, dict(self._searches))
+            memo = _SavedSearches(self._checkout.head, self._uncommitted, dict(self._searches))
             if memo != self._stored and (memo.searches or self._stored.searches):
                 self._cache.put_many({self._key: msgspec.msgpack.encode(memo)})
                 self._stored = memo
 
     @cached_property
-    def _stored(self) -> _Memo:
+    def _stored(self) -> _SavedSearches:
         try:
-            return msgspec.msgpack.decode(self._cache.get_many([self._key]).get(self._key, b""), type=_Memo)
+            return msgspec.msgpack.decode(self._cache.get_many([self._key]).get(self._key, b""), type=_SavedSearches)
         except msgspec.DecodeError:
-            return _Memo()
+            return _SavedSearches()
 
     @cached_property
     def _uncommitted(self) -> dict[str, str | None]:
         return {path: self._checkout.tree.blobs.get(path) for path in self._checkout.differing}
 
     @cached_property
-    def _searches(self) -> dict[str, _Search]:
+    def _searches(self) -> dict[str, _FruitlessSearch]:
         """The stored searches on which the changes since then have no bearing."""
         changed = self._changed_paths() if self._stored.searches else None
         if changed is None or len(changed) > _MOST_CHANGED_FILES:

@@ -68,8 +68,10 @@ class Projection:
         absent = [record for finding, record in records.items() if finding not in statuses]
         return statuses | {status.record.id: status for status in self._as_last_seen(absent)}
 
-    def elsewhere(self, here: Iterable[FindingStatus]) -> list[FindingStatus]:
+    def elsewhere(self, here: Collection[FindingStatus]) -> list[FindingStatus]:
         """All findings but those that are `here`, each as it was last seen."""
+        if len(here) == self.store.log.count("recorded"):
+            return []
         ids = self.store.recorded_ids().difference(status.record.id for status in here)
         return self._as_last_seen(self.records(ids).values()) if ids else []
 
