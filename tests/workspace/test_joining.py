@@ -81,6 +81,17 @@ def test_a_bug_in_an_edited_line_of_an_unmerged_branch_stays_off_main(team, opti
     assert here_and_in_a_fresh_clone(team, author, *options) == {}
 
 
+def test_similar_code_that_main_adds_on_its_own_is_not_the_branchs(shop):
+    shop.commit({"settings.py": "import os\n"})
+    record_refund(shop, MANUAL)
+    shop.commit({"settings.py": "import os\nRATE = eval(os.environ['RATE'])\n"})
+    shop.add("settings.py:2", *MANUAL)
+    switch(shop, "main")
+    similar = REFUND.replace("refund", "charge").replace("eval(formula)", "float(formula) * 2")
+    shop.commit({"charge.py": similar, "settings.py": "import os\nPORT = int(os.environ['PORT'])\n"})
+    assert run(shop) == {}
+
+
 def test_the_bug_of_a_stacked_branch_stays_off_main_when_its_base_is_squashed(team):
     author = team.clone("author")
     branch(author)

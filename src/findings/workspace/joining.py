@@ -23,6 +23,7 @@ from findings.workspace.joining_memo import FruitlessSearches
 _VERSIONS_OF_A_FINDING = 3
 """The first version of a finding's code is looked for, and its latest few."""
 _VERSIONS_OF_A_FILE = 30
+_MOSTLY_KEPT = 0.8
 
 
 class Joiner:
@@ -105,7 +106,7 @@ class Joiner:
     def _descends(self, here: Sighting, flagged: Anchor, at_fork: list[str], earlier: Iterable[str]) -> bool:
         """Whether the code that is here comes from the flagged code, and not from an earlier version."""
         code, now = self._code, here.anchor
-        if now is None and here.remains is None:
+        if not self._is_more_than_similar(here, flagged, is_new_file=not at_fork):
             return False
         for blob in dict.fromkeys([*at_fork, *earlier]):
             then = code.find(flagged, blob)
@@ -121,6 +122,17 @@ class Joiner:
                 if lead < 0 or (lead == 0 and blob in at_fork):
                     return False
         return True
+
+    def _is_more_than_similar(self, here: Sighting, flagged: Anchor, *, is_new_file: bool) -> bool:
+        """Two lines of work often add similar code on their own, so edited code needs a second sign."""
+        found = here.anchor or here.remains
+        if found is None:
+            return False
+        if flagged.symbol is not None and found.symbol == flagged.symbol:
+            return True
+        if found.path == flagged.path and is_new_file:
+            return True
+        return here.anchor is not None and self._code.share_kept(flagged, here.anchor) >= _MOSTLY_KEPT
 
     def _earlier_versions(self, record: FindingRecord) -> Iterator[str]:
         """The versions that the file had before the finding was recorded, as far as this clone has them."""

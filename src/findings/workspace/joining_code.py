@@ -84,6 +84,12 @@ class CodeComparer:
             return 1.0
         return ratio(*map(terms, self._flagged_words(anchor, other)))
 
+    def share_kept(self, anchor: Anchor, other: Anchor) -> float:
+        """How much of the anchor's flagged code the other's contains, from 0 to 1."""
+        from findings.anchors.compare.similarity import coverage, terms
+
+        return coverage(*map(terms, self._flagged_words(anchor, other)))
+
     def _flagged_words(self, anchor: Anchor, other: Anchor) -> tuple[list[str], list[str]]:
         mine, theirs = self._words_with_same_names(anchor, other)
         return mine[slice(*self._code(anchor).span)], theirs[slice(*self._code(other).span)]

@@ -49,7 +49,9 @@ class FruitlessSearches:
     def add(
         self, search: str, record: FindingRecord, paths: Iterable[str], words: Iterable[frozenset[bytes]]
     ) -> None:
-        self._searches[f"{search} {record.id}"] = _FruitlessSearch(_digest(record), frozenset(paths), tuple(words))
+        self._searches[f"{search} {record.id}"] = _FruitlessSearch(
+            _digest(record), frozenset(paths), tuple(words)
+        )
 
     def save(self) -> None:
         """What a shallow clone finds changes as it fetches history, so it remembers nothing."""
@@ -63,7 +65,9 @@ class FruitlessSearches:
     @cached_property
     def _stored(self) -> _SavedSearches:
         try:
-            return msgspec.msgpack.decode(self._cache.get_many([self._key]).get(self._key, b""), type=_SavedSearches)
+            return msgspec.msgpack.decode(
+                self._cache.get_many([self._key]).get(self._key, b""), type=_SavedSearches
+            )
         except msgspec.DecodeError:
             return _SavedSearches()
 
