@@ -1,6 +1,6 @@
 """Reads the state of findings, as one checkout sees it."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from findings.model.events import Event, Observed
