@@ -39,7 +39,12 @@ def _chain(node):
 def _variables(statement, context):
     inner = {id(node.value) for node in ast.walk(statement) if isinstance(node, ast.Attribute)}
     nodes = (node for node in ast.walk(statement) if isinstance(getattr(node, "ctx", None), context))
-    return sorted({chain for node in nodes if id(node) not in inner and (chain := _chain(node))})
+    chains = {chain for node in nodes if id(node) not in inner and (chain := _chain(node))}
+    # The variables of a comprehension or a lambda are not those of the function.
+    targets = (each.target for each in ast.walk(statement) if isinstance(each, ast.comprehension))
+    hidden = {node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)}
+    hidden |= {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
+    return sorted(chain for chain in chains if chain[0] not in hidden)
 
 
 def _values(frame, chains):

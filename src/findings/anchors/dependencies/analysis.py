@@ -108,10 +108,12 @@ class Analysis:
         named = condition.code_words | (condition.words & {name.lstrip("$") for name in scope.locals})
         chosen = slice_around(scope, steps, named)
         inputs = [step for step in scope.steps if _is_input(chosen, step)]
-        used = related.used_by(module, scope, inputs)
+        used = [each for _, each in related.used_by(module, scope, inputs)]
+        if is_function:
+            used += related.shared_callees(module, scope, used)
 
         found: dict[Definition, Role] = {}
-        for definition in related.with_inputs((each for _, each in used), depth):
+        for definition in related.with_inputs(used, depth):
             found[definition] = Role.CALLEE if definition.is_function else Role.FEEDS
         owner = file.parent_of(unit.symbol) if unit.symbol else unit.owner
         found |= dict.fromkeys(related.class_guards(module, owner), Role.GUARDS)

@@ -4,7 +4,7 @@ There is no type checker here. Where a name could mean a few things, all of them
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import groupby
 
@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from findings.anchors.dependencies.codebase import Codebase, distance
-from findings.anchors.dependencies.guesses import MethodGuesser
+from findings.anchors.dependencies.guesses import Method, MethodGuesser
 from findings.anchors.dependencies.module import Import, Module
 from findings.anchors.dependencies.scope import SELF, Scope
 from findings.anchors.dependencies.steps import Mention, Step, Use
@@ -23,6 +23,7 @@ from findings.syntax.symbols import Symbol
 _MAX_FILES = 24
 """Of the files that mention a name, only so many are parsed in search of its definition."""
 _MAX_NAMESAKES = 8
+_MAX_OVERRIDES = 16
 _MAX_REEXPORTS = 3
 _MAX_BASES = 8
 _KEPT = 256
@@ -53,6 +54,10 @@ class Definition(Struct, frozen=True):
 
 def of_symbol(module: Module, symbol: Symbol) -> Definition:
     return Definition(module, symbol.name, symbol)
+
+
+def _guessed(method: Method) -> Definition:
+    return Definition(method.module, method.symbol.name, method.symbol, guessed=True)
 
 
 class Definitions:
@@ -196,18 +201,19 @@ class Definitions:
             return []
         owner = symbol.own_name if symbol.kind is SymbolKind.TYPE else module.owner_name(symbol)
         found = self.member(module, owner, name, inherited)
-        if not inherited and any(each.is_function for each in found):
-            found = [*found, *self._overrides(module, owner, name)]
+        if not inherited:
+            found = [*found, *self._overrides(module, {owner}, name)]
         return [each for each in found if each.symbol != scope.symbol]
 
-    def _overrides(self, module: Module, owner: str, name: str) -> list[Definition]:
-        """The methods of subclasses in the same file."""
-        return [
-            Definition(module, symbol.name, symbol, guessed=True)
-            for symbol in module.by_own_name.get(name, ())
-            if (other := module.owner_name(symbol)) not in ("", owner)
-            and any(base == owner for _, base in self._lineage(module, other))
+    def _overrides(self, module: Module, owners: Collection[str], name: str) -> list[Definition]:
+        """The methods of that name in the subclasses of these types."""
+        found = [
+            _guessed(each)
+            for each in self._guesser.named(module, name)
+            if each.owner not in owners
+            and any(base in owners for _, base in self._lineage(each.module, each.owner))
         ]
+        return found[:_MAX_OVERRIDES]
 
     def _member(self, module: Module, owner: str, name: str, inherited: bool = False) -> list[Definition]:
         """A member of a type, or else of the nearest of its bases that has one."""
@@ -278,7 +284,8 @@ class Definitions:
             if found or (entries and all(each.imported for each in owners)):
                 return found
         guesses = self._guesser.methods(mention, module, scope)
-        return [Definition(each.module, each.symbol.name, each.symbol, guessed=True) for each in guesses]
+        overrides = self._overrides(module, {each.owner for each in guesses}, name) if guesses else []
+        return [*map(_guessed, guesses), *overrides]
 
     def _static(self, type_: Definition, name: str) -> list[Definition]:
         assert type_.symbol is not None

@@ -16,7 +16,7 @@ from findings.syntax.symbols import Symbol
 _MAX_FILES = 24
 _MAX_LIKELY = 8
 _MAX_BLIND = 4
-"""Without any hint at the class, the methods of a name are taken only if there are no more than these."""
+"""Where no more methods have a name, all of them are taken."""
 _KEPT = 256
 _BUILT_IN_METHODS = frozenset(
     {"append", "decode", "encode", "extend", "format", "get", "items", "join", "keys", "lower", "pop", "push"}
@@ -34,7 +34,7 @@ class Method(NamedTuple):
 class MethodGuesser:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
-        self._named = lru_cache(_KEPT)(self._find_named)
+        self.named = lru_cache(_KEPT)(self._find_named)
 
     def methods(self, mention: Mention, module: Module, scope: Scope) -> list[Method]:
         """The methods with that name, from the classes that the calling code is most likely to mean."""
@@ -43,23 +43,22 @@ class MethodGuesser:
             return []
         methods = [
             each
-            for each in self._named(module, mention.name)
+            for each in self.named(module, mention.name)
             if each.symbol != scope.symbol and (mention.called or _is_property(each))
         ]
-        if not methods:
-            return []
+        is_built_in = mention.name.lower() in _BUILT_IN_METHODS
+        if len(methods) <= _MAX_BLIND and not is_built_in:
+            return methods
         in_function = frozenset(words_of(text[scope.root.start : scope.root.end]))
         likely = [
             each
             for each in methods
             if each.owner.encode() in in_function or _is_named_after(mention.receiver[-1], each.owner)
         ]
-        if likely or mention.name.lower() in _BUILT_IN_METHODS:
+        if likely or is_built_in:
             return likely[:_MAX_LIKELY]
         in_file = self._codebase.files.vocabulary(module.path)
-        if likely := [each for each in methods if each.owner.encode() in in_file]:
-            return likely[:_MAX_LIKELY]
-        return methods if len(methods) <= _MAX_BLIND else []
+        return [each for each in methods if each.owner.encode() in in_file][:_MAX_LIKELY]
 
     def _find_named(self, module: Module, name: str) -> list[Method]:
         """The methods with that name in the file, in those that it imports, and in the nearest others."""

@@ -84,6 +84,15 @@ class Related:
                     waiting.append((used, calls_left - used.is_function, links + 1))
         return [each for each, _, _ in waiting]
 
+    def shared_callees(self, module: Module, scope: Scope, callees: Iterable[Definition]) -> list[Definition]:
+        """The functions that the scope calls anywhere, and that those callees call too."""
+        inner = [each for callee in callees if callee.is_function for each in self._used_in(callee)]
+        names = {each.symbol.own_name for each in inner if each.is_function and each.symbol}
+        steps = (step for step in scope.steps if any(each.name in names for each in step.mentions))
+        return [
+            each for name, each in self.used_by(module, scope, steps) if name in names and each.is_function
+        ]
+
     def class_guards(self, module: Module, owner: Symbol | None) -> Iterator[Definition]:
         """The decorators and bases of a class, and the commands in its body."""
         if owner and owner.kind is SymbolKind.TYPE:

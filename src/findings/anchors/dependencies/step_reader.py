@@ -160,7 +160,9 @@ class StepReader:
             self.outer_names.update(re.findall(r"[\w$]+", self._text[node.start_byte : node.end_byte]))
         if pattern := flow.embedded_names.get(kind):
             for found in re.finditer(pattern, self._text[node.start_byte : node.end_byte]):
-                mention = Mention(found[1], node.start_byte + found.start(1), Use.READ)
+                mention = Mention(found["name"], node.start_byte + found.start("name"), Use.READ)
+                if owner := found.groupdict().get("object"):
+                    mention.receiver = tuple(owner.split("."))
                 mention.closure = step.closure
                 step.mentions.append(mention)
 

@@ -56,7 +56,7 @@ C = Language(
             "update_expression": "argument",
             "field_initializer": FIRST_CHILD,
         },
-        embedded_names={"preproc_arg": r"\b([a-zA-Z_]\w*)"},
+        embedded_names={"preproc_arg": r"\b(?P<name>[a-zA-Z_]\w*)"},
         access=kinds(". -> ::"),
         exits=kinds("return throw co_return"),
         implicit_self=True,

@@ -43,8 +43,8 @@ KOTLIN = Language(
         assignments={"assignment": "left", "unary_expression": "argument"},
         labelled=kinds("value_argument"),
         embedded_names={
-            "string_literal": r"\$([a-zA-Z_]\w*)",
-            "multiline_string_literal": r"\$([a-zA-Z_]\w*)",
+            "string_literal": r"\$(?P<name>[a-zA-Z_]\w*)",
+            "multiline_string_literal": r"\$(?P<name>[a-zA-Z_]\w*)",
         },
         imports=kinds("import"),
         access=kinds(". ?. ::"),

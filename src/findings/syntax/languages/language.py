@@ -68,7 +68,8 @@ class Flow(Struct, frozen=True, kw_only=True):
     shorthands: frozenset[str] = frozenset()
     """A name that is one of these, or directly in one, may also be a key. Renaming it changes the key."""
     embedded_names: Mapping[str, str] = {}
-    """Nodes whose text holds names that the grammar does not parse, each with a pattern for them."""
+    """Nodes whose text holds names that the grammar does not parse, each with a pattern that finds a
+    `name`, and perhaps the `object` that it is a member of."""
     annotations: frozenset[str] = frozenset()
     """Types that have no effect when the code runs."""
     assertions: Mapping[str, str] = {}

@@ -38,6 +38,7 @@ PYTHON = Language(
         assignments={"augmented_assignment": "left", **each(EVERY_CHILD, "delete_statement case_pattern")},
         outer_names=kinds("global_statement nonlocal_statement"),
         labelled=kinds("keyword_argument"),
+        embedded_names={"call": r"""^(?:get|has)attr\(\s*(?P<object>[\w.]+),\s*["'](?P<name>\w+)"""},
         annotations=kinds("type type_parameter"),
         casts=kinds("cast t.cast typing.cast"),
         imports=kinds("import_statement import_from_statement"),
