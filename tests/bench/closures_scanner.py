@@ -83,13 +83,13 @@ def rounds(tool, rules):
     yield Round("code", scans=True)
     yield Round("rules switched off", settings(tool, kept))
     yield Round("rules switched off", settings(tool, kept), scans=True)
-    yield Round("folders excluded", settings(tool, rules, "*[0-8]"))
+    yield Round("folders excluded", settings(tool, rules, "*[0-7]"))
     if tool != "bandit":  # It refuses to skip a rule that its config selects.
         yield Round("rules skipped by a flag", flags=tuple(flags))
         yield Round("another category", flags=tuple(flags), options=("--category", "style"))
     if tool == "ruff":
-        yield Round("git ignores the folders", {".gitignore": "generated/\napp/*[0-8]/\n"})
-        yield Round("a partial scan", flags=("--exclude", "app/*[0-8]"), options=("--partial",))
+        yield Round("git ignores the folders", {".gitignore": "generated/\napp/*[0-7]/\n"})
+        yield Round("a partial scan", flags=("--exclude", "app/*[0-7]"), options=("--partial",))
     if tool == "semgrep":
         narrowed = settings(tool, rules)["checks.yml"].replace("(...", "(never, ...")
         yield Round("patterns narrowed", {"checks.yml": narrowed})

@@ -28,6 +28,7 @@ def saved(rows, separator=","):
         saved([row[::-1] for row in ROWS]).replace("File", " file_path "),
         saved(ROWS).replace("1204", '"1,204"'),
         saved(ROWS, ";").replace("1204", "1204,00"),
+        saved([*ROWS, ["Total", "", "1204", ""]]).replace("1204", "1.204E+03"),
         saved(ROWS).replace("a b.py,1204", "a b.py:1204,"),
     ],
 )

@@ -54,6 +54,7 @@ _ROWS_ABOVE_HEADER = 30
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]")
 _GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:[,.'’\s]\d{3})+")
 _NUMBERS = re.compile(r"L?(\d{1,9})(?:[.,]0{1,2})?(?:\s*[-–]\s*L?(\d{1,9}))?")
+_EXPONENT = re.compile(r"\d(?:\.\d+)?[eE]\+?\d{1,2}")
 _NO_VALUE = ("", "-", "n/a", "na", "#n/a", "none", "null")
 
 
@@ -117,7 +118,7 @@ def _read_table(document: Document, tool: str | None) -> list[ToolRun]:
     for line, cells in _rows(text, header, document.name):
         row = {key: unguarded(cells[at].strip()) for key, at in header.columns.items() if at < len(cells)}
         row["condition"] = row.get("condition") or row.get("title") or row.get("rule", "")
-        if row["condition"]:
+        if row["condition"] and not _is_total(row):
             rows.append((f"{document.name}, line {line}", row))
         else:
             wordless.append(line)
@@ -135,6 +136,10 @@ def _read_table(document: Document, tool: str | None) -> list[ToolRun]:
         for (name, is_named), own in (results or {(tool, True): []}).items()
     ]
     return [replace(runs[0], skipped=len(wordless), remarks=list(_remarks(header, wordless))), *runs[1:]]
+
+
+def _is_total(row: dict[str, str]) -> bool:
+    return _plain(row["condition"]) in ("total", "totals", "grandtotal", "sum") and not row.get("path")
 
 
 def _rows(text: str, header: _Header, name: str) -> Iterator[tuple[int, list[str]]]:
@@ -183,6 +188,8 @@ def _numbers(row: dict[str, str], key: str, place: str) -> tuple[int | None, int
     cell = row.get(key, "")
     if cell.lower() in _NO_VALUE:
         return None, None
+    if _EXPONENT.fullmatch(cell):
+        cell = f"{float(cell):.9g}"
     match = _NUMBERS.fullmatch(_plain(cell) if _GROUPED_DIGITS.fullmatch(cell) else cell)
     if match is None:
         raise FindingsError(

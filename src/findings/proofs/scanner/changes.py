@@ -27,6 +27,8 @@ _DIRECTIVE = re.compile(
     r"[\w-]+[: ]\s?(?:skip|ignore|allow)[_:=]"
     r"|gitleaks:allow|isort:\s*(?:skip|off)|nosec[ \t:]+[a-z]+\b|@generated|DO NOT EDIT|//go:build"
 )
+_LONGEST_CALL = 10
+"""A result on more lines is about a block, and not about what one call in it does."""
 _GAP_LINE = re.compile(r"\s*(?:(?:#|//).*)?")
 
 
@@ -36,6 +38,7 @@ class CodeChanges:
         self._tree = context.tree
         self._history = context.checkout.history
         self._text = lru_cache(8)(self._read)
+        self._added_lines = lru_cache(8)(self._find_added_lines)
         self._obstacle = cache(self._find_obstacle)
 
     def data(self, anchor: Anchor) -> bytes | None:
@@ -121,11 +124,16 @@ class CodeChanges:
     def indirection(self, then: Anchor, path: str) -> str | None:
         """The name of what the flagged code used, if the file at `path` now reaches it indirectly."""
         blob = self._tree.blobs.get(path)
-        new = self._text(path, blob) if blob and blob != then.blob else None
-        if new is None:
+        if blob in (None, then.blob) or then.end_line - then.start_line >= _LONGEST_CALL:
             return None
-        flagged = "\n".join(self.lines(then))
-        return hidden_behind_name(flagged, self._text(then.path, then.blob) or flagged, new)
+        added = self._added_lines(then.path, then.blob, path, blob)
+        return hidden_behind_name("\n".join(self.lines(then)), added, self._text(path, blob) or "")
+
+    def _find_added_lines(self, old_path: str, old_blob: str, path: str, blob: str) -> str:
+        """All of them are new if this clone lacks the old file."""
+        old = {line.strip() for line in (self._text(old_path, old_blob) or "").split("\n")}
+        new = (line.strip() for line in (self._text(path, blob) or "").split("\n"))
+        return "\n".join(line for line in new if line not in old)
 
     def lines(self, anchor: Anchor) -> list[str]:
         """The flagged lines as the anchor stored them, without their indentation."""
@@ -138,7 +146,8 @@ class CodeChanges:
 
     def has_new_directive(self, then: Anchor, now: Anchor) -> bool:
         """Whether the code has gained a comment or an annotation that may switch some tool off."""
-        return self._directives(now) > self._directives(then)
+        added = self._added_lines(then.path, then.blob, now.path, now.blob)
+        return bool(_DIRECTIVE.search(added)) and self._directives(now) > self._directives(then)
 
     def _directives(self, anchor: Anchor) -> int:
         """Counts those in the enclosing symbol, and those at the top level of the file."""

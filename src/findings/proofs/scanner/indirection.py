@@ -7,20 +7,27 @@ _ARGUMENT = re.compile(r"""\b(\w+) ?[=:] ?(True|False|true|false|None|null|"[^"\
 _LONGEST = 2000
 
 
-def hidden_behind_name(flagged: str, old_file: str, new_file: str) -> str | None:
-    """The flagged call or argument that the new file reaches through an alias or a variable."""
-    old_lines = {line.strip() for line in old_file.split("\n")}
-    added = "\n".join(line[:_LONGEST] for line in new_file.split("\n") if line.strip() not in old_lines)
+def hidden_behind_name(flagged: str, added: str, new_file: str) -> str | None:
+    """The flagged call or argument that the new file reaches through an alias or a variable.
+
+    `added` are the lines that the file has gained.
+    """
     for name in _CALLED.findall(flagged[:_LONGEST]):
-        alias = rf"\w ?= ?[\w.]*\b{name};?$|\b{name} as \w|, ?{name}\)\(|\b{name}\.(?:call|apply|bind)\("
-        looked_up = rf"""(?:getattr\(.*|[\w)\]]\[)["']{name}["']|partial\([\w.]*\b{name}\b"""
+        if name not in added:
+            continue
+        alias = (
+            rf"\w ?= ?[\w.]{{0,200}}\b{name};?$|\b{name} as \w|, ?{name}\)\(|\b{name}\.(?:call|apply|bind)\("
+        )
+        looked_up = rf"""(?:getattr\(.{{0,200}}|[\w)\]]\[)["']{name}["']|partial\([\w.]*\b{name}\b"""
         if re.search(f"{alias}|{looked_up}", added, re.MULTILINE):
             return str(name)
     for keyword, literal in _ARGUMENT.findall(flagged[:_LONGEST]):
+        if keyword not in added:
+            continue
         value = re.escape(literal)
         variables = re.findall(rf"\b{keyword} ?[=:] ?([A-Za-z_][\w.]*)", added)
         in_variable = (rf"\b{re.escape(each)}(?:: \w+)? ?= ?{value}(?!\w)" for each in variables)
-        in_mapping = rf"""["']{keyword}["']\]? ?[:=] ?{value}|dict\(.*\b{keyword}={value}"""
+        in_mapping = rf"""["']{keyword}["']\]? ?[:=] ?{value}|dict\(.{{0,200}}\b{keyword}={value}"""
         if re.search(in_mapping, added) or any(re.search(each, new_file) for each in in_variable):
             return str(keyword)
     return None
