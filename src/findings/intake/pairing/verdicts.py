@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -12,21 +12,22 @@ from findings.intake.identify import Identified, NewIds
 from findings.intake.known_findings import KnownFindings
 from findings.intake.pairing.matching import Matcher
 from findings.intake.pairing.moves import Moves
+from findings.intake.pairing.overlaps import CodeOwners, merge_duplicates
 from findings.intake.pairing.series import Series
 from findings.intake.pairing.sides import NewResult, OldResult, new_result, old_result, scanners_wording
-from findings.model.anchor import Anchor, Location
-from findings.model.events import Edited, Merged
+from findings.model.anchor import Sighting
+from findings.model.events import Edited
 from findings.model.ids import digest
 from findings.model.status import FindingStatus
 from findings.proofs.claim import Outcome
-from findings.proofs.located import LocatedFinding
 from findings.proofs.prover import reviewed
 from findings.proofs.scanner import verdict
+from findings.proofs.scanner.blindness import PresentResult
 from findings.proofs.scanner.coverage import Coverage
 from findings.proofs.scanner.memo import ReportMemo
 from findings.proofs.scanner.messages import gist, package_of
 from findings.proofs.scanner.settings import ToolSettings
-from findings.proofs.scanner.unreported import PresentResult, Unreported
+from findings.proofs.scanner.unreported import Unreported
 from findings.run.observe import Observer
 from findings.workspace.changes import Update
 from findings.workspace.snapshot import Snapshot
@@ -52,7 +53,7 @@ class ScannerVerdicts:
         self._old = [old_result(snapshot, each) for each in scanned]
         Matcher(snapshot).match(self._old, self._new)
         Moves(snapshot, self._is_looked_for).match(self._old, self._new)
-        self.merges = self._merge_duplicates()
+        self.merges = merge_duplicates(self._old, self._new)
         self._series = {
             key: Series(each, list(_of_tool(self._old, each)), list(self._results_of(each)))
             for key, each in self._coverage.items()
@@ -140,22 +141,6 @@ class ScannerVerdicts:
         )
         return verdict.reported(proof, silenced=result.report.statement.silenced, memo=self._memo(memo))
 
-    def _merge_duplicates(self) -> list[Merged]:
-        """For two findings that have turned out to be one result, as after a late alias."""
-        taken = {(each.rule, exact_place(each.anchor) or each.path): each for each in self._new if each.known}
-        merges = []
-        for old in self._old:
-            result = (
-                taken.get((old.rule, exact_place(old.anchor) or old.path)) if old.result is None else None
-            )
-            if result and result.known and _is_duplicate(old, result.known):
-                older, newer = sorted(
-                    (old, result.known), key=lambda each: each.finding.status.record.birth.order
-                )
-                merges.append(Merged(subject=newer.finding.id, into=older.finding.id, same=True))
-                older.result, newer.result, result.known = result, result, older
-        return merges
-
     def edits(self) -> list[Edited]:
         """Severity and message follow the scanner, unless a person has set them."""
         edits = []
@@ -178,26 +163,24 @@ class ScannerVerdicts:
         """The updates of the known findings that are reported again. `statuses` has those just changed."""
         observer, updates = Observer(self._snapshot), {}
         for result in self._new:
-            if result.known:
-                before = result.known.finding
-                finding = replace(before, status=statuses[before.id]) if before.id in statuses else before
-                updates[finding.id] = observer.observe(finding, self._confirmation(finding, result))
+            if result.known is None:
+                continue
+            finding = result.known.finding
+            finding = replace(finding, status=statuses.get(finding.id, finding.status))
+            # The report knows best where the code is. A review of that version still outranks its verdict.
+            if result.anchor and exact_place(result.anchor) != exact_place(finding.anchor):
+                sighting = Sighting(anchor=result.anchor, how="its scanner reports it there")
+                finding = replace(finding, sighting=sighting)
+            review = self._snapshot.prover(finding.proof).deciding_review(finding)
+            outcome = reviewed(review) if review else self._reported(result)
+            updates[finding.id] = observer.observe(finding, outcome)
         return updates
-
-    def _confirmation(self, finding: LocatedFinding, result: NewResult) -> Outcome:
-        """The report knows best where the code is. A review of this version still outranks its verdict."""
-        has_moved = exact_place(result.anchor) != exact_place(finding.anchor)
-        is_other_code = result.anchor and not (
-            finding.seen and finding.seen.fingerprint == result.anchor.fingerprint
-        )
-        review = None if is_other_code else self._snapshot.prover(finding.proof).deciding_review(finding)
-        outcome = reviewed(review) if review else self._reported(result)
-        return replace(outcome, anchor=result.anchor) if has_moved else outcome
 
     def unreported(self, reported: Collection[str]) -> dict[str, Update]:
         """The updates of those known findings whose absence from a report says something."""
         snapshot, observer = self._snapshot, Observer(self._snapshot)
         updates: dict[str, Update] = {}
+        owners = CodeOwners(self._old)
         lacking = [
             each
             for each in self._old
@@ -207,7 +190,7 @@ class ScannerVerdicts:
         ]
         for key, coverage in self._coverage.items():
             included = (each for each in _of_tool(lacking, coverage) if self._series[key].includes(each))
-            own = list(map(self._without_others_code, included))
+            own = list(map(owners.without_others_code, included))
             if own and coverage.is_complete:
                 outcomes = Unreported(
                     snapshot, coverage, map(self._present, self._results_of(coverage))
@@ -217,39 +200,10 @@ class ScannerVerdicts:
                 }
         return updates
 
-    def _without_others_code(self, old: OldResult) -> LocatedFinding:
-        """Code in another file that a different finding of the rule stands on is not where this one went."""
-        finding = old.finding
-        sighting, held = finding.sighting, finding.held
-        if sighting is None or held is None:
-            return finding
-
-        def is_taken(place: Anchor | Location) -> bool:
-            others = self._anchors[old.rule, place.path] if place.path != held.path else ()
-            return any(
-                owner is not old and at.start_line <= place.end_line and place.start_line <= at.end_line
-                for owner, at in others
-            )
-
-        anchor = sighting.anchor
-        if anchor and anchor.fingerprint != held.fingerprint and is_taken(anchor):
-            anchor = None
-        candidates = tuple(each for each in sighting.candidates if not is_taken(each))
-        return replace(finding, sighting=replace(sighting, anchor=anchor, candidates=candidates))
-
-    @cached_property
-    def _anchors(self) -> defaultdict[tuple[Hashable, str], list[tuple[OldResult, Anchor]]]:
-        """Where the findings stand that were reported again, or whose own file is still there."""
-        anchors = defaultdict(list)
-        for each in self._old:
-            at, held = each.result.anchor if each.result else each.anchor, each.finding.held
-            if at and held and (each.result or at.path == held.path or at.fingerprint == held.fingerprint):
-                anchors[each.rule, at.path].append((each, at))
-        return anchors
-
     def _present(self, result: NewResult) -> PresentResult:
         rule = self._snapshot.rules.current_id(result.report.subject.proof.rule_id or "")
-        return PresentResult(rule, result.path, result.anchor, result.message)
+        born = result.known.finding.status.record.birth.clock if result.known else None
+        return PresentResult(rule, result.path, result.anchor, result.message, born)
 
 
 def _distinct(snapshot: Snapshot, reports: Iterable[CheckedDraft]) -> list[NewResult]:
@@ -278,17 +232,3 @@ def _position(result: NewResult) -> tuple[object, ...]:
 
 def _of_tool(findings: Iterable[OldResult], coverage: Coverage) -> Iterator[OldResult]:
     return (each for each in findings if each.finding.proof.reported_by == coverage.tool)
-
-
-def _is_duplicate(lacking: OldResult, reported: OldResult) -> bool:
-    """Both stand on the result. A dismissal is carried over only between two names of one rule."""
-    one, other = lacking.finding, reported.finding
-    if lacking.is_closed or one.status.record.birth.distinct or other.status.record.birth.distinct:
-        return False
-    if one.sighting and not (one.anchor and one.held and one.anchor.flagged == one.held.flagged):
-        return False
-    if one.anchor and one.held and one.anchor.path != one.held.path and one.code_changed:
-        return False
-    if one.proof.rule_id != other.proof.rule_id:
-        return not lacking.is_about_file or gist(lacking.message or "") == gist(reported.message or "")
-    return lacking.message == reported.message and not (lacking.is_hidden or reported.is_hidden)

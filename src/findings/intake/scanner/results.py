@@ -17,8 +17,8 @@ from findings.model.events import Wording
 from findings.model.finding import Reported
 from findings.model.proof import tool_key
 from findings.model.status import FindingStatus
+from findings.proofs.scanner.absence import remember_import
 from findings.proofs.scanner.coverage import ControlRun, Coverage, PathTest
-from findings.proofs.scanner.unreported import remember_import
 from findings.text.printable import counted, one_line
 from findings.workspace.workspace import Workspace
 

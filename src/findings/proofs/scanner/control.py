@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from findings.model.anchor import Anchor
 from findings.proofs.prover import ProofContext
+from findings.proofs.scanner.absence import Absence
 from findings.proofs.scanner.changes import CodeChanges
 from findings.proofs.scanner.coverage import ControlRun
 from findings.syntax.source import Source
@@ -21,14 +22,17 @@ class Control:
         self._versions: dict[str, tuple[str, int] | None] = {}
         self._expected: dict[str, list[tuple[str, str, int]]] = {}
 
-    def add(self, finding: str, rule: str, then: Anchor, path: str, *, has_same_bytes: bool) -> None:
-        """The old file goes to `path`, where the code is today. One run can try one version of a file."""
+    def add(self, absence: Absence) -> None:
+        """The old file goes where the code is today. One run can try only one version of each file."""
+        then, path = absence.last.anchor, absence.path
+        if then is None:
+            return
         if path not in self._versions:
-            self._versions[path] = self._put_back(then, path, has_same_bytes)
+            self._versions[path] = self._put_back(then, path, absence.has_reported_bytes(self._changes))
         version = self._versions[path]
         if version and version[0] == then.blob:
             lines = range(then.start_line + version[1], then.end_line + version[1] + 1)
-            self._expected[finding] = [(rule, path, line) for line in lines]
+            self._expected[absence.finding.id] = [(absence.rule, path, line) for line in lines]
 
     def _put_back(self, then: Anchor, path: str, has_same_bytes: bool) -> tuple[str, int] | None:
         """Returns the old file's blob, and by how many lines its code is shifted."""
