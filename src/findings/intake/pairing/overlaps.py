@@ -47,6 +47,7 @@ class CodeOwners:
 
     def __init__(self, old: Sequence[OldResult]) -> None:
         self._places: defaultdict[Hashable, list[tuple[OldResult, Anchor]]] = defaultdict(list)
+        self._symbols = {(each.rule, each.finding.held.symbol) for each in old if each.finding.held}
         for each in old:
             if at := each.result.anchor if each.result else each.anchor:
                 self._places[each.rule, at.path].append((each, at))
@@ -60,8 +61,17 @@ class CodeOwners:
         anchor = sighting.anchor
         if anchor and finding.code_changed and any(map(_is_surely_there, self._owners(old, anchor))):
             anchor = None
-        candidates = tuple(each for each in sighting.candidates if not self._owners(old, each))
+        candidates = tuple(
+            each
+            for each in sighting.candidates
+            if not (self._owners(old, each) or self._is_others_symbol(old, each))
+        )
         return replace(finding, sighting=replace(sighting, anchor=anchor, candidates=candidates))
+
+    def _is_others_symbol(self, old: OldResult, place: Location) -> bool:
+        held = old.finding.held
+        is_other = held is not None and place.path != held.path and place.symbol not in (None, held.symbol)
+        return is_other and (old.rule, place.symbol) in self._symbols
 
     def _owners(self, old: OldResult, place: Anchor | Location) -> list[OldResult]:
         if old.finding.held and old.finding.held.path == place.path:

@@ -73,7 +73,8 @@ class ScannerProver(Prover[ScannerProof]):
 
     def is_news(self, new: Observed, last: Observed) -> bool:
         """The next report is judged against the bytes and the settings of the last, so both are kept."""
-        return new.proved and (not last.proved or new.memo != last.memo)
+        is_first_on_these_bytes = not last.proved and last.cause != new.cause
+        return new.proved and (is_first_on_these_bytes or new.memo != last.memo)
 
     def uncommitted_inputs(self, finding: LocatedFinding, observed: Observed) -> Iterable[str]:
         """A closure of code that has not changed itself rests on a change in another file."""
