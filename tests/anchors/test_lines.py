@@ -148,3 +148,10 @@ def test_methods_that_two_classes_rename_alike_stay_in_their_class():
     before = f"class Plain:\n{method}{end}class Pooled:\n{method}§{end}"
     after = before.replace("send_one", "deliver").replace("retries=2", "retries=2, timeout=request.timeout")
     assert list(followed("a.py", before, after)) == [marked_lines(after)] * 2
+
+
+def test_a_short_method_that_is_renamed_and_edited_is_known_by_its_place():
+    before = "class A {\n void open() { a(); }\n§ int size() { return items.count + spare.count; }\n"
+    before += " void close() { b(); }\n}\n"
+    after = before.replace("size", "length").replace("spare.count", "spare.count - removed")
+    assert list(followed("A.java", before, after)) == [marked_lines(after)] * 2

@@ -5,12 +5,18 @@ from bisect import bisect_left
 from findings.anchors.code.files import File
 from findings.anchors.code.old_code import OldCode
 from findings.anchors.compare.clause_list import terms_of
-from findings.anchors.compare.similarity import terms
 from findings.anchors.search.preexisting import Preexisting
-from findings.anchors.search.rank_symbols import WORTH_SHOWING, SymbolCandidate, SymbolRanking
+from findings.anchors.search.rank_symbols import (
+    ONE_MORE_WORD,
+    SAME_WORDS,
+    WORTH_SHOWING,
+    SymbolCandidate,
+    SymbolRanking,
+)
 from findings.anchors.search.result import Found, Lost, describe_tokens
 from findings.anchors.search.shared import SharedWork
 from findings.anchors.search.shortlist import MAX_IN_FILE
+from findings.anchors.stored.outline import Outline
 
 _REWRITTEN = 0.6
 """If a symbol kept its name but is less similar than this, its code may have gone to another symbol."""
@@ -23,7 +29,6 @@ _SHOWN = 5
 class SymbolSearch:
     def __init__(self, old: OldCode, shared: SharedWork) -> None:
         self._old = old
-        self._budget = shared.budget
         self._change = shared.change
         self._preexisting = Preexisting(old, shared)
         self._ranking = SymbolRanking(old, shared)
@@ -62,25 +67,32 @@ class SymbolSearch:
     def _among_overloads(self, file: File, positions: list[int]) -> SymbolCandidate | None:
         """Of several symbols with the anchor's name, the one that no other old overload accounts for."""
         old, own = self._old, self._old.entry
-        self._budget.spend(len(positions))
         if len(positions) > MAX_IN_FILE and old.has_code:
-            positions = sorted(set(positions).intersection(self._ranking.shortlist(file)))
+            positions = [
+                p for p in self._ranking.shortlist(file) if file.symbols[p].name == old.anchor.symbol
+            ]
         overloads = [self._ranking.candidate(file, position) for position in positions]
         best = max(overloads, key=lambda each: each.similarity, default=None)
         if best is None or best.similarity == 1 or own is None or old.outline is None:
             return best
-        others = [old.outline.entries[p] for p in old.outline.by_name[own.full_name] if p != old.position]
-        overloads = [each for each in overloads if all(each.entry.content != o.content for o in others)]
+        outline = old.outline
+        overloads = [each for each in overloads if not self._has_body_of_other(each, outline)]
         if same_signature := [each for each in overloads if each.entry.signature == own.signature]:
             return max(same_signature, key=lambda each: each.similarity)
         unclaimed = [
             each
             for each in overloads
             if each.similarity >= 0.35
-            and all(each.entry.signature != other.signature for other in others)
+            and each.entry.identity not in outline.identities
             and not self._preexisting.matches_another_better(each.file, each.position, each.similarity)
         ]
         return max(unclaimed, key=lambda each: each.similarity, default=None)
+
+    def _has_body_of_other(self, overload: SymbolCandidate, outline: Outline) -> bool:
+        return any(
+            position != self._old.position and outline.entries[position].full_name == overload.entry.full_name
+            for position in outline.by_content.get(overload.entry.content, [])
+        )
 
     def _swapped(self, same_name: SymbolCandidate) -> SymbolCandidate | None:
         """If the name now has a sibling's old body, the unchanged old body under another name."""
@@ -138,10 +150,13 @@ class SymbolSearch:
 
     def _is_strong(self, candidate: SymbolCandidate) -> bool:
         """A candidate with neither the old name nor the old file needs more similar tokens."""
-        # A function that leaves its file often becomes public on the way: `_load` or `load` becomes `Load`.
-        same_name = terms([candidate.symbol.own_name]) == terms([self._old.own_name])
-        familiar = same_name or self._change.is_current(candidate.file)
-        return candidate.score >= _ACCEPTED and (familiar or candidate.similarity >= 0.72)
+        name = self._ranking.same_name(candidate)
+        least = 0.72
+        if name >= SAME_WORDS or self._change.is_current(candidate.file):
+            least = 0.0
+        elif name >= ONE_MORE_WORD:
+            least = 0.6
+        return candidate.score >= _ACCEPTED and candidate.similarity >= least
 
     def _may_be_outranked(self, candidate: SymbolCandidate) -> bool:
         """Whether a much better candidate was rejected only because its file's earlier content is unknown."""
@@ -163,8 +178,20 @@ class SymbolSearch:
             return in_order
         if len(tied) == 1:
             return best if self._ranking.same_neighbours(best) == 1 else None
-        unchanged = [each for each in tied if each.similarity == 1]
-        return best if unchanged == [best] else None
+        return best if self._stands_out(best, tied[1:]) else None
+
+    def _stands_out(self, best: SymbolCandidate, others: list[SymbolCandidate]) -> bool:
+        """Whether the best of several close candidates has evidence of a kind that the others lack."""
+        ranking = self._ranking
+        if any(each.similarity == 1 for each in others):
+            return False
+        if best.similarity == 1:
+            return True
+        same_name = [each for each in others if ranking.same_name(each) == 1]
+        if ranking.is_in_same_slot(best):
+            return not any(map(ranking.has_same_parameters, same_name))
+        keeps_header = ranking.same_name(best) == 1 and ranking.has_same_parameters(best)
+        return keeps_header and not same_name and best.score - others[0].score >= 2 * _CLEAR_LEAD
 
     def _in_same_order(self, tied: list[SymbolCandidate], identical: list[int]) -> SymbolCandidate | None:
         """Identical symbols that were all renamed at once are assumed to have kept their order."""

@@ -17,6 +17,8 @@ _COMMON = 200
 """A clause that occurs more often than this says nothing about where the code is."""
 _SLACK = 12
 """How many clauses are compared on either side of the place where the old text seems to be."""
+_LONG_SCOPE = 120
+"""In a scope with more clauses, single words are used to narrow the search too."""
 _SMALL_ENOUGH = 20_000
 """With no hint of a place, two passages are still aligned if they have fewer pairs of clauses than this."""
 
@@ -62,8 +64,8 @@ def _find_stored_text(old: OldCode, file: File, scope: Passage, budget: WorkBudg
         return in_copy(copies[nth])
     if len(regions) != 1:
         return None
-    region = scope.part(*regions[0])
-    budget.spend(len(stored.words) + len(region.words))
+    region = scope if regions[0] == (0, len(scope.words)) else scope.part(*regions[0])
+    budget.spend_on_alignment(stored, region)
     mapped = VersionPair(stored, region).map(span)
     if mapped is None:
         return None
@@ -98,13 +100,12 @@ def _likely_regions(old: ClauseList, new: ClauseList) -> list[Span]:
     if len(new.clauses) <= 2 * reach:
         return everything
     votes = _votes(old, [new.by_key.get(key, []) for key in old.keys])
-    is_small = len(old.clauses) * len(new.clauses) < _SMALL_ENOUGH
-    if not votes and not is_small:
+    if not votes and len(new.clauses) > _LONG_SCOPE:
         # Every clause was edited, but each may have kept its rarest word.
         rarest = [_places_of_rarest_word(old.words_of(clause), new) for clause in range(len(old.clauses))]
         votes = _votes(old, rarest)
     if not votes:
-        return everything if is_small else []
+        return everything if len(old.clauses) * len(new.clauses) < _SMALL_ENOUGH else []
     # Inserted and deleted clauses spread the votes for one place over offsets that lie close together.
     totals = {offset: votes[offset] + sum(votes.get(offset + d, 0) for d in range(-4, 5)) for offset in votes}
     most = max(totals.values())

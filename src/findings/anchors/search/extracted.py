@@ -3,11 +3,13 @@
 from collections.abc import Set
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from findings.anchors.code.old_code import OldCode
 from findings.anchors.compare.similarity import terms
 from findings.anchors.search.destinations import Destination, DestinationFinder
 from findings.anchors.search.newly_arrived import ArrivalCheck
-from findings.anchors.search.result import Found, describe_tokens
+from findings.anchors.search.result import Found, InSymbol, describe_tokens
 from findings.anchors.search.shared import SharedWork
 from findings.model.anchor import Location
 from findings.syntax.naming import SymbolKind
@@ -44,48 +46,55 @@ class MovedCodeSearch:
         ranked = sorted(self._finder.seen, key=lambda destination: -destination.similarity)
         return tuple(dict.fromkeys(destination.found.location for destination in ranked))[:_SHOWN]
 
-    def out_of_symbol(self, symbol: Found, in_place: float | None, called: Set[str]) -> Found | None:
+    def out_of_symbol(self, symbol: Found, inside: InSymbol | None, called: Set[str]) -> Found | None:
         """Where the range went, although its symbol still exists.
 
-        `in_place` rates what the symbol has in the range's place, if anything. A destination must beat that.
-        `called` has the names that the symbol has begun to use.
+        `inside` is what the symbol has in the range's place, which a destination must beat. `called` has
+        the names that the symbol has begun to use.
         """
-        if in_place is not None and in_place >= _STILL_THERE:
+        if inside and inside.strength >= _STILL_THERE:
             return None
+        least = max(_WHEN_CALLED, inside.strength + 0.05 if inside else 0)
         accepted = []
-        for destination in self._destinations(symbol, in_place, called):
+        for destination in self._destinations(symbol, inside, called):
             target = destination.unit.symbol
             if target and target.own_name in called and self._check.is_new(destination, called=True):
-                if destination.similarity >= max(_WHEN_CALLED, (in_place or 0) + 0.05):
+                if destination.similarity >= least:
                     accepted.append(_scored(destination, f"extracted into {target.name}", bonus=0.1))
-            elif in_place is None or (in_place < _REPLACED and self._check.is_only_copy(destination)):
+            elif inside is None or (inside.similarity < _REPLACED and self._check.is_only_copy(destination)):
                 convincing = self._is_convincing(destination, self._check.is_in_new_symbol(destination))
                 if convincing and self._check.is_new(destination):
                     accepted.append(_scored(destination, f"moved to {destination.name}"))
         return _clear_best(accepted)
 
-    def _destinations(self, symbol: Found, in_place: float | None, called: Set[str]) -> list[Destination]:
+    def _destinations(self, symbol: Found, inside: InSymbol | None, called: Set[str]) -> list[Destination]:
         """The more similar the code in the range's old place is, the fewer places can beat it."""
-        if in_place is None:
+        if inside is None:
             return self._finder.find(outside=symbol)
         found = self._finder.find(called, outside=symbol) if called else []
-        if in_place < _REPLACED and self._size >= _WHOLE_STATEMENT:
-            known = {each.found for each in found}
-            found += [
-                each for each in self._finder.find(outside=symbol, exact=True) if each.found not in known
-            ]
-        return found
+        if inside.similarity < _REPLACED and self._size >= _WHOLE_STATEMENT:
+            found += self._finder.find(outside=symbol, exact=True)
+        return list({each.found: each for each in found}.values())
 
     def into_caller(self) -> Found | None:
         """Where the range went, if its function is gone because it was inlined."""
         if self._old.code.kind is not SymbolKind.FUNCTION:
             return None
         accepted = [
-            _scored(destination, f"inlined into {destination.name}")
+            self._inlined(destination)
             for destination in self._finder.find()
             if self._is_convincing(destination, True) and self._check.is_new(destination, inlined=True)
         ]
         return _clear_best(accepted)
+
+    def _inlined(self, destination: Destination) -> tuple[float, Found]:
+        """A new function that consists largely of a flagged function's body is that function, renamed."""
+        unit = destination.unit
+        is_large_part = 3 * len(self._finder.body) >= len(self._finder.terms_around(destination))
+        if self._old.is_whole and is_large_part and self._check.is_in_new_symbol(destination):
+            whole = replace(destination, found=Found(destination.found.file, unit.start, unit.end))
+            return _scored(whole, f"as the body of {destination.name}")
+        return _scored(destination, f"inlined into {destination.name}")
 
     def from_top_level(self, has_replacement: bool) -> Found | None:
         """Where code outside a function went. If similar code is in its place, only an exact move counts."""
@@ -128,7 +137,7 @@ class MovedCodeSearch:
             return True
         # A short range is convincing if the code around it came too.
         share, body = self._finder.share_of_body(destination), len(self._finder.body)
-        if similarity == share == 1 and restructured and size >= 2:
+        if similarity == share == 1 and restructured and size >= (3 if old.is_whole else 2):
             return True
         most_of_old = max(0.6 * body, _DISTINCTIVE)
         most_of_new = max(0.6 * len(self._finder.terms_around(destination)), 3 * size)

@@ -17,6 +17,10 @@ from findings.syntax.symbols import Symbol
 
 WORTH_SHOWING = 0.4
 """A candidate with a lower score is never chosen, and is not listed for a lost finding."""
+SAME_WORDS = 0.9
+"""The similarity of names that differ only in spelling, as `load`, `_load` and `Load` do."""
+ONE_MORE_WORD = 0.7
+"""The similarity of names such as `readFile` and `readTextFile`."""
 _FILES_WITHOUT_CODE = 200
 """How many files are searched by fingerprint when the stored code was redacted."""
 
@@ -24,6 +28,7 @@ _FILES_WITHOUT_CODE = 200
 _NAME = 0.25
 _SIBLINGS = 0.15
 _NEIGHBOURS = 0.08
+_SAME_SLOT = 0.07
 _COMMENTS = 0.25
 
 
@@ -124,20 +129,39 @@ class SymbolRanking:
         if similarity < 1:
             doubt *= 1.5
         score = similarity * (1 - doubt) - 0.1
-        score += _NAME * self._same_name(candidate)
+        score += _NAME * self.same_name(candidate)
         score += _SIBLINGS * self._same_siblings(candidate)
         score += _NEIGHBOURS * self.same_neighbours(candidate)
+        if similarity >= 0.5 and self.is_in_same_slot(candidate) and self.has_same_parameters(candidate):
+            score += _SAME_SLOT
         if score > WORTH_SHOWING - 0.15:
             score += _COMMENTS * self._same_comments(candidate)
         return SymbolCandidate(candidate.file, candidate.position, similarity, score)
 
-    def _same_name(self, candidate: SymbolCandidate) -> float:
-        then, now = self._old.own_name, candidate.symbol.own_name
-        if then == now:
+    def same_name(self, candidate: SymbolCandidate) -> float:
+        """How similar the two own names are, from 0 to 1."""
+        if self._old.own_name == candidate.symbol.own_name:
             return 1.0
-        similarity = ratio(terms([then]), terms([now]))
-        # The same words in another spelling, as when `load` becomes `_load`, are almost the same name.
-        return 0.9 if similarity == 1 else 0.6 * similarity
+        shorter, longer = sorted((terms([self._old.own_name]), terms([candidate.symbol.own_name])), key=len)
+        if shorter == longer:
+            return SAME_WORDS
+        if len(shorter) >= 2 and len(longer) == len(shorter) + 1 and coverage(shorter, longer) == 1:
+            return ONE_MORE_WORD
+        return 0.6 * ratio(shorter, longer)
+
+    def has_same_parameters(self, candidate: SymbolCandidate) -> bool:
+        return self._old.entry is not None and self._old.entry.signature == candidate.entry.signature
+
+    def is_in_same_slot(self, candidate: SymbolCandidate) -> bool:
+        """Whether the candidate is in the old symbol's class and file, between the same two neighbours."""
+        entry = self._old.entry
+        if (
+            entry is None
+            or entry.owner != candidate.entry.owner
+            or not self._change.is_current(candidate.file)
+        ):
+            return False
+        return self.same_neighbours(candidate) == 1
 
     def _same_comments(self, candidate: SymbolCandidate) -> float:
         """Comments are not part of the code, but they often survive when its names change."""

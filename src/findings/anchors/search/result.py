@@ -1,4 +1,4 @@
-"""The two results of a search."""
+"""The results of a search."""
 
 from msgspec import Struct
 
@@ -21,6 +21,19 @@ class Found(Struct, frozen=True):
         symbol = file.symbol_around(self.start, self.end)
         lines = file.line_of(self.start), file.line_of(max(self.end - 1, self.start))
         return Location(file.path, *lines, symbol.name if symbol else None)
+
+
+class InSymbol(Struct, frozen=True):
+    """What became of the flagged range inside its own symbol."""
+
+    found: Found
+    similarity: float = 1.0
+    kept_header_or_body: bool = False
+
+    @property
+    def strength(self) -> float:
+        """How surely this is still the flagged code, and not something that replaced it."""
+        return max(self.similarity, 0.89) if self.kept_header_or_body else self.similarity
 
 
 class Lost(Struct, frozen=True):

@@ -1,6 +1,5 @@
 """Looks for an anchor's code, from the strongest evidence to the weakest."""
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from findings.anchors.code.enclosing import Unit, fingerprinted
@@ -12,21 +11,13 @@ from findings.anchors.search.by_symbol import SymbolSearch
 from findings.anchors.search.by_text import find_by_text
 from findings.anchors.search.extracted import MovedCodeSearch
 from findings.anchors.search.file_change import FileChange
-from findings.anchors.search.result import Found, Lost
+from findings.anchors.search.result import Found, InSymbol, Lost
 from findings.anchors.search.shared import SharedWork
 from findings.anchors.search.unchanged import by_flagged_hash
 from findings.anchors.stored.bodies import Code
 from findings.syntax.naming import SymbolKind
 
 _REDACTED = "the stored code was erased"
-
-
-class _InSymbol(Struct, frozen=True):
-    """The flagged range inside its own symbol."""
-
-    found: Found
-    strength: float = 1.0
-    """How surely this is still the flagged code, and not something that replaced it."""
 
 
 class AnchorSearch:
@@ -53,7 +44,7 @@ class AnchorSearch:
             return symbol
         inside = self._in_symbol(old, symbol)
         called = self._shared.new_names(old.passage, symbol.file.passage(symbol.start, symbol.end, False))
-        if elsewhere := moved.out_of_symbol(symbol, inside.strength if inside else None, called):
+        if elsewhere := moved.out_of_symbol(symbol, inside, called):
             return elsewhere
         if inside:
             return inside.found
@@ -101,13 +92,13 @@ class AnchorSearch:
             self._symbols[key] = SymbolSearch(old, self._shared).run()
         return self._symbols[key]
 
-    def _in_symbol(self, old: OldCode, symbol: Found) -> _InSymbol | None:
+    def _in_symbol(self, old: OldCode, symbol: Found) -> InSymbol | None:
         file = symbol.file
         if old.code.partial:
             found = find_by_text(old, file, symbol.start, symbol.end, self._shared.budget)
             if found is None:
                 return None
-            return _InSymbol(replace(found, how=symbol.how, confidence=found.confidence * symbol.confidence))
+            return InSymbol(replace(found, how=symbol.how, confidence=found.confidence * symbol.confidence))
         new = file.passage(symbol.start, symbol.end, old.code.comments)
         renamed = {}
         if (
@@ -124,7 +115,7 @@ class AnchorSearch:
             how += f"; the flagged code is {similarity:.0%} like what it was"
         start, end = new.tokens.starts[mapped.span[0]], new.tokens.ends[mapped.span[1] - 1]
         found = Found(file, start, end, how, symbol.confidence * (0.6 + 0.4 * similarity))
-        return _InSymbol(found, max(similarity, 0.89) if mapped.in_place else similarity)
+        return InSymbol(found, similarity, mapped.in_place)
 
     def _without_name(self, old: OldCode, moved: MovedCodeSearch) -> Found | Lost:
         """For statements outside functions, and for plain text."""

@@ -34,7 +34,7 @@ class SharedWork:
         """Aligns two passages, once for all the findings in the old one."""
         pair = self._pairs.pop((old, new), None)
         if pair is None:
-            self.budget.spend(len(old.words) + len(new.words))
+            self.budget.spend_on_alignment(old, new)
             pair = VersionPair(old, new, renamed)
         self._pairs[old, new] = pair
         if len(self._pairs) > _KEPT_PAIRS:

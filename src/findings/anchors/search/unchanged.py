@@ -28,12 +28,23 @@ def _unchanged_symbol(old: OldCode, file: File) -> Unit | None:
     positions = file.named.get(old.anchor.symbol or "", [])
     nth, count = old.context.copy
     # Of several equal symbols with one name, prefer the one at the old index.
-    preferred = [positions[nth]] if len(positions) == count > nth else []
-    for group in (preferred, positions):
-        for position in group:
-            if _is_unchanged(old, file, unit := Unit.of(file.symbols[position])):
-                return unit
-    return None
+    if len(positions) == count > nth and _is_unchanged(
+        old, file, unit := Unit.of(file.symbols[positions[nth]])
+    ):
+        return unit
+    name, by_name = old.anchor.symbol or "", _symbols_by_fingerprint(file)
+    if name not in by_name:
+        units = [Unit.of(file.symbols[position]) for position in reversed(positions)]
+        by_name[name] = {fingerprinted(file, unit)[1]: unit for unit in units}
+    if old.code.comments or not old.has_code:
+        return next((unit for unit in by_name[name].values() if _is_unchanged(old, file, unit)), None)
+    return by_name[name].get(old.anchor.fingerprint)
+
+
+@once_per_object
+def _symbols_by_fingerprint(_: File) -> dict[str, dict[str, Unit]]:
+    """For each name that was looked up: the first symbol of that name with each fingerprint."""
+    return {}
 
 
 def _unchanged_statements(old: OldCode, file: File) -> list[Unit]:
