@@ -26,18 +26,13 @@ class Absence(Struct, frozen=True, kw_only=True):
     memo: ReportMemo
     path: str
     """Where the code is or last was. Empty for a finding without a file."""
+    paths: list[str]
+    """That path and, if nothing of its code was found, the files that the code may be in."""
     is_about_file: bool
 
     @property
     def old_path(self) -> str:
         return self.last.anchor.path if self.last.anchor else self.path
-
-    @property
-    def paths(self) -> list[str]:
-        """Its own path and, if nothing of its code was found, the files that the code may be in."""
-        sighting = self.finding.sighting
-        places = sighting.candidates if sighting and not self.finding.seen else ()
-        return [self.path, *(each.path for each in places)]
 
     @property
     def reported(self) -> list[Anchor]:
@@ -50,18 +45,23 @@ class Absence(Struct, frozen=True, kw_only=True):
         return now is not None and any(changes.has_same_bytes(then, now) for then in self.reported)
 
 
-def absence_of(context: ProofContext, coverage: Coverage, finding: LocatedFinding) -> Absence | None:
+def absence_of(
+    context: ProofContext, coverage: Coverage, changes: CodeChanges, finding: LocatedFinding
+) -> Absence | None:
     """None unless the report is of its category, ran its rule, and covers where its code is or was."""
     last = next((each for each in reports_here(finding.status) if each.cause == Cause.REPORTED), None)
     if last is None:
         return None
     anchor, memo = finding.seen or finding.held, read_memo(context.bodies, last.memo)
+    path = anchor.path if anchor else ""
+    places = finding.sighting.candidates if finding.sighting and not finding.seen else ()
     absence = Absence(
         finding=finding,
         rule=context.rules.current_id(finding.proof.rule_id or ""),
         last=last,
         memo=memo,
-        path=anchor.path if anchor else "",
+        path=path,
+        paths=[path, *(each.path for each in places if changes.may_hold(each, last.anchor))],
         is_about_file=memo.is_about_file or bool(package_of(finding.condition(context.bodies))),
     )
     paths = (absence.path, absence.old_path, finding.proof.outside_target or absence.path)

@@ -5,11 +5,11 @@ from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from findings.anchors.stored.bodies import Code
-from findings.model.anchor import Anchor
+from findings.model.anchor import Anchor, Location
 from findings.model.events import Observed
 from findings.model.proof import AnyProof
 from findings.proofs.prover import ProofContext
-from findings.proofs.scanner.indirection import hidden_behind_name
+from findings.proofs.scanner.indirection import called_names, hidden_behind_name
 from findings.syntax.source import Source
 from findings.syntax.suppressions import silenced
 from findings.text.decoding import decode
@@ -134,6 +134,15 @@ class CodeChanges:
         old = {line.strip() for line in (self._text(old_path, old_blob) or "").split("\n")}
         new = (line.strip() for line in (self._text(path, blob) or "").split("\n"))
         return "\n".join(line for line in new if line not in old)
+
+    def may_hold(self, place: Location, then: Anchor | None) -> bool:
+        """A place that resembles the lost symbol cannot have its problem without any of the flagged calls."""
+        calls = called_names("\n".join(self.lines(then))) if then else []
+        text = self._context.locator.source(place.path) or ""
+        there = "\n".join(text.split("\n")[place.start_line - 1 : place.end_line])
+        # A flagged definition looks like a call of its own name.
+        own_name = ((then and then.symbol) or "").rpartition(".")[2]
+        return not calls or own_name in calls or not set(calls).isdisjoint(re.findall(r"\w+", there))
 
     def lines(self, anchor: Anchor) -> list[str]:
         """The flagged lines as the anchor stored them, without their indentation."""

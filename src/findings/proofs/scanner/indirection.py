@@ -7,12 +7,16 @@ _ARGUMENT = re.compile(r"""\b(\w+) ?[=:] ?(True|False|true|false|None|null|"[^"\
 _LONGEST = 2000
 
 
+def called_names(code: str) -> list[str]:
+    return _CALLED.findall(code[:_LONGEST])
+
+
 def hidden_behind_name(flagged: str, added: str, new_file: str) -> str | None:
     """The flagged call or argument that the new file reaches through an alias or a variable.
 
     `added` are the lines that the file has gained.
     """
-    for name in _CALLED.findall(flagged[:_LONGEST]):
+    for name in called_names(flagged):
         if name not in added:
             continue
         alias = (
@@ -20,7 +24,7 @@ def hidden_behind_name(flagged: str, added: str, new_file: str) -> str | None:
         )
         looked_up = rf"""(?:getattr\(.{{0,200}}|[\w)\]]\[)["']{name}["']|partial\([\w.]*\b{name}\b"""
         if re.search(f"{alias}|{looked_up}", added, re.MULTILINE):
-            return str(name)
+            return name
     for keyword, literal in _ARGUMENT.findall(flagged[:_LONGEST]):
         if keyword not in added:
             continue

@@ -39,7 +39,7 @@ class Unreported:
         context, coverage, blindness = self._context, self._coverage, self._blindness
         outcomes: dict[str, Outcome] = {}
         accounts: list[tuple[Absence, str | None]] = []
-        absences = filter(None, (absence_of(context, coverage, each) for each in findings))
+        absences = filter(None, (absence_of(context, coverage, self._changes, each) for each in findings))
         for absence in sorted(absences, key=lambda each: each.path):
             if outcome := self._known_outcome(absence):
                 outcomes[absence.finding.id] = outcome
