@@ -110,6 +110,16 @@ def test_a_rule_that_falls_silent_on_unchanged_code_is_not_believed_on_changed_c
     assert state == "pending-revalidation" and "switched off" in why
 
 
+@pytest.mark.parametrize(
+    ("added", "state"),
+    [("HOME = os.sep\n", "resolved"), ("__all__ = ['os']\n", "resolved"), ("# os\n", "pending-revalidation")],
+)
+def test_an_unused_import_is_fixed_by_a_use(project, added, state):
+    project.commit({"a.py": "import os\nA = 1\n"})
+    [finding] = imported(project, sarif(result("a.py", 1, "F401", "`os` imported but unused")))["created"]
+    assert after(project, finding, {"a.py": f"import os\nA = 1\n{added}"})[0] == state
+
+
 def test_only_changes_since_the_last_report_count(project, finding):
     project.commit({"checks.py": "def clean(text):\n    return text.strip()\n"})
     imported(project, sarif(EVAL))

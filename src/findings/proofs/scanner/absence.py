@@ -13,7 +13,7 @@ from findings.proofs.prover import ProofContext
 from findings.proofs.scanner.changes import CodeChanges
 from findings.proofs.scanner.coverage import Coverage
 from findings.proofs.scanner.memo import ReportMemo, read_memo
-from findings.proofs.scanner.messages import package_of
+from findings.proofs.scanner.messages import package_of, unused_name
 from findings.proofs.scanner.verdict import reports_anywhere, reports_here
 
 
@@ -86,6 +86,9 @@ def account_of(
     if not absence.has_reported_bytes(changes):
         part = f"`{now.symbol}`" if now.symbol else "Its statement"
         return f"{part} in {now.path} has changed"
+    name = unused_name(finding.condition(context.bodies))
+    if name and changes.has_new_use(name, then, now):
+        return f"`{name}` has come into use in {now.path}"
     # A report that only repeats the result is not in the log, so this clone's last import counts too.
     latest = reports_here(finding.status)[0]
     since = _last_import(context, coverage) if latest is absence.last else latest.commit

@@ -87,6 +87,17 @@ class CodeChanges:
         )
         return next((each.describe() for each in certain), None)
 
+    def has_new_use(self, name: str, then: Anchor, now: Anchor) -> bool:
+        """Whether the file's code, comments aside, mentions the name more often than it did."""
+        counts = []
+        for anchor in (then, now):
+            text = self._text(anchor.path, anchor.blob)
+            if text is None:
+                return False
+            words = Source(anchor.path, text).tokens(0, len(text)).words
+            counts.append(sum(word.strip("\"'") == name for word in words))
+        return counts[1] > counts[0]
+
     def is_only_beside(self, then: Anchor, commit: str | None, now: Anchor) -> bool:
         """Whether an edit of the symbol has left the flagged lines, and all that they depend on, alone."""
         lines = self._surroundings(now) or []

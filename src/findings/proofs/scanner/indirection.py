@@ -3,7 +3,7 @@
 import re
 
 _CALLED = re.compile(r"\b([A-Za-z_]\w+)\(")
-_ARGUMENT = re.compile(r"""\b(\w+) ?[=:] ?(True|False|true|false|None|null|"[^"\n]+"|'[^'\n]+')""")
+_ARGUMENT = re.compile(r"""(?:^|[(,{] ?)(\w+)(?:=|: )([Tt]rue|[Ff]alse|"[^"\n]+"|'[^'\n]+')""", re.MULTILINE)
 _LONGEST = 2000
 
 

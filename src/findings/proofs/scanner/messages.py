@@ -15,12 +15,20 @@ _COMMIT = re.compile(r" at commit [0-9a-f]{7,}\.?$")
 _CHANGEABLE = re.compile(
     r"(?<![a-z\d])(?![0-9a-f]{12})(?:v?\d(?:[\w.+~:-]*\w)?|(?:critical|high|medium|moderate|low)\b)"
 )
+_UNUSED = re.compile(r"unused|(?:never|not) (?:used|read|accessed)", re.IGNORECASE)
+_QUOTED = re.compile(r"""(?:[`'"‘]|import )\.*(?:\w+\.)*(\w+)""")
 _NAME = re.compile(r"[@\w](?:[\w@./-]*\w)?")
 
 
 def package_of(message: str) -> str | None:
     match = _PACKAGE.match(message)
     return match[match.lastindex or 0] if match else None
+
+
+def unused_name(message: str) -> str | None:
+    """The name that the message calls unused."""
+    quoted = _QUOTED.search(message) if _UNUSED.search(message) else None
+    return quoted[1] if quoted else None
 
 
 def names_a_commit(message: str) -> bool:
