@@ -128,6 +128,13 @@ CASES = {
         'def login(db):\n§    password = «"hunter2-tulip"»\n    db.open(password)\n',
         'def login(db):\n    db.reset()\n§    password = "hunter2-tulip"\n    db.open(password)\n',
     ),
+    "one of two secrets with the same name": (
+        "a.py",
+        'def f(live):\n    password = "hunter2-tulip"\n    if live:\n'
+        '§        password = «"swordfish-9-oak"»\n',
+        'def f(live):\n    password = "hunter2-tulip"\n    log(live)\n    if live:\n'
+        '§        password = "swordfish-9-oak"\n',
+    ),
     "a secret moves into a helper": (
         "a.py",
         'def login(db):\n§    password = «"hunter2-tulip"»\n    db.open(password)\n',

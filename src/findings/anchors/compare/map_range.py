@@ -9,6 +9,7 @@ from findings.anchors.compare.align_blocks import BlockPairs
 from findings.anchors.compare.align_clauses import Alignment, pair_tokens
 from findings.anchors.compare.clause_list import ClauseList, clauses_of
 from findings.anchors.compare.expressions import moved_expression, value_of
+from findings.anchors.compare.masked import unmasked
 from findings.anchors.compare.place_clause import ClausePlacer
 from findings.anchors.compare.similarity import occurrences, ratio, terms, with_new_names
 from findings.syntax.clauses import Passage, Span
@@ -41,7 +42,7 @@ class VersionPair:
     def __init__(self, old: Passage, new: Passage, renamed: Mapping[str, str] | None = None) -> None:
         self.old = old
         self.new = new
-        words = _unmasked(clauses_of(old), clauses_of(new)) if MASK in old.text else old.words
+        words = unmasked(clauses_of(old), clauses_of(new)) if MASK in old.text else old.words
         if renamed:
             words = [renamed.get(word, word) for word in words]
         self.words = with_new_names(words, new.words)
@@ -231,19 +232,3 @@ class VersionPair:
         around = self.clauses.new.across(*moved)
         mapped = self._rated(span, (self.new.clauses[around[0]][0], self.new.clauses[around[-1]][1]))
         return replace(mapped, similarity=max(mapped.similarity, _SAME_VALUE))
-
-
-def _unmasked(old: ClauseList, new: ClauseList) -> list[str]:
-    """The old tokens, with each masked secret replaced by what the otherwise equal new clause has there."""
-    words = old.words.copy()
-    for clause, (first, last) in enumerate(old.clauses):
-        if len(masked := {word for word in old.words_of(clause) if MASK in word}) == 0:
-            continue
-        rest = [word for word in old.words_of(clause) if word not in masked]
-        for other in min((new.by_word.get(word, []) for word in rest), key=len, default=[]):
-            now = new.words_of(other)
-            pairs = zip(old.words_of(clause), now, strict=False)
-            if len(now) == last - first and all(was == word or was in masked for was, word in pairs):
-                words[first:last] = now
-                break
-    return words
