@@ -38,12 +38,13 @@ class Oracle:
     def _ever_had_bug(self, head, site):
         return any(self.programs[each][site].call == BUG for each in self._reachable(head, rewritten=True))
 
+    def _is_fixed(self, commit, site):
+        """A bug that was fixed before its first commit leaves only the fix in the history."""
+        call = self.programs[commit][site].call
+        return call != BUG and (call not in (SAFE, None) or self._ever_had_bug(commit, site))
+
     def _ever_fixed(self, head, site):
-        """Whether a commit behind HEAD, or one that was rewritten into such a commit, lost the bug."""
-        return any(
-            self.programs[each][site].call != BUG and self._ever_had_bug(each, site)
-            for each in self._reachable(head, rewritten=True)
-        )
+        return any(self._is_fixed(each, site) for each in self._reachable(head, rewritten=True))
 
     def _has_seen_fix(self, head, site, facts):
         history = self._reachable(head, rewritten=False)
