@@ -61,6 +61,10 @@ def fix_beside_an_older_match(scene):
     return scene.main(scene.fix()) if scene.others() else None
 
 
+def fix_all_matches_in_the_file(scene):
+    return scene.main(*map(scene.fix, [scene.site, *scene.others()])) if scene.others() else None
+
+
 def fix_and_edit_an_older_match(scene):
     others = [one for one in scene.others() if one.function != scene.site.function]
     return scene.main(scene.fix(), (others[0].arguments, scene.arguments("other_input"))) if others else None

@@ -34,6 +34,7 @@ FIXES = {
     "py": [
         Row("python-eval", "eval(name)", "ast.literal_eval(name)", "`eval` is gone"),
         Row("python-eval", "eval(name)", "if not name:\n    raise Error('eval is not allowed')\nint(name)"),
+        Row("python-eval", "a = eval(name)\nb = eval(url)", "a = float(name)\nb = float(url)"),
         Row("python-eval", "eval(name)", "eval('1 + 1')", "one of its exceptions"),
         Row(TIMEOUT, GET, GET.replace("url)", "url, timeout=5)"), "one of its exceptions"),
         Row(TIMEOUT, GET, GET.replace("url)", "url, timeout=LIMIT)") + "\nLIMIT = 5"),
@@ -251,7 +252,7 @@ LOOK_ALIKES = {
         Row("dumps($A)", "dumps(name)", "dumps(name, indent=2)", "lives on", "NaN is written into the JSON"),
         Row("dumps($A)", "dumps(name)", "dumps(name, indent=url)", "", "The url may hold NaN"),
         Row("get($A)", "get(url)", "get(url, timeout=None)", "", "It has no timeout"),
-        Row("cart.save()", "cart.save()\nlog(cart)", "basket.save()\nlog(basket)"),
+        Row("cart.save()", "cart.save()\n---\ncart = Cart()", "basket.save()\n---\nbasket = Cart()"),
         Row(
             "risky($A)",
             "risky(name)\n---\ndef risky(a):\n    return a + 1",
@@ -261,6 +262,8 @@ LOOK_ALIKES = {
     ],
     "js": [
         Row("javascript-eval", "eval(name);", "(0, eval)(name);"),
+        Row("cp.exec($A)", "cp.exec(name);", "run(name);\n---\nconst { fork, exec: run } = require('cp');"),
+        Row("cp.exec($A)", "cp.exec(name);", "run(name);\n---\nconst run = require('cp').exec;"),
         Row("javascript-eval", "new Function(name);", "Function(name);"),
         Row("javascript-shell-injection", JS_EXEC, "const line = 'tar xf ' + name;\nexec(line);"),
         Row(

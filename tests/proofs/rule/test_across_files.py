@@ -179,3 +179,12 @@ def test_an_alias_far_down_in_a_finding_on_a_whole_file_is_seen(project):
     own = flag(project, {"app.py": code}, "app.py")
     assert after(project, own, {"app.py": code.replace("eval(", "(eval)(")})["state"] == PENDING
     assert after(project, own, {"app.py": code.replace("eval(", "int(")})["state"] == "resolved"
+
+
+@pytest.mark.parametrize(
+    "old", ["def f(cart):\n    cart.save()\n", "def f():\n    cart = new()\n    cart.save()\n"]
+)
+def test_renaming_a_variable_that_the_pattern_names_is_no_fix(project, old):
+    project.commit({"a.py": old})
+    own = project.add(f"a.py:{len(old.splitlines())}", "--pattern", "cart.save()")
+    assert after(project, own, {"a.py": old.replace("cart", "basket")})["state"] == PENDING

@@ -19,6 +19,7 @@ from findings.syntax.symbols import Symbol
 
 SELF = frozenset({"self", "this", "cls"})
 _FILLERS = SELF | {"true", "false", "True", "False", "None", "null", "nil", "new", "await", "err"}
+NEAR_LINES = 25
 
 
 class CodeDiff:
@@ -163,7 +164,12 @@ class CodeDiff:
 
     @cached_property
     def written(self) -> list[Range]:
-        return self.written_in(self.file, self.extent)
+        """Lines far from the flagged ones are left out. If they matter, a name leads to them."""
+        start, end = self.extent
+        if anchor := self.sighting.anchor:
+            near = self._lines(max(anchor.start_line - NEAR_LINES, 1), anchor.end_line + NEAR_LINES)
+            start, end = max(start, near[0]), min(end, near[1])
+        return self.written_in(self.file, (start, end))
 
     def written_in(self, file: CodeFile, extent: Range) -> list[Range]:
         """The flagged lines as they are now, and the other lines that the old symbol did not have."""

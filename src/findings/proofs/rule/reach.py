@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from findings.anchors.dependencies.definitions import Definition
 from findings.anchors.dependencies.module import Module
-from findings.anchors.dependencies.steps import Mention, Shape, Step
+from findings.anchors.dependencies.steps import Mention, Shape, Step, Use
 from findings.proofs.rule.diff import SELF, CodeDiff
 from findings.proofs.rule.files import CodeFile, language_in
 from findings.proofs.rule.text import Range, Token, words
@@ -108,7 +108,7 @@ class Reach:
             add(Piece(diff.file, diff.extent), self._replacements())
         starts = sum(piece.steps == 0 for piece in pieces)
         symbol = Piece(diff.file, diff.extent, by_new_name=False)
-        add(symbol, self._changed_definitions(symbol.names))
+        add(symbol, self._changed_definitions(set(words(diff.after))))
         index = starts
         while index < len(pieces):
             piece, index = pieces[index], index + 1
@@ -219,7 +219,7 @@ class Reach:
                 if is_local or any(not (one.imported or one.guessed) for one in definitions):
                     unresolved.discard(name)
                 yield from (target for one in definitions for target in self._targets_of(name, one))
-                if is_local and piece.symbol is None:
+                if is_local and piece.symbol is None and mention.use in (Use.READ, Use.MUTATE):
                     yield from self._feeders(name, mention, module, around, piece)
         yield from self._changed_definitions(unresolved)
         yield from self._changed_settings(unresolved)
@@ -229,7 +229,9 @@ class Reach:
         # The scripts of an HTML page are a module that has no blob of its own.
         file = self._diff.open(definition.module.path) if definition.module.file.blob else self._diff.file
         if entry := definition.imported:
-            own = frozenset([*entry.names, entry.original, *words(entry.source)])
+            items = map(words, re.split(r"[,\n{}]", file.text[slice(*entry.extent)]))
+            beside = (word for item in items if name in item for word in item)
+            own = frozenset([*entry.names, entry.original, *words(entry.source), *beside])
             yield _Target(name, file, entry.extent, imported=own)
         elif definition.steps:
             yield from (_Target(name, file, _own_extent(step)) for step in definition.steps)
@@ -243,8 +245,9 @@ class Reach:
     ) -> Iterator[_Target]:
         """The statements that give a local variable its value. For a parameter, the calls do too."""
         scope = module.scope(function)
+        variable = scope.variable(mention)
         for step in scope.steps[1:]:
-            if scope.variable(mention) in scope.writes(step):
+            if variable in scope.writes(step):
                 yield _Target(name, piece.file, _own_extent(step), is_local=True)
         if function and mention.name in scope.parameters and piece.steps == 0:
             for path in self._changed_code:

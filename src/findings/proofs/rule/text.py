@@ -8,7 +8,6 @@ from findings.syntax.lexicon import Lexicon
 WORD = re.compile(r"\w+")
 _PUNCTUATION = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|[][(){},;\n]|\Z""")
 """Brackets and separators. It also matches whole strings, so that it passes over the signs in them."""
-_TOKEN_KINDS = ("word", "bracket", "comment", "string", "number", "other")
 _AFTER_HEADER = re.compile(r"[\w)\]]:[ \t]*\n\s*\Z")
 _LONGEST_CALL = 2_000
 _CODE_SIGNS = frozenset("(){}$")
@@ -38,8 +37,8 @@ def tokens_of(text: str, extent: Range, lexicon: Lexicon) -> list[Token]:
     """The tokens as they are written. String literals that only continue each other are one token."""
     tokens: list[Token] = []
     for found in lexicon.pattern.finditer(text, *extent):
-        kind = next((name for name in _TOKEN_KINDS if found[name]), None)
-        if kind is None:
+        kind = found.lastgroup
+        if kind is None or kind == "line":
             continue
         start, end = found.span(kind)
         is_string = kind == "string"

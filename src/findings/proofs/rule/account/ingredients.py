@@ -249,13 +249,14 @@ def _words_in(old: OldMatch, vanished: set[str]) -> list[Word]:
         {node_range(child) for child in old.node.children() if not child.is_named()} if old.node else ()
     )
     found: dict[str, Word] = {}
+    around: dict[str, Word] = {}
     for token in (one for one in old.tokens if (one.start, one.end) not in keywords):
         for word in WORD.finditer(text, token.start, token.end):
             is_inside = word.start() < old.extent[1] and old.extent[0] < word.end()
             is_string_prefix = word.start() == token.start and text.startswith(("'", '"'), word.end())
             if (is_inside or word[0] in vanished) and word[0] not in _PUNCTUATION and not is_string_prefix:
-                found.setdefault(word[0], Word(old, word.span(), token))
-    return list(found.values())
+                (found if is_inside else around).setdefault(word[0], Word(old, word.span(), token))
+    return list((around | found).values())
 
 
 def _without_builders(essential: Sequence[Word]) -> Iterator[Word]:
@@ -282,6 +283,8 @@ def _forms(old: OldMatch, nodes: list["SgNode"], found: list[Ingredient]) -> Ite
     for node in nodes:
         start, end = node_range(node)
         has_ingredient = any(start <= one.extent[0] < end for one in found)
+        if WORD.fullmatch(node.text()):
+            continue  # It has been tried as a word.
         if _is_block(node):
             tried.append((node, [((end - 1, end), f"\n{PLACEHOLDER}();\n}}")]))
         elif not has_ingredient and node.text()[:1] != "(" and "comment" not in node.kind():

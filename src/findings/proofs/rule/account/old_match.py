@@ -24,6 +24,7 @@ INTERPOLATION = re.compile(
     r"""(?:^|["'][\s+\\]+)[a-zA-Z]?[fF$][a-zA-Z@]?["'].*\{|["`<].*(?:\$[{(a-zA-Z_]|#\{)""", re.DOTALL
 )
 _FORMAT_FIELD = re.compile(r"%[sdvq(]|\{\w*\}")
+_SHORT_SYMBOL = 3_000
 _LONGEST_BATCHED = 20_000
 
 
@@ -167,12 +168,15 @@ def old_matches(rule: Rule, diff: CodeDiff, checksums: frozenset[str]) -> list[O
 def _old_texts(rule: Rule, diff: CodeDiff) -> Iterator[tuple[Searchable, int, int]]:
     """Texts that hold the flagged code, each with that code's first and last line in it."""
     held, language = diff.held, diff.language
+    forms = standalone_forms(textwrap.dedent(diff.held_lines), language)
+    texts = [(text, 1, text.count("\n") + 1) for text in forms]
     if excerpt := diff.held_excerpt:
         lines = excerpt.start_line - excerpt.first_line + 1, excerpt.end_line - excerpt.first_line + 1
-        for text in [excerpt.text] if rule.query.regex else standalone_forms(excerpt.text, language):
-            yield Searchable(text, language), *lines
-    for text in standalone_forms(textwrap.dedent(diff.held_lines), language):
-        yield Searchable(text, language), 1, text.count("\n") + 1
+        forms = iter([excerpt.text]) if rule.query.regex else standalone_forms(excerpt.text, language)
+        whole_symbol = [(text, *lines) for text in forms]
+        # The symbol shows the code as it really stood, but each experiment parses all of it.
+        texts = [*whole_symbol, *texts] if len(excerpt.text) < _SHORT_SYMBOL else [*texts, *whole_symbol]
+    yield from ((Searchable(text, language), first, last) for text, first, last in texts)
     if (whole := diff.held_file) is not None:
         yield Searchable.of_file(held.path, whole, language), held.start_line, held.end_line
 

@@ -1,7 +1,7 @@
 """The part of the new code in which an ingredient may live on: its reach, less what the rule has judged."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from findings.proofs.rule.missing_match import MissingMatch
@@ -81,20 +81,9 @@ class Remains:
         diff = self._diff
         if name in words(diff.after):
             return None
-        beside = {squeezed(line) for line in diff.before.split("\n")}
-        beside -= {squeezed(line) for line in diff.held_lines.split("\n")}
-        for piece, new, text in self._definitions_of_new_names():
-            former = re.sub(rf"(?<!\w){re.escape(new)}(?!\w)", name, text)
-            is_function = piece.symbol
-            if diff.had(piece.file.path, former) if is_function else squeezed(former) in beside:
-                return piece
-        return None
-
-    def _definitions_of_new_names(self) -> Iterator[tuple[Piece, str, str]]:
         for piece in self._missing.reach.pieces:
-            text = piece.text
-            if not piece.name:
-                for line in text.split("\n"):
-                    yield from ((piece, new, line) for new in self._diff.new_words.intersection(words(line)))
-            elif piece.symbol and piece.steps == 1 and piece.name in self._diff.new_words:
-                yield piece, piece.name, text
+            if piece.steps == 1 and piece.imported is None and piece.name in diff.new_words:
+                former = re.sub(rf"(?<!\w){re.escape(piece.name)}(?!\w)", name, piece.text)
+                if squeezed(former) in squeezed(diff.before) or diff.had(piece.file.path, former):
+                    return piece
+        return None

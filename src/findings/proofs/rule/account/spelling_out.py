@@ -1,6 +1,7 @@
 """Runs the rule on the new code with each name replaced by its value: `timeout=limit` may mean `None`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import permutations
 
@@ -32,7 +33,9 @@ def hidden_by_a_name(missing: MissingMatch, remains: Remains) -> str | None:
         helper = Piece(missing.diff.file, (own.start, own.end), own.own_name, own)
         values += _arguments(missing, helper)
     for text in units.values():
-        spellings = [(name, _substituted(text, name, value)) for name, value in values]
+        assigned = Counter(found[1] for found in _ASSIGNMENT.finditer(text))
+        used = Counter(words(text)) - assigned if values else assigned
+        spellings = [(name, _substituted(text, name, value)) for name, value in values if name in used]
         # An exception for `**options` only means that the rule cannot see into it.
         spreads = [spread for spread in _SPREAD.findall(text) if spread not in missing.diff.before]
         if spreads and not _has_new_key_of_the_rule(missing):
@@ -95,9 +98,8 @@ def _has_new_key_of_the_rule(missing: MissingMatch) -> bool:
 
 def _substituted(text: str, name: str, value: str) -> str:
     """The text with the value in the place of each use of the name, in whatever way that is qualified."""
-    last = "".join(words(name)[-1:])
-    use = rf"(?<![\w$.])(?:[\w$]+(?:\.|::|->))*[$@]?{last}(?![\w$]|\s*(?::[^=\n(){{}},]+)?:?=(?!=))"
-    return re.sub(use, lambda _: value, text) if last else text
+    use = rf"(?<![\w$.])(?:[\w$]+(?:\.|::|->))*[$@]?{name}(?![\w$]|\s*(?::[^=\n(){{}},]+)?:?=(?!=))"
+    return re.sub(use, lambda _: value, text)
 
 
 def _count(missing: MissingMatch, text: str) -> int:
