@@ -125,6 +125,7 @@ class Deletions:
         self._is_ignored = cache(self._find_is_ignored)
         self._symbol_names = cache(self._find_symbol_names)
         self._newly_named = cache(self._find_newly_named)
+        self._lost_code = lru_cache(maxsize=4)(self._read_lost_code)
         self._unfollowed = cache(self._find_unfollowed)
         self._hidden_wording = lru_cache(maxsize=256)(self._read_hidden)
 
@@ -137,14 +138,22 @@ class Deletions:
         has accounted for every copy.
         """
         code = self._lost_code(held)
-        changed = [path for path in self._locator.changed_since(held, commit) if self._is_searched(path)]
-        others = [path for path in changed if path != held.path and not explained(path)]
         return (
-            self._path_out_of_sight(held.path, code)
-            or self._copy(held, commit, code, others)
-            or self._imported_twin(held, commit, code, changed)
+            self.original_elsewhere(held, commit, explained)
+            or self._imported_twin(held, commit, code, self._changed(held, commit))
             or self._hidden_copy(held, commit, code)
         )
+
+    def original_elsewhere(
+        self, held: Anchor, commit: str | None, explained: Callable[[str], bool]
+    ) -> Objection | None:
+        """The same, for code that the locator has found in another file, where it may be a look-alike."""
+        code = self._lost_code(held)
+        others = [path for path in self._changed(held, commit) if path != held.path and not explained(path)]
+        return self._path_out_of_sight(held.path, code) or self._copy(held, commit, code, others)
+
+    def _changed(self, held: Anchor, commit: str | None) -> list[str]:
+        return [path for path in self._locator.changed_since(held, commit) if self._is_searched(path)]
 
     def may_be_back(self, held: Anchor, since: str | None) -> list[str]:
         """The files that hold the deleted code again, among those that changed after the commit `since`."""
@@ -153,7 +162,7 @@ class Deletions:
         searched = self._cache.get_many([key]).get(key, b"").decode() if self._cache is not None else ""
         changed = self._changed_after(searched or since)
         if changed is None:
-            changed = [path for path in self._locator.changed_since(held, None) if self._is_searched(path)]
+            changed = self._changed(held, None)
         code = self._lost_code(held) if changed else None
         found = [path for path in changed if code and code.is_in(self._wording(self._tree, path))]
         head = self._checkout.head
@@ -264,7 +273,7 @@ class Deletions:
                 files.setdefault(file.suffix, []).append((file, file.stat().st_ctime))
         return files
 
-    def _lost_code(self, held: Anchor) -> _LostCode:
+    def _read_lost_code(self, held: Anchor) -> _LostCode:
         excerpt = self._locator.excerpt(held)
         if excerpt is None:
             return _LostCode(_NO_WORDS, _NO_WORDS)

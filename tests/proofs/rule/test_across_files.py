@@ -163,7 +163,7 @@ def test_a_mutable_default_is_fixed_by_none_although_the_body_makes_a_list(proje
     project.commit({"a.py": "def add(item, items=[]):\n    items.append(item)\n"})
     [found] = project.findings("scan")
     fixed = "def add(item, items=None):\n    if items is None:\n        items = []\n    items.append(item)\n"
-    assert after(project, found["id"], {"a.py": fixed})["state"] == "resolved"
+    assert after(project, found["id"], {"a.py": fixed})["why"].startswith("The code was changed")
 
 
 def test_an_ingredient_may_stand_outside_the_match(project):

@@ -42,9 +42,10 @@ class Accounts:
         # Once a finding is resolved, matches elsewhere are the matter of other findings.
         if not memo.gone and (objection := other_match(missing)):
             return objection
-        if diff.sighting.anchor is None and memo.gone != Cause.FIXED:
-            objection = self._deletions.objection(diff.held, diff.commit, partial(_is_paired, missing))
-            if objection:
+        if memo.gone != Cause.FIXED and (diff.sighting.anchor is None or diff.path != diff.held.path):
+            deletions = self._deletions
+            ask = deletions.original_elsewhere if diff.sighting.anchor else deletions.objection
+            if objection := ask(diff.held, diff.commit, partial(_is_paired, missing)):
                 return objection
         if memo.gone and (diff.seen is None or diff.seen.fingerprint == memo.accounted):
             return Account(memo.gone, memo.account or f"The {missing.rule.name} no longer matches the code.")

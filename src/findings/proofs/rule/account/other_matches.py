@@ -87,7 +87,8 @@ def _unread(missing: MissingMatch) -> Objection | None:
             continue
         present = diff.files.words(path)
         sought = {word for word in words(diff.held_lines) if word.lower() in rule_words(missing.rule.query)}
-        if sought <= present and (not diff.is_rewrite or diff.new_words & present):
+        is_named = diff.new_words & present and (not sought or sought & present)
+        if is_named or (not diff.is_rewrite and sought <= present):
             return Objection(Cause.NO_PARSE, f"The match may have moved to {path}, but {trouble}.")
     return None
 

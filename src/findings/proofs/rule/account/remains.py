@@ -60,6 +60,11 @@ class Remains:
         """The flagged lines as they are now."""
         return self._diff.file.text[slice(*self._diff.flagged_now or (0, 0))]
 
+    @property
+    def written_lines(self) -> list[str]:
+        text = self._diff.file.text
+        return [line.strip() for start, end in self._diff.written for line in text[start:end].split("\n")]
+
     def definitions_of(self, name: str) -> list[Piece]:
         """Without imports, which only lead to a definition."""
         return [
@@ -81,9 +86,14 @@ class Remains:
         diff = self._diff
         if name in words(diff.after):
             return None
+        beside = squeezed(diff.before).replace(squeezed(diff.held_lines), "\n")
         for piece in self._missing.reach.pieces:
             if piece.steps == 1 and piece.imported is None and piece.name in diff.new_words:
-                former = re.sub(rf"(?<!\w){re.escape(piece.name)}(?!\w)", name, piece.text)
-                if squeezed(former) in squeezed(diff.before) or diff.had(piece.file.path, former):
+                lines = piece.file.text[slice(*piece.file.lines_around(piece.extent))]
+                former = re.sub(rf"(?<!\w){re.escape(piece.name)}(?!\w)", name, lines)
+                is_inside = (
+                    piece.file.path == diff.path and diff.extent[0] <= piece.extent[0] < diff.extent[1]
+                )
+                if squeezed(former) in beside if is_inside else diff.had(piece.file.path, former):
                     return piece
         return None

@@ -18,6 +18,10 @@ def values_in_place_of(old: OldMatch, value: Range, remains: Remains) -> list[st
     """What the flagged lines now give to the key that had the value, or pass as the same argument."""
     text, now = old.source.text, remains.flagged_text
     if key := _KEY.search(text, max(value[0] - _NEARBY, old.extent[0]), value[0]):
+        # The locator may have chosen another line that is like the old one, so the same opening comes first.
+        opening = text[text.rfind("\n", 0, key.start()) + 1 : key.start()].lstrip()
+        same_lines = [line for line in remains.written_lines if opening and line.startswith(opening + key[1])]
+        now = "\n".join(same_lines) or now
         # A key without a value is JavaScript's short form, which passes a variable of that name.
         uses = re.finditer(rf"""\b{key[1]}\b["']?\s*(=>|[=:](?![=:]))?""", now)
         return [items_of(now[use.end() :].lstrip())[0] if use[1] else key[1] for use in uses]
