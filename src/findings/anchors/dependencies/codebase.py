@@ -3,6 +3,7 @@
 import re
 from collections import OrderedDict
 from collections.abc import Iterable
+from functools import lru_cache, partial
 from zlib import crc32
 
 from findings.anchors.code.files import File, Files
@@ -25,7 +26,7 @@ class Codebase:
         self.files = Files(tree)
         self._cache = cache
         self._vocabularies: dict[str, dict[str, bytes]] = {}
-        self._mentioning: dict[tuple[str, str], list[str]] = {}
+        self._having: dict[tuple[str, str, bool], list[str]] = {}
 
     def module(self, path: str) -> Module | None:
         """None for a file that is missing, past a limit, or in no programming language."""
@@ -46,23 +47,24 @@ class Codebase:
         return module.file if module else self.files.get(path)
 
     def mentioning(self, word: str, seen_from: str) -> list[str]:
-        """The other files in the same family of languages that have the word, the nearest first.
+        """The other files that have the word, the nearest first."""
+        paths = (path for path in self.having(word, seen_from) if path != seen_from)
+        return sorted(paths, key=partial(distance, seen_from))
+
+    def having(self, word: str, seen_from: str) -> list[str]:
+        """The files in the same family of languages that have the word.
 
         Tests are left out, unless the file that asks is a test itself.
         """
-        language = language_of(seen_from)
-        parts = words_of(word)
+        language, parts = language_of(seen_from), words_of(word)
         if language is None or not parts:
             return []
-        family = _family(language)
-        if (family, word) not in self._mentioning:
+        key = family, _, with_tests = _family(language), word, is_test(seen_from)
+        if key not in self._having:
             needle = _hash_of(max(parts, key=len))
-            vocabularies = self._vocabularies_of(family).items()
-            self._mentioning[family, word] = [path for path, words in vocabularies if needle in words]
-        with_tests = is_test(seen_from)
-        paths = (path for path in self._mentioning[family, word] if path != seen_from)
-        visible = (path for path in paths if with_tests or not is_test(path))
-        return sorted(visible, key=lambda path: (distance(seen_from, path), path))
+            paths = (path for path, hashes in self._vocabularies_of(family).items() if needle in hashes)
+            self._having[key] = sorted(path for path in paths if with_tests or not is_test(path))
+        return self._having[key]
 
     def _vocabularies_of(self, family: str) -> dict[str, bytes]:
         """Hashes of the words of each file, cached by blob. The words themselves may be secrets."""
@@ -100,7 +102,12 @@ def is_test(path: str) -> bool:
 
 def distance(path: str, other: str) -> int:
     """How many folders lie between two files."""
-    first, second = path.split("/")[:-1], other.split("/")[:-1]
+    return _folder_distance(path.rpartition("/")[0], other.rpartition("/")[0])
+
+
+@lru_cache(maxsize=8192)
+def _folder_distance(folder: str, other: str) -> int:
+    first, second = (each.split("/") if each else [] for each in (folder, other))
     shared = 0
     while shared < min(len(first), len(second)) and first[shared] == second[shared]:
         shared += 1

@@ -132,10 +132,10 @@ class Related:
 
     def _called(self, word: str, is_code: bool, condition: Condition, module: Module) -> list[Definition]:
         """An ordinary word names only a function, and only one that is at hand or has a rare name."""
-        paths = self._codebase.mentioning(word, module.path)
-        named_files = [path for path in paths if condition.names_file(path)]
-        is_rare = len(paths) <= _RARE
-        for group in (named_files, [module.path], paths[:_MAX_FILES] if is_code or is_rare else []):
+        paths = self._codebase.having(word, module.path)
+        named_files = list(filter(condition.names_file, paths)) if condition.paths else []
+        nearest = self._codebase.mentioning(word, module.path) if is_code or len(paths) <= _RARE else []
+        for group in (named_files, [module.path], nearest[:_MAX_FILES]):
             found = []
             for other in filter(None, map(self._codebase.module, group)):
                 symbols = [of_symbol(other, each) for each in other.by_own_name.get(word, ())]
