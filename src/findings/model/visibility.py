@@ -80,6 +80,10 @@ class CodeSearch(Protocol):
         """A closure whose fix has come here. `held_here` says that HEAD's history had the finding."""
         ...
 
+    def is_committed(self, path: str, blob: str) -> bool:
+        """Whether HEAD has this version of the file."""
+        ...
+
     def is_set_aside(self, provisional: Observed) -> bool:
         """Whether uncommitted code has left the work tree for a stash or another branch."""
         ...
@@ -257,11 +261,21 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
                 position = ordered.index(each)
                 successors = (at for at, other in enumerate(ordered[:position]) if other.after == each.id)
                 ordered.insert(next(successors, position), ordered.pop(position))
+        ordered.append(ordered.pop(self._latest_position(ordered)))
         lineage = [ordered[-1]]
         for each in reversed(ordered[:-1]):
             if any(self._leads_to(each, later) for later in lineage):
                 lineage.append(each)
         return ordered, lineage[::-1]
+
+    def _latest_position(self, ordered: Sequence[Observed]) -> int:
+        """After a merge, each side has a last observation. The one that saw HEAD's file is preferred."""
+        for position in reversed(range(len(ordered))):
+            each = ordered[position]
+            if each.file and self.code.is_committed(*each.file):
+                is_last = not any(self._leads_to(each, later) for later in ordered[position + 1 :])
+                return position if is_last else -1
+        return -1
 
     def _reviews(self, record: FindingRecord, counted: Sequence[Observed]) -> list[Reviewed]:
         cited = {each.review for each in counted}

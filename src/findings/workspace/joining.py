@@ -210,6 +210,9 @@ class Joiner:
     def _is_unfixed(self, anchor: Anchor | None, unfixed: list[Anchor]) -> bool:
         return any(self._code.is_same_symbol(each, anchor) for each in unfixed)
 
+    def is_committed(self, path: str, blob: str) -> bool:
+        return self._checkout.committed.blobs.get(path) == blob
+
     def is_set_aside(self, provisional: Observed) -> bool:
         anchor, head = provisional.held or provisional.anchor, self._checkout.head
         if anchor is None or head is None or self._locator.find_flagged(anchor):
