@@ -157,7 +157,8 @@ class Joiner:
         unfixed = [anchor for _, anchor in _claims(record.observations)]
         fork_of = forks()
         latest = closures[-_VERSIONS_OF_A_FINDING:]
-        for closure in dict.fromkeys([*reversed(latest), *closures[:1]]):
+        first = closures[:1] if len(closures) > len(latest) else []
+        for closure in [*reversed(latest), *first]:
             if fix := self._find_fix(closure, unfixed, fork_of[closure.id], held_here):
                 return fix
         self._remember(
