@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from findings.actions.decide.review import give_verdict
 from findings.model.errors import FindingsError
 from findings.model.events import Dismissed, Event, Reopened
@@ -13,6 +15,7 @@ from findings.model.vocabulary import ACTIVE, Reason, State, Verdict
 from findings.query.present import present
 from findings.query.select import Selection, Target, anywhere, as_selection, by_ids, select
 from findings.run.dismissal_policy import apply_policy
+from findings.run.dismissals import DismissalChecker
 from findings.run.locate import locate
 from findings.run.pipeline import evaluate
 from findings.workspace.workspace import Workspace
@@ -38,7 +41,7 @@ def dismiss(
     statuses = _chosen(ws, as_selection(target))
     here = [each for each in statuses if not each.elsewhere]
     located = {finding.id: finding for finding in locate(ws.snapshot, here)}
-    events = []
+    checker, events = DismissalChecker(ws.snapshot), []
     for status in statuses:
         finding = located.get(status.record.id)
         dismissal = Dismissed(
@@ -49,6 +52,7 @@ def dismiss(
             until=last_day.isoformat() if last_day else None,
             anchor=finding.anchor if finding else status.latest.anchor,
             watched=finding.watched if finding else status.latest.watched,
+            grounds=checker.grounds(finding) if finding else None,
             by_agent=ws.by_agent,
             commit=ws.checkout.head,
             branch=ws.checkout.branch,
@@ -67,7 +71,7 @@ def dismiss(
 def _chosen(ws: Workspace, selection: Selection) -> list[FindingStatus]:
     if selection.is_empty:
         raise FindingsError("No finding was named.", "Give ids, or select with --path, --rule and the like.")
-    if selection == Selection(ids=selection.ids):
+    if replace(selection, ids=()).is_empty:
         return anywhere(ws, selection.ids)
     return select(ws, selection, ACTIVE)
 
