@@ -57,3 +57,4 @@ jobs:
         uses: ./.github/actions/findings
         with:
           task: report
+          # judge-key: ${{ secrets.JUDGE_API_KEY }}

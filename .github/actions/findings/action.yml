@@ -15,6 +15,9 @@ inputs:
   token:
     description: The token for git and for the API. No proof gets it.
     default: ${{ github.token }}
+  judge-key:
+    description: The key for the config's judge. Only the step that asks the judge gets it.
+    default: ""
 
 runs:
   using: composite
@@ -101,14 +104,28 @@ runs:
         name: findings-handover
         path: ${{ runner.temp }}/findings-handover
 
-    - name: Check the evidence, share it, and post the summary and the threads
+    - name: Check the evidence
+      if: inputs.task == 'report'
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+      run: findings handover take "$RUNNER_TEMP/findings-handover/handover.json" --commit "$GITHUB_SHA"
+
+    # This step needs a `judge` in the config. If a call fails, its finding only stays pending.
+    # - name: Ask the judge
+    #   if: inputs.task == 'report' && github.event.pull_request.head.repo.full_name == github.repository
+    #   shell: bash
+    #   env:
+    #     JUDGE_API_KEY: ${{ inputs.judge-key }}
+    #   run: findings judge --base "origin/$GITHUB_BASE_REF" --commit "$GITHUB_SHA" || true
+
+    - name: Share the evidence, and post the summary and the threads
       if: inputs.task == 'report'
       shell: bash
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
         FROM_FORK: ${{ github.base_ref != '' && github.event.pull_request.head.repo.full_name != github.repository }}
       run: |
-        findings handover take "$RUNNER_TEMP/findings-handover/handover.json" --commit "$GITHUB_SHA"
         if [ "$FROM_FORK" != true ]; then
           findings sync
         fi

@@ -16,6 +16,7 @@ from findings.model.errors import FindingsError
 from findings.text.decoding import decode
 from findings.workspace.workspace import Workspace
 
+_TOOL_KEYS = {"claude": "ANTHROPIC_API_KEY", "codex": "OPENAI_API_KEY", "llm": "OPENAI_API_KEY"}
 _NAMES = ", ".join(sorted(FORGES))
 _DEFAULT_GATE = "# gate:\n#   fail_on: [reappeared]\n"
 _CI_GATE = "gate:\n  fail_on: [reappeared, new]\n"
@@ -60,6 +61,10 @@ def initialize(
         )
         wanted |= _ci_files(ws, set_up, source, force)
         next_steps += set_up.next_steps
+        if ws.config.judge.is_set:
+            key = _judge_key(ws)
+            secret = f" Store its key as the secret {key}." if key else ""
+            next_steps.append(f"Make sure that the report job can run or reach the config's judge.{secret}")
     _write(ws, wanted)
     return Initialized(
         written=[*wanted, *(install_instructions(ws) if agents else ())], source=source, next_steps=next_steps
@@ -88,7 +93,14 @@ def _add_wheel(ws: Workspace, wanted: dict[str, str | bytes], force: bool) -> st
 def _ci_files(ws: Workspace, set_up: SetUp, source: str, force: bool) -> dict[str, str]:
     # A workflow's branch filter reads the name as a pattern.
     branch = re.sub(r"[+!]", r"\\\g<0>", _default_branch(ws))
-    values = {**set_up.values, "SOURCE": json.dumps(source), "BRANCH": json.dumps(branch)}
+    values = {
+        **set_up.values,
+        "SOURCE": json.dumps(source),
+        "BRANCH": json.dumps(branch),
+        # Without a judge, its lines stay as a comment.
+        "JUDGE": "" if ws.config.judge.is_set else "# ",
+        "JUDGE_KEY": _judge_key(ws) or "JUDGE_API_KEY",
+    }
 
     def filled(template: str) -> str:
         text = files("findings.forges").joinpath("templates", template).read_text(encoding="utf-8")
@@ -111,6 +123,15 @@ def _ci_files(ws: Workspace, set_up: SetUp, source: str, force: bool) -> dict[st
             include = filled(template).partition("\n\n")[0]
             ws.warn(f"{entry} was left as it is. So that the jobs run, add:\n{include}")
     return wanted
+
+
+def _judge_key(ws: Workspace) -> str | None:
+    """The name of the variable in which the config's judge looks for its key."""
+    judge = ws.config.judge
+    name = judge.key_variable or _TOOL_KEYS.get(judge.tool or "")
+    if name and not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+        raise FindingsError(f"`judge.key_variable` must be the name of a variable, got {name!r}.")
+    return name
 
 
 def _default_branch(ws: Workspace) -> str:

@@ -54,5 +54,6 @@ jobs:
         uses: ./.%FORGE%/actions/findings
         with:
           task: report
+          %JUDGE%judge-key: ${{ secrets.%JUDGE_KEY% }}
           # Both workflows must use the same account, since each looks for the other's comments.
           token: ${{ secrets.FINDINGS_TOKEN || github.token }}

@@ -57,3 +57,4 @@ jobs:
         uses: ./.github/actions/findings
         with:
           task: report
+          %JUDGE%judge-key: ${{ secrets.%JUDGE_KEY% }}

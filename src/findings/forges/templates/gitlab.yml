@@ -27,8 +27,7 @@
       if [ -n "${CI_COMMIT_TAG:-}" ]; then
         exit 0
       fi
-      upstream=${FINDINGS_PROJECT:+$CI_SERVER_URL/$FINDINGS_PROJECT}
-      upstream=${CI_MERGE_REQUEST_PROJECT_URL:-${upstream:-$CI_PROJECT_URL}}
+      upstream=${CI_MERGE_REQUEST_PROJECT_URL:-$CI_PROJECT_URL}
       base=${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-$CI_DEFAULT_BRANCH}
       if [ "${CI_COMMIT_BRANCH:-}" = "$CI_DEFAULT_BRANCH" ]; then
         base=
@@ -105,6 +104,9 @@ findings-gate:
         exit 2
       fi
       # A fork has neither the findings nor the current target branch.
+      if [ -n "$base" ] && [ -n "${CI_COMMIT_BRANCH:-}" ] && [[ $upstream != *"$FINDINGS_PROJECT" ]]; then
+        upstream=$CI_SERVER_URL/$FINDINGS_PROJECT
+      fi
       git remote set-url origin "$upstream.git"
       for setting in "${settings[@]}"; do
         git config --add "${setting%%=*}" "${setting#*=}"
@@ -141,6 +143,8 @@ findings-report:
   script:
     - |
       findings handover take "$CI_PROJECT_DIR/findings-handover.json" --commit "$CI_COMMIT_SHA"
+      # This needs a `judge` in the config, and its key in the variable %JUDGE_KEY%, limited like GITLAB_TOKEN.
+      %JUDGE%[ -z "$merge_request" ] || findings judge --base "origin/$base" --commit "$CI_COMMIT_SHA" || true
       findings sync
       if [ -n "$merge_request" ]; then
         findings summary --base "origin/$base" --commit "$CI_COMMIT_SHA" --post --threads --format text
