@@ -1,13 +1,17 @@
 """`summary --post`, and through it the HTTP client."""
 
 import json
+import ssl
+import subprocess
 import time
 
 import pytest
 
 from findings.forges.markers import SUMMARY
+from tests.forges.conftest import point_to
 from tests.support.forge import PULL, READ_TOKEN, WRITE_TOKEN
 from tests.support.github import GitHub
+from tests.support.gitlab import GitLab
 from tests.support.shop import SAVE
 
 COMMENTS = "comments|notes"
@@ -163,6 +167,23 @@ def test_the_token_never_follows_a_pointer_to_another_server(forge, post, header
         forge.fail("GET", COMMENTS, status, headers={header: value}, body=b"[]")
         assert "another host" in post(code=2).err
     assert other.requests == []
+
+
+def test_a_private_certificate_authority_is_trusted_once_it_is_named(post, monkeypatch, tmp_path, waits):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=forge"
+    files = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run([*request.split(), *files], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with GitLab(tls) as server:
+        point_to(server, monkeypatch)
+        assert "certificate authority" in post(code=2).err and waits == []
+        for variable in ("CI_SERVER_TLS_CA_FILE", "SSL_CERT_FILE"):
+            with monkeypatch.context() as patch:
+                patch.setenv(variable, str(certificate))
+                post()
+        assert len(server.said("summary")) == 1
 
 
 def test_a_summary_that_is_too_long_keeps_the_worst_and_counts_the_rest(shop, github, post):

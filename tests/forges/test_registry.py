@@ -12,6 +12,19 @@ from findings.model.errors import FindingsError
         ("git@github.com:acme/shop.git", {}, "https://api.github.com", "acme/shop"),
         ("https://me:secret@github.com/acme/shop/", {}, "https://api.github.com", "acme/shop"),
         ("ssh://git@gitlab.com:22/acme/web/shop.git", {}, "https://gitlab.com/api/v4", "acme/web/shop"),
+        ("git@codeberg.org:acme/shop.git", {}, "https://codeberg.org/api/v1", "acme/shop"),
+        (
+            "https://example.com/forge/acme/shop.git",
+            {"FORGEJO_SERVER_URL": "https://example.com/forge"},
+            "https://example.com/forge/api/v1",
+            "acme/shop",
+        ),
+        (
+            "",
+            {"GITHUB_API_URL": "https://example.com/api/v1", "GITHUB_REPOSITORY": "acme/shop"},
+            "https://example.com/api/v1",
+            "acme/shop",
+        ),
         (
             "git@git.example.com:acme/shop",
             {"GITHUB_SERVER_URL": "https://git.example.com/"},

@@ -150,7 +150,7 @@ class SetUp(Struct, frozen=True, kw_only=True):
     templates: Mapping[str, str]
     """The name of the template for each path."""
     values: Mapping[str, str]
-    """The text for each `%NAME%` in the templates. `init` adds SOURCE and BRANCH."""
+    """The text for each `%NAME%` in the templates. `init` adds those that are the same on every forge."""
     entry_point: tuple[str, str] | None = None
     """The path of the user's own CI file, which must include ours, and the template for a missing one.
 

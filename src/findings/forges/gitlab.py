@@ -241,7 +241,6 @@ def job() -> CiJob:
         discussed_pull_request=number or as_number(first_open),
         head_branch=os.environ.get("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME") or None,
         base_branch=os.environ.get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME") or None,
-        on_merge_commit=os.environ.get("CI_MERGE_REQUEST_EVENT_TYPE") in ("merged_result", "merge_train"),
         commit=os.environ.get("CI_COMMIT_SHA"),
         branch=branch or None,
         default_branch=default_branch or None,

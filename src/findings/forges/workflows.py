@@ -27,7 +27,6 @@ def job() -> CiJob:
         discussed_pull_request=checked_out or _discussed(event),
         base_branch=os.environ.get("GITHUB_BASE_REF") or None,
         head_branch=os.environ.get("GITHUB_HEAD_REF") or None,
-        on_merge_commit=is_merged_pull or ref.startswith("refs/heads/gh-readonly-queue/"),
         annotates_head=is_merged_pull,
         commit=os.environ.get("GITHUB_SHA"),
         branch=ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else None,

@@ -1,7 +1,6 @@
 """Compares a branch's findings with those of its base, so that the branch is blamed only for what it did."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -51,19 +50,6 @@ class BaseCheck(Struct, frozen=True):
     """The status on the base of each finding that the branch may affect. None if it is not recorded there."""
     inherited: set[str]
     """The findings that were first recorded on the branch, although the base has their problem too."""
-
-
-def failing(gate: Any, states: Iterable[tuple[Any, State]], comparison: BaseComparison | None) -> set[str]:
-    new = set(comparison.new if comparison and gate.new else ())
-    return {
-        record.id
-        for record, state in states
-        if record.severity.rank >= gate.min_severity.rank
-        and (
-            record.id in new
-            or (state in gate.states and (not comparison or record.id in comparison.differing))
-        )
-    }
 
 
 class Base:

@@ -55,3 +55,31 @@ def test_code_quality_keeps_its_fingerprint_through_a_move_and_places_every_entr
 
 def test_code_quality_without_findings_is_an_empty_list(shop):
     assert shop.run("list", "--format", "gitlab").json == []
+
+
+def test_annotations_put_the_branch_first_and_use_the_lines_of_its_head(shop, monkeypatch):
+    old = shop.add(*SAVE, "--severity", "critical")
+    shop.git("switch", "-qc", "topic")
+    shop.replace("cart.py", "return price", "return eval(price)")
+    shop.commit()
+    shop.git("switch", "-q", "main")
+    shop.commit({"cart.py": "import os\n" * 10 + shop.read("cart.py")})
+    shop.git("switch", "-q", "--detach")
+    shop.git("merge", "-q", "--no-edit", "topic")
+    monkeypatch.setenv("GITHUB_REF", "refs/pull/7/merge")
+    new = shop.add("cart.py:31", "--pattern", "eval($X)", "--severity", "high")
+    for command in ("revalidate", "summary"):
+        first, second = annotations(shop, command, "--base", "main")
+        assert first.startswith(f"::error file=cart.py,line=21,endLine=21,title={new}")
+        assert second.startswith(f"::error file=cart.py,line=13,endLine=13,title={old}")
+
+
+def test_the_sarif_of_a_run_has_only_alerts_and_places_each(shop):
+    unplaced = shop.add(condition="The form is down")
+    shop.add(*EVAL)
+    shop.run("dismiss", shop.add(*SAVE), "--reason", "accepted-risk")
+    apply(shop, FIX_EVAL)
+    for command in ("revalidate", "summary"):
+        [result] = shop.run(command, "--format", "sarif").json["runs"][0]["results"]
+        assert result["properties"]["id"] == unplaced
+        assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "."

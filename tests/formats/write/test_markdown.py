@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from findings.formats.write.markdown import literal, prose
+from findings.formats.write.markdown import code_block, literal, prose
 from findings.text.printable import printable
 from tests.support.markdown import Rendered
-from tests.support.shop import SAVE
+from tests.support.shop import FIX_SAVE, SAVE
 
 ZERO_WIDTH_SPACE = "\u200b"
 TRICKS = [
@@ -43,6 +43,42 @@ def test_any_text_shows_as_typed_in_one_cell(text):
 @given(PIECES)
 def test_prose_adds_only_code(text):
     assert set(Rendered(f"({prose(text)})").tags) <= {"p", "code"}
+
+
+@given(PIECES)
+def test_a_code_block_shows_as_typed_from_one_line_of_markdown(text):
+    markdown = code_block(text)
+    assert "\n" not in markdown and "@" not in markdown
+    assert (Rendered(markdown).tags, Rendered(markdown).text.rstrip("\n")) == (
+        ["pre"],
+        printable(text).rstrip("\n"),
+    )
+
+
+@pytest.mark.parametrize("format", ["markdown", "text", "github", "gitlab"])
+def test_a_summary_gives_the_whole_condition(shop, format):
+    shop.add(*SAVE, condition="The rows are stored " + "again and " * 20 + "never validated")
+    assert "never validated" in shop.run("summary", "--format", format).out
+
+
+def test_a_summary_names_the_dismissals_that_a_finding_resembles(shop):
+    old = shop.add("cart.py:8", condition="The formula from the customer reaches eval")
+    shop.run("dismiss", old, "--reason", "false-positive", "--note", "Only staff write formulas")
+    reworded = "A crafted formula from a customer runs code through eval"
+    shop.add("cart.py:8", "--severity", "high", condition=reworded)
+    shop.add("cart.py:13", "--new", condition=reworded)
+    text = shown(Rendered(shop.run("summary").out))
+    assert "Perhaps dismissed before (1)" in text and f"Perhaps the same as {old}" in text
+    assert f"Like {old} at cart.py:8, which Developer dismissed as false-positive: Only staff" in text
+
+
+def test_a_summary_shows_what_made_a_finding_pending(shop):
+    shop.add(*SAVE)
+    shop.replace(*FIX_SAVE)
+    commit = shop.commit(message="Validate the rows")
+    text = shown(Rendered(shop.run("summary").out))
+    assert f"Changed by Developer in {commit[:7]}: Validate the rows" in text
+    assert '+ database.insert_many("cart_items", validated(rows))' in text
 
 
 def test_backticks_are_set_as_code():

@@ -5,7 +5,6 @@ import re
 from msgspec.structs import replace
 
 from findings.forges.forge import PullRequest
-from findings.forges.registry import current_job
 from findings.model.errors import FindingsError
 from findings.model.events import Event
 from findings.repo.ci import CiJob
@@ -19,8 +18,8 @@ def remote_url(repo: Repo) -> str:
     return repo.settings.get("remote.origin.url", "")
 
 
-def number_of(given: int | None) -> int:
-    if number := given or current_job().discussed_pull_request:
+def number_of(ws: Workspace, given: int | None) -> int:
+    if number := given or ws.job.discussed_pull_request:
         return number
     raise FindingsError(
         "Could not determine the pull request from the environment.", "Give its number with --pr."
@@ -47,7 +46,7 @@ def require_head(repo: Repo, pull: PullRequest) -> None:
 
 def as_in_job(ws: Workspace, revision: str | None, pull_request: int | None = None) -> Workspace:
     """The workspace for a commit as the CI job would see it. For None, it is for the work tree."""
-    job = current_job()
+    job = ws.job
     job = replace(job, pull_request=pull_request or job.pull_request)
     if revision is None:
         return ws.at(ws.checkout_of(None, job=job))
@@ -65,7 +64,7 @@ def looking_at(
     ws: Workspace, commit: str | None, number: int | None, *, actor: str | None = None
 ) -> Workspace:
     """The workspace for a commit of that pull request. For None, it is for the work tree."""
-    job = CiJob(pull_request=number, default_branch=current_job().default_branch)
+    job = CiJob(pull_request=number, default_branch=ws.job.default_branch)
     return ws.at(ws.checkout_of(commit, job=job), actor=actor)
 
 

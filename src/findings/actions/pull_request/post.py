@@ -68,7 +68,7 @@ def post_to(forge: Forge, assessment: Assessment, number: int) -> posting.Posted
 
 
 def _write_job_summary(assessment: Assessment) -> bool:
-    ws, name = assessment.ws, registry.current_job().summary_file
+    ws, name = assessment.ws, assessment.ws.job.summary_file
     if name is None:
         return False
     try:

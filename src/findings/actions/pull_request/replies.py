@@ -59,7 +59,7 @@ def apply_replies(ws: Workspace, *, pull_request: int | None = None, sync: bool 
     The commands are about the pull request's latest commit, whatever is checked out. With `sync`, the
     decisions are shared before they are answered, so that a job which dies loses none.
     """
-    number = number_of(pull_request)
+    number = number_of(ws, pull_request)
     with registry.connect(remote_url(ws.repo), ws.warn) as forge:
         comments, threads = forge.comments(number), forge.threads(number)
         has_commands = any(_unanswered(forge, comments, threads, []))

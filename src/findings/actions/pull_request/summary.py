@@ -7,7 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from findings.actions.pull_request.checkout import as_in_job
+from findings.actions.track.explain import Explainer
 from findings.formats.write.summary import Summary
+from findings.intake.duplicates.precedents import dismissed_counterparts, precedents
 from findings.model.cause import Cause
 from findings.model.finding import Finding, is_quiet
 from findings.model.status import FindingStatus
@@ -21,6 +23,8 @@ from findings.run.pipeline import evaluate
 from findings.workspace.workspace import Workspace
 
 _NOT_RUN = (Cause.NOT_TRUSTED, Cause.CANNOT_START, Cause.TIMEOUT)
+_MAX_EXPLAINED = 50
+"""Each takes several git calls."""
 _SECTIONS = {
     State.REAPPEARED: "reappeared",
     State.PENDING: "waiting",
@@ -83,6 +87,8 @@ def assess(
     sections = defaultdict(list)
     for finding in findings:
         sections[sorter.section(finding, statuses[finding.id])].append(finding)
+    _explain(ws, sections, statuses)
+    undecided = [*sections["new"], *sections["waiting"], *sections["open"]]
     summary = Summary(
         base=against.ref if against else None,
         failing=[each.id for each in findings if each.id in failing],
@@ -91,9 +97,22 @@ def assess(
             each.id for each in sections["dismissed"] if sorter.dismissed_here(statuses[each.id])
         ],
         unapproved=comparison.unapproved if comparison else {},
+        dismissed_counterparts=dismissed_counterparts(ws.snapshot, undecided),
+        precedents=precedents(ws.snapshot, undecided),
         **{name: sections[name] for name in (*_SECTIONS.values(), "new", "elsewhere", "baseline")},
     )
     return Assessment(ws, summary, {each.id: each for each in findings}, comparison)
+
+
+def _explain(
+    ws: Workspace, sections: dict[str | None, list[Finding]], statuses: dict[str, FindingStatus]
+) -> None:
+    """Adds the diff and the responsible commit to the most urgent of the findings whose state has changed."""
+    explainer, room = Explainer(ws), _MAX_EXPLAINED
+    for name in ("reappeared", "waiting", "resolved"):
+        first = sections[name][:room]
+        sections[name][:room] = [explainer.explain(each, statuses[each.id]) for each in first]
+        room -= len(first)
 
 
 def _target_branch(ws: Workspace) -> Base | None:

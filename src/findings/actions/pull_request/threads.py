@@ -12,6 +12,7 @@ from findings.forges import markers, posting
 from findings.forges.api import RefusedError
 from findings.forges.forge import Forge, NewThread, PullRequest
 from findings.formats.write import thread as thread_text
+from findings.formats.write.summary import related
 from findings.model.finding import Finding
 from findings.model.vocabulary import ACTIVE
 from findings.text.printable import counted
@@ -116,7 +117,7 @@ def _place(assessment: Assessment, pull: PullRequest, findings: list[Finding]) -
         if shown:
             line = next(filter(file.is_added, shown), shown[0])
             yield NewThread(
-                body=f"{markers.thread(finding.id, likeness(finding))}\n{_opening(ws, finding)}",
+                body=f"{markers.thread(finding.id, likeness(finding))}\n{_opening(assessment, finding)}",
                 path=merged.old_path,
                 line=line,
                 old_path=file.old_path,
@@ -124,10 +125,15 @@ def _place(assessment: Assessment, pull: PullRequest, findings: list[Finding]) -
             )
 
 
-def _opening(ws: Workspace, finding: Finding) -> str:
-    proof = finding.proof
-    rule = None if proof.reported_by else ws.snapshot.rules.current_id(proof.rule_id or "")
-    fix = next((each.note for each in ws.snapshot.rules.rules() if each.id == rule), "") if rule else ""
+def _opening(assessment: Assessment, finding: Finding) -> str:
+    snapshot, proof = assessment.ws.snapshot, finding.proof
+    fix = ""
+    if proof.rule_id and not proof.reported_by:
+        rule = snapshot.rules.current_id(proof.rule_id)
+        fix = next((each.note for each in snapshot.rules.rules() if each.id == rule), "")
     return thread_text.opening(
-        finding, fix=fix, next_step=ws.snapshot.prover(proof).next_step(proof, finding.id)
+        finding,
+        fix=fix,
+        next_step=snapshot.prover(proof).next_step(proof, finding.id),
+        related=related(finding, assessment.summary),
     )

@@ -67,7 +67,9 @@ def summary_command(
         assess, cli.ws, base=base, pull_request=pr, fail_on=fail_on, min_severity=severity, commit=commit
     )
     posting = (
-        post_summary(assess_branch, number_of(pr), threads=threads) if post else Posting(assess_branch())
+        post_summary(assess_branch, number_of(cli.ws, pr), threads=threads)
+        if post
+        else Posting(assess_branch())
     )
     ws, summary, comparison = posting.assessment.ws, posting.assessment.summary, posting.assessment.comparison
     if posting.summary in _POSTED:

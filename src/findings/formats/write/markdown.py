@@ -106,7 +106,10 @@ def render(findings: Sequence[Finding]) -> str:
     blocks = []
     if listed:
         blocks.append(f"**{counted(len(listed), 'finding')}:** {tally(each.state for each in listed)}.")
-        rows = (row(each, relative_link, each.state) for each in listed)
+        rows = (
+            row(each, relative_link, f"{each.state} (provisional)" if each.provisional else each.state)
+            for each in listed
+        )
         blocks.append("\n".join([*table_head("State"), *rows]))
     if len(listed) < len(findings):
         blocks.append(f"Baseline: {tally(each.state for each in findings if is_quiet(each))}.")

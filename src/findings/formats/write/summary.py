@@ -1,6 +1,6 @@
 """The summary of a branch, and its Markdown: a verdict, what needs action, and the rest folded away."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -14,11 +14,11 @@ from findings.formats.write.markdown import (
     tally,
     without_addresses,
 )
-from findings.model.finding import Explained, Finding
+from findings.model.finding import Explained, Finding, Precedent
 from findings.model.vocabulary import Reason, State
 from findings.text.printable import one_line
 
-_WHY_LENGTH = 700
+_WHY_LENGTH = 1500
 _DIFF_LINES = 40
 _DIFF_LINE_LENGTH = 200
 _HOW_TO_REPLY = (
@@ -50,6 +50,10 @@ class Summary(Struct, frozen=True, kw_only=True):
     """The ids in `dismissed` that this branch dismissed or silenced."""
     unapproved: Mapping[str, str] = {}
     """What the dismissal policy objects to, by id. These findings fail the gate."""
+    dismissed_counterparts: Mapping[str, Precedent] = {}
+    """For a finding that is perhaps the same as a dismissed one, that one."""
+    precedents: Mapping[str, Sequence[Precedent]] = {}
+    """For a finding, the findings like it that were dismissed as mistakes."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -66,37 +70,48 @@ class SummarySection(Struct, frozen=True):
 
 
 def sections(summary: Summary) -> list[SummarySection]:
-    still = "Still open in the files that this branch touches" if summary.base else "Open"
-    here, failing = set(summary.dismissed_here), set(summary.failing)
-    unapproved = [each for each in (*summary.dismissed, *summary.resolved) if each.id in summary.unapproved]
-    resolved = [each for each in summary.resolved if each.id not in summary.unapproved]
-    dismissed = [each for each in summary.dismissed if each.id not in summary.unapproved]
-    earlier = [each for each in dismissed if each.id not in here]
-    stale = [each for each in earlier if each.id in failing or (each.dismissal and each.dismissal.stale)]
-    shown = {each.id for each in stale}
-    when = " earlier" if summary.base or here else ""
+    """Each listed finding is in one section, and perhaps in "Not checked" as well."""
+    placed: set[str] = set()
+
+    def section(
+        title: str,
+        count: str,
+        findings: Sequence[Finding],
+        only: Container[str] | None = None,
+        *,
+        folded: bool = False,
+    ) -> SummarySection:
+        """Takes those of the findings that no earlier section has taken."""
+        taken = [each for each in findings if each.id not in placed and (only is None or each.id in only)]
+        placed.update(each.id for each in taken)
+        return SummarySection(title, count, taken, folded)
+
+    closed = [*summary.dismissed, *summary.resolved]
+    stale = {each.id for each in summary.dismissed if each.dismissal and each.dismissal.stale}
+    here = set(summary.dismissed_here)
+    earlier = " earlier" if summary.base or here else ""
+    active = [*summary.new, *summary.waiting, *summary.open]
+    perhaps = section(
+        "Perhaps dismissed before", "perhaps dismissed before", active, summary.dismissed_counterparts
+    )
     every = (
-        SummarySection("Closed against the dismissal policy", "closed against the policy", unapproved),
-        SummarySection("Reappeared", "reappeared", summary.reappeared),
-        SummarySection("New", "new", summary.new),
-        SummarySection("Waiting for a person", "waiting for a person", summary.waiting),
-        SummarySection(
-            "Dismissed or silenced on this branch",
-            "dismissed",
-            [each for each in dismissed if each.id in here],
+        section(
+            "Closed against the dismissal policy", "closed against the policy", closed, summary.unapproved
         ),
-        SummarySection("Stale dismissals", "stale", stale),
-        SummarySection(still, "still open" if summary.base else "open", summary.open),
-        SummarySection("Resolved", "resolved", resolved, folded=True),
-        SummarySection(
-            f"Dismissed{when}",
-            f"dismissed{when}",
-            [each for each in earlier if each.id not in shown],
-            folded=True,
-        ),
+        section("Reappeared", "reappeared", summary.reappeared),
+        section("New", "new", summary.new),
+        section("Waiting for a person", "waiting for a person", summary.waiting),
+        perhaps,
+        section("Dismissed or silenced on this branch", "dismissed", summary.dismissed, here),
+        section("Stale dismissals", "stale", summary.dismissed, stale),
+        section("Still open in the files that this branch touches", "still open", summary.open)
+        if summary.base
+        else section("Open", "open", summary.open),
+        section("Resolved", "resolved", summary.resolved, folded=True),
+        section(f"Dismissed{earlier}", f"dismissed{earlier}", summary.dismissed, folded=True),
         SummarySection("Not checked", "not checked", summary.unchecked, folded=True),
     )
-    return [section for section in every if section.findings]
+    return [each for each in every if each.findings]
 
 
 def verdict(summary: Summary) -> str:
@@ -114,7 +129,9 @@ def render(summary: Summary, link: Link = relative_link, *, max_bytes: int | Non
     parts = sections(summary)
     failing = set(summary.failing)
     rows = {
-        (at, finding.id): row(finding, link, why=_why(section, finding, summary), why_length=_WHY_LENGTH)
+        (at, finding.id): row(
+            finding, link, why=_why(section, finding, summary, failing), why_length=_WHY_LENGTH
+        )
         for at, section in enumerate(parts)
         for finding in section.findings
     }
@@ -163,7 +180,7 @@ def _worst_first(parts: list[SummarySection], failing: set[str]) -> list[tuple[i
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def _why(section: SummarySection, finding: Finding, summary: Summary) -> str:
+def _why(section: SummarySection, finding: Finding, summary: Summary, failing: set[str]) -> str:
     sentences = [one_line(finding.why, 320)]
     if finding.id in summary.unapproved:
         sentences.insert(0, summary.unapproved[finding.id])
@@ -172,13 +189,35 @@ def _why(section: SummarySection, finding: Finding, summary: Summary) -> str:
     elif proposal := finding.proposal:
         proposed = f"{proposal.by} proposes `{proposal.reason or proposal.verdict}`."
         sentences = [proposed, one_line(proposal.note or finding.why, 320)]
-    if not section.folded and finding.state is not State.REAPPEARED and finding.id in summary.failing:
+    if not section.folded and finding.state is not State.REAPPEARED and finding.id in failing:
         sentences.insert(0, "It fails the gate.")
+    if finding.provisional:
+        sentences.append("This result is provisional.")
     if isinstance(finding, Explained) and (change := finding.changed_by):
-        sentences.append(f"Changed by {change.author} in {change.commit[:7]}: {one_line(change.subject, 72)}")
-    if finding.perhaps:
-        sentences.append(f"Perhaps the same as `{finding.perhaps.id}`.")
-    return without_addresses(" ".join(sentences))
+        sentences.append(
+            f"Changed by {change.author} in {change.commit[:7]}: {one_line(change.subject, 72).rstrip('.')}."
+        )
+    return without_addresses(" ".join([*sentences, *related(finding, summary)]))
+
+
+def related(finding: Finding, summary: Summary) -> Iterator[str]:
+    """Sentences of plain text about the findings that this one resembles."""
+
+    def dismissal(other: Precedent) -> str:
+        note = one_line(other.dismissal.note, 120).rstrip(".")
+        who = without_addresses(other.dismissal.by)
+        return f"{who} dismissed as {other.dismissal.reason}{': ' if note else ''}{note}"
+
+    counterpart = summary.dismissed_counterparts.get(finding.id)
+    if counterpart:
+        condition = one_line(counterpart.condition, 120)
+        yield f'Perhaps the same as `{counterpart.id}` ("{condition}"), which {dismissal(counterpart)}.'
+    elif finding.perhaps:
+        yield f"Perhaps the same as `{finding.perhaps.id}`."
+    for other in summary.precedents.get(finding.id, ()):
+        if other != counterpart:
+            place = f" at {other.location}" if other.location else ""
+            yield f"Like `{other.id}`{place}, which {dismissal(other)}."
 
 
 def _diff(finding: Finding) -> Iterator[str]:

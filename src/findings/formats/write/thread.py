@@ -1,5 +1,7 @@
 """The Markdown of a finding's thread. Users' text never starts a line, where a forge would obey it."""
 
+from collections.abc import Iterable
+
 from findings.formats.write.markdown import prose, statement, without_addresses
 from findings.model.finding import Finding
 from findings.model.vocabulary import Reason, State
@@ -15,13 +17,14 @@ _HOW_TO_REPLY = (
 )
 
 
-def opening(finding: Finding, *, fix: str, next_step: str) -> str:
+def opening(finding: Finding, *, fix: str, next_step: str, related: Iterable[str]) -> str:
     label = "reappeared" if finding.state is State.REAPPEARED else "new"
     parts = {
         "Evidence": finding.evidence if finding.evidence != fix else "",
         "Proof": finding.proof.describe(),
         "How to fix it": fix,
         "What closes it": next_step,
+        "Related": " ".join(related),
     }
     lines = [f"- **{name}:** {prose(text, _PART_LENGTH)}" for name, text in parts.items() if text]
     head = f"**{finding.severity.title()}, {label}:** {prose(statement(finding), _CONDITION_LENGTH)}"
