@@ -46,3 +46,8 @@ def paired(repeats, *contenders):
         Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
         for costs in zip(*rounds, strict=True)
     ]
+
+
+def compared(ours, theirs):
+    time, memory = ours.seconds / theirs.seconds, ours.megabytes / theirs.megabytes
+    return f"{theirs}; ours takes {time:.2f} of that time and {memory:.2f} of that memory"

@@ -2,12 +2,15 @@
 
     python -m tests.bench.year WORK_FOLDER [--findings N] [--events N] [--days N] [--repeats N]
 
-Every event comes from the real use cases, on real commits. The year is built once, and kept in the folder.
+Five days go through the real use cases. On the others a commit appends a comment to some files, and the
+observations that a run would make of it are written directly. The year is built once, and kept in the folder.
+`--against` names another release's `findings`, which then takes turns with this one.
 """
 
 import argparse
 import ast
 import gc
+import hashlib
 import json
 import os
 import random
@@ -18,7 +21,10 @@ import sys
 import tarfile
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from findings.actions.decide.dismiss import dismiss
 from findings.actions.decide.review import review
@@ -31,18 +37,18 @@ from findings.model.proof import ManualProof, RuleProof, ScannerProof
 from findings.model.vocabulary import Reason, State, Verdict
 from findings.workspace.workspace import Workspace
 from tests.bench.speed import CALLS, DJANGO, FINDINGS, IDENTITY, RUFF, RUFF_RULES
-from tests.bench.timing import paired, run
+from tests.bench.timing import compared, paired, run
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
-IMPORTS = 12
+IMPORTS = 4
 COMMITS_A_DAY = 4
 CALLED = {*CALLS, "isinstance", "hasattr", "setattr"}
 CALL = re.compile(r"\b([a-z]\w*)\(")
 
 
-def git(folder, *arguments):
+def git(folder, *arguments, stdin=None):
     done = subprocess.run(
-        ["git", *IDENTITY, *map(str, arguments)], cwd=folder, capture_output=True, check=True
+        ["git", *IDENTITY, *map(str, arguments)], cwd=folder, input=stdin, capture_output=True, check=True
     )
     return done.stdout.decode()
 
@@ -145,8 +151,8 @@ class Year:
             lines.insert(before.lineno - 1, f"{' ' * before.col_offset}trace({self.chance.randrange(10**6)})")
         (self.repo / path).write_text("\n".join(lines))
 
-    def change(self, count):
-        """Edits files with `count` findings in all, and gives their ids. Those with many change most."""
+    def choose(self, count):
+        """Files with `count` findings in all, with each one's line. Those with many findings change most."""
         by_path = defaultdict(dict)
         for finding, place in self.places.items():
             if place:
@@ -156,6 +162,11 @@ class Year:
         while sum(map(len, chosen.values())) < count and len(chosen) < len(by_path):
             [path] = self.chance.choices(list(by_path), weights)
             chosen[path] = by_path[path]
+        return chosen
+
+    def change(self, count):
+        """Edits files with `count` findings in all, and gives their ids."""
+        chosen = self.choose(count)
         for at in range(COMMITS_A_DAY):
             for path in list(chosen)[at::COMMITS_A_DAY]:
                 self.edit(path, set(chosen[path].values()))
@@ -187,19 +198,85 @@ class Year:
         dismissed = self.chance.sample(ids, min(5, len(ids)))
         self.act(dismiss, dismissed, reason=Reason.ACCEPTED_RISK, note=self.prose(1))
 
+    def quick_days(self, times, events):
+        """Writes about that many observations, on one pull request for each of the times."""
+        latest = self.act(
+            lambda ws: {each.record.id: each.latest for each in ws.snapshot.findings.overview()}
+        )
+        commits, runs, texts = [], [], {}
+        tip = git(self.repo, "rev-parse", "HEAD").strip()
+        for number, time in enumerate(times):
+            squashed = number % 2
+            chosen = self.choose(events // (len(times) - number) // (1 + squashed))
+            ids = [finding for each in chosen.values() for finding in each]
+            events -= len(ids) * (1 + squashed)
+            for path in chosen:
+                texts[path] = texts.get(path, (self.repo / path).read_bytes()) + b"# %a\n" % time.isoformat()
+            files = {path: texts[path] for path in chosen}
+            parent = tip
+            for at in range(COMMITS_A_DAY):
+                part = dict(list(files.items())[at::COMMITS_A_DAY])
+                parent = add_commit(commits, "topic" if squashed else "main", parent, time, part)
+            runs.append((time, "topic" if squashed else "main", parent, ids, files))
+            tip = add_commit(commits, "main", tip, time, files) if squashed else parent
+            if squashed:
+                runs.append((time, "main", tip, ids, files))
+        marks = self.repo / ".git/marks"
+        git(
+            self.repo, "fast-import", "--quiet", "--force", f"--export-marks={marks}", stdin=b"".join(commits)
+        )
+        git(self.repo, "update-ref", "-d", "refs/heads/topic")
+        git(self.repo, "reset", "-q", "--hard")
+        commit_of = dict(map(str.split, marks.read_text().splitlines()))
+        for self.now, branch, mark, ids, files in runs:
+            blobs = {
+                path: hashlib.sha1(b"blob %d\0%s" % (len(t), t)).hexdigest() for path, t in files.items()
+            }
+            made = {"commit": commit_of[mark], "commit_time": int(self.now.timestamp()), "branch": branch}
+            stored = self.act(append, [carried(latest[each], blobs, made) for each in ids])
+            if branch == "main":
+                latest |= {each.subject: each for each in stored}
+
     def live(self, findings, events, days):
-        imports = {days * at // (IMPORTS + 1) for at in range(1, IMPORTS + 1)}
         self.report(findings * 2 // 5)
-        for number in range(1, days + 1):
-            self.now = START + timedelta(days=365 * number // days)
+        times = [START + timedelta(days=365 * number // days) for number in range(1, days + 1)]
+        for imports in range(IMPORTS, -1, -1):
+            *quick, last = times[: len(times) // (imports + 1)]
             missing = findings - len(self.places)
-            self.day(number, max((events - self.events() - 2 * missing) // (days - number + 1), 2))
-            if number in imports:
-                self.report(missing // sum(each >= number for each in imports), number == max(imports))
+            daily = max((events - self.events() - 2 * missing) // len(times), 2)
+            del times[: len(quick) + 1]
+            self.quick_days(quick, daily * len(quick))
+            self.now = last
+            self.day(imports, daily)
+            if imports:
+                self.report(missing // imports, top_up=imports == 1)
+            else:
+                self.act(revalidate)
             self.act(sync)
-            print(f"day {number}: {len(self.places):,} findings, {self.events():,} events", file=sys.stderr)
-        self.act(revalidate)
-        self.act(sync)
+            print(f"{last:%B}: {len(self.places):,} findings, {self.events():,} events", file=sys.stderr)
+
+
+def add_commit(commits, branch, parent, time, files):
+    """Adds a commit to a stream for `git fast-import`, and gives its mark."""
+    mark = f":{len(commits) + 1}"
+    head = f"commit refs/heads/{branch}\nmark {mark}\ncommitter bench <bench@example.com> {time:%s} +0000\n"
+    changes = (b"M 644 inline %s\ndata %d\n%s\n" % (path.encode(), len(t), t) for path, t in files.items())
+    commits.append(f"{head}data 7\nChange\nfrom {parent}\n".encode() + b"".join(changes))
+    return mark
+
+
+def carried(last, blobs, made):
+    """The observation that follows `last` when its file has changed, but not its code or its lines."""
+    anchor = replace(last.anchor, blob=blobs[last.anchor.path])
+    once = {"move": None, "provenance": None, "overturns": False, "proved": False}
+    return replace(last, after=last.id, anchor=anchor, was=last.state, **once, **made)
+
+
+def append(ws, events):
+    changes = ws.changes()
+    stored = list(changes.add(events))
+    changes.commit()
+    return stored
 
 
 def build(work, findings, events, days):
@@ -232,11 +309,11 @@ def build(work, findings, events, days):
 
 
 class Clone:
-    def __init__(self, work, name, *options):
-        self.path = work / name
+    def __init__(self, work, name, command, *options):
+        self.path, self.command = work / name, command
         shutil.rmtree(self.path, ignore_errors=True)
         git(work, "clone", "-q", *options, (work / "code.git").as_uri(), name)
-        self.sync = (FINDINGS, "sync", "--remote", (work / "copy.git").as_uri())
+        self.sync = (command, "sync", "--remote", (work / "copy.git").as_uri())
 
     def first_run(self):
         shutil.rmtree(self.path / ".git/findings", ignore_errors=True)
@@ -244,6 +321,13 @@ class Clone:
         return run(
             self.path, "sh", "-c", '"$@" --pull-only && "$1" revalidate --fail-on none', "sh", *self.sync
         )
+
+    def later_run(self, paths):
+        for path in paths:
+            (self.path / path).write_text(f"# {self.path.name}\n{(self.path / path).read_text()}")
+        git(self.path, "commit", "-qam", "Change")
+        os.sync()
+        return run(self.path, self.command, "revalidate", "--fail-on", "none")
 
     def count(self, what):
         with Workspace(self.path) as ws:
@@ -254,37 +338,37 @@ def megabytes(repository):
     return sum(each.stat().st_size for each in (repository / "objects").rglob("*") if each.is_file()) / 1e6
 
 
-def measure(work, repeats):
+def measure(work, repeats, against):
     remote = work / "copy.git"
     shutil.rmtree(remote, ignore_errors=True)
     shutil.copytree(work / "log.git", remote)
     pushed = megabytes(remote)
     git(remote, "gc", "-q", "--prune=now")
     print(f"| the log on the remote | {pushed:.1f} MB as pushed, {megabytes(remote):.1f} MB after `git gc` |")
-    full, shallow = Clone(work, "full"), Clone(work, "shallow", "--depth", "1")
-    costs = paired(repeats, full.first_run, shallow.first_run)
+    full, shallow = Clone(work, "full", FINDINGS), Clone(work, "shallow", FINDINGS, "--depth", "1")
+    clones = [full, Clone(work, "other", against)] if against else [full]
+
+    def row(what, ours, theirs=None):
+        print(f"| {what} | {ours} | {compared(ours, theirs) if theirs else ''} |", flush=True)
+
+    *costs, in_shallow = paired(repeats, *(each.first_run for each in (*clones, shallow)))
     findings = full.count("(SELECT DISTINCT subject FROM events)")
     print(f"| the store | {findings:,} findings, {full.count('events'):,} events |")
-    for name, cost in zip(("full", "depth-1"), costs, strict=True):
-        print(f"| first sync and revalidation in a fresh {name} clone | {cost} |", flush=True)
+    row("first sync and revalidation in a fresh clone", *costs)
+    row("the same in a depth-1 clone", in_shallow)
+    touched = git(full.path, "diff", "--name-only", f"origin/main~{COMMITS_A_DAY}", "origin/main").split()
+    costs = paired(repeats, *(partial(each.later_run, touched) for each in clones))
+    row(f"a later revalidation, after a change of {len(touched)} files", *costs)
+    run(full.path, *full.sync)
 
     def later_sync():
         """Each side has a day's observations that the other lacks."""
-        for seed, clone in enumerate((shallow, full)):
-            paths = git(clone.path, "diff", "--name-only", *recent).split() if seed else touched
-            for path in paths:
-                (clone.path / path).write_text(f"# {clone.path.name}\n{(clone.path / path).read_text()}")
-            git(clone.path, "commit", "-qam", "Change")
-            revalidations.append(run(clone.path, FINDINGS, "revalidate", "--fail-on", "none"))
+        for clone in (shallow, full):
+            clone.later_run(touched)
         run(shallow.path, *shallow.sync)
         return run(full.path, *full.sync)
 
-    recent, revalidations = (f"origin/main~{COMMITS_A_DAY}", "origin/main"), []
-    touched = git(full.path, "diff", "--name-only", *recent).split()
-    [cost] = paired(repeats, later_sync)
-    print(f"| a later sync, which receives and sends a day's events | {cost} |")
-    [cost] = paired(repeats, iter(revalidations[1::2]).__next__)
-    print(f"| a later revalidation, after a change of {len(touched)} files | {cost} |")
+    row("a later sync, which receives and sends a day's events", *paired(repeats, later_sync))
 
 
 if __name__ == "__main__":
@@ -292,9 +376,11 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path)
     for option, default in (("findings", 20_000), ("events", 200_000), ("days", 250), ("repeats", 3)):
         parser.add_argument(f"--{option}", type=int, default=default)
+    parser.add_argument("--against", type=Path, metavar="COMMAND")
     given = parser.parse_args()
     gc.set_threshold(2_000_000)  # As the command does.
     given.work.mkdir(parents=True, exist_ok=True)
     if not (given.work / "code.git").exists():
         build(given.work.resolve(), given.findings, given.events, given.days)
-    measure(given.work.resolve(), given.repeats)
+    if given.repeats:
+        measure(given.work.resolve(), given.repeats, given.against)
