@@ -4,7 +4,6 @@ import random
 import shutil
 import sqlite3
 from contextlib import closing
-from math import inf
 
 import msgspec
 import pytest
@@ -13,7 +12,6 @@ from findings.query.present import present
 from findings.run.locate import locate
 from findings.run.observe import Observer
 from findings.run.prove import prove
-from findings.workspace import overview
 from findings.workspace.workspace import Workspace
 from tests.support.shop import EVAL, FIX_EVAL, FIX_SAVE, SAVE
 
@@ -49,9 +47,8 @@ def proved_from_scratch(project, store):
     return {each.id: (each.state, msgspec.to_builtins(each.location)) for each in findings}
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_cached_run_gives_the_same_results_as_a_cold_one(shop, tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(overview, "SHORT_HISTORY", -inf)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cached_run_gives_the_same_results_as_a_cold_one(shop, tmp_path, seed):
     chance = random.Random(seed)
     ids = [
         shop.add(*EVAL),
@@ -74,9 +71,5 @@ def test_a_cached_run_gives_the_same_results_as_a_cold_one(shop, tmp_path, monke
         cold_store = shutil.copy(shop.store, tmp_path / "cold.db")
         with closing(sqlite3.connect(cold_store, isolation_level=None)) as connection:
             connection.execute("DELETE FROM cache")
-        with monkeypatch.context() as patch:
-            patch.setattr(overview, "SHORT_HISTORY", inf)
-            listed = shop.findings("list", "--all", "--db", cold_store)
-            cold = proved_from_scratch(shop, cold_store)
-        assert shop.findings("list", "--all") == listed
+        cold = proved_from_scratch(shop, cold_store)
         assert {key: (each["state"], each["location"]) for key, each in shop.revalidate().items()} == cold

@@ -42,6 +42,13 @@ class FindingStatus(Struct, frozen=True, kw_only=True, gc=False):
         return self.provisional or self.counted[-1]
 
     @property
+    def path(self) -> str | None:
+        """Where its code is, or was when it was lost."""
+        latest = self.latest
+        anchor = latest.seen or latest.held
+        return anchor.path if anchor else None
+
+    @property
     def past(self) -> Sequence[Observed]:
         """The observations that the next run continues from. The provisional one, if there is no other."""
         return self.counted or ([self.provisional] if self.provisional else ())

@@ -63,8 +63,10 @@ def select(
     selection, findings = as_selection(target), ws.snapshot.findings
     if selection.ids:
         statuses = by_ids(ws, selection.ids)
+    elif abridged:
+        statuses = findings.overview(path_filter(ws, selection.paths) if selection.paths else None)
     else:
-        statuses = findings.overview() if abridged else list(findings.statuses().values())
+        statuses = list(findings.statuses().values())
     return narrow(ws, statuses, selection, default_states)
 
 
@@ -117,10 +119,7 @@ def _absent(ws: Workspace, finding: str) -> FindingsError:
 
 
 def last_path(status: FindingStatus) -> str | None:
-    """Where its code is, or was when it was lost."""
-    latest = status.latest
-    anchor = latest.seen or latest.held
-    return anchor.path if anchor else None
+    return status.path
 
 
 def path_filter(ws: Workspace, typed: Sequence[str]) -> Callable[[str], bool]:
@@ -139,7 +138,7 @@ def _filters(ws: Workspace, selection: Selection) -> Iterator[Callable[[FindingS
     """A test for each field of the selection that is given, except for ids and states."""
     if selection.paths:
         fits = path_filter(ws, selection.paths)
-        yield lambda status: (path := last_path(status)) is not None and fits(path)
+        yield lambda status: (path := status.path) is not None and fits(path)
     if selection.rules:
         aliases = ws.config.rules.aliases
         rules = {aliases.get(rule, rule) for rule in selection.rules}

@@ -34,6 +34,7 @@ class Checkout:
         self.tree: Tree = self._work or self.committed
         self.branch = branch if commit else self._current_branch()
         self.pull_request = self.job.pull_request
+        self._listing: Thread | None = None
 
     def without_edits(self) -> "Checkout":
         """The same checkout with the files as they are in HEAD."""
@@ -51,12 +52,18 @@ class Checkout:
             with suppress(FindingsError, OSError):
                 _ = self.tree.blobs
 
-        thread = Thread(target=list_files)
-        thread.start()
+        self._listing = Thread(target=list_files)
+        self._listing.start()
         try:
             yield
         finally:
-            thread.join()
+            self._listing.join()
+
+    def finish_listing(self) -> None:
+        """Has the files listed and no thread at work, as before a fork."""
+        if self._listing:
+            self._listing.join()
+        _ = self.tree.blobs
 
     @property
     def differing(self) -> frozenset[str]:

@@ -24,7 +24,7 @@ def evaluate(
     Without `may_run`, a finding whose proof runs a command stays as it is, unless a review decides it.
     """
     updates, due = [], []
-    for status in statuses:
+    for status in snapshot.findings.in_full(list(statuses)):
         proof = snapshot.proof(status.record.proof)
         if status.elsewhere or not proof.is_supported or (proof.runs and not (may_run or status.reviews)):
             updates.append(Update(status, status))
@@ -38,7 +38,7 @@ def evaluate(
         return updates
     snapshot.progress("Locating code", 0, len(due))
     provable = []
-    for finding in locate(snapshot, snapshot.findings.in_full(due)):
+    for finding in locate(snapshot, due):
         if may_run or not finding.proof.runs or snapshot.prover(finding.proof).deciding_review(finding):
             provable.append(finding)
         else:
@@ -47,21 +47,28 @@ def evaluate(
     return updates + [observer.observe(finding, outcomes[finding.id]) for finding in provable]
 
 
+def match_key(snapshot: Snapshot, status: FindingStatus) -> tuple[object, ...] | None:
+    """It is equal for two findings about one match of one rule. None for a finding that is never merged."""
+    record, latest = status.record, status.latest
+    anchor, proof = latest.anchor, snapshot.proof(record.proof)
+    if anchor is None or latest.verdict is not Verdict.HOLDS or not proof.flags_a_match:
+        return None
+    if status.provisional or record.birth.distinct:
+        return None
+    # One rule of a scanner can have several things to say about one place.
+    wording = record.wording if proof.reported_by else None
+    return record.proof, wording, anchor.path, anchor.start_line, anchor.end_line, anchor.span
+
+
 def duplicates(snapshot: Snapshot, updates: Sequence[Update]) -> list[Merged]:
     """Merges two ids for one match of one rule into the older of them."""
     first: dict[tuple[object, ...], FindingStatus] = {}
     merges = []
     for update in updates:
         status = update.after
-        record, latest = status.record, status.latest
-        anchor, proof = latest.anchor, snapshot.proof(record.proof)
-        if anchor is None or latest.verdict is not Verdict.HOLDS or not proof.flags_a_match:
+        key = match_key(snapshot, status)
+        if key is None:
             continue
-        if status.provisional or record.birth.distinct:
-            continue
-        # One rule of a scanner can have several things to say about one place.
-        wording = record.wording if proof.reported_by else None
-        key = record.proof, wording, anchor.path, anchor.start_line, anchor.end_line, anchor.span
         other = first.setdefault(key, status)
         if other is not status:
             older, newer = sorted((other, status), key=lambda each: each.record.birth.order)

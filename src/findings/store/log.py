@@ -1,6 +1,7 @@
 """The append-only log of events."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 
 import msgspec
 from msgspec import Struct
@@ -23,7 +24,6 @@ from findings.store.redactions import Redactions
 
 KINDS = frozenset(kind.__struct_config__.tag for kind in codec.AnyEvent.__args__)
 
-_SELECT = f"SELECT id, kind, raw FROM events WHERE format <= {FORMAT}"
 INSERT_EVENT = (
     "INSERT OR IGNORE INTO events (id, format, kind, subject, clock, batch, raw)"
     " VALUES (?, ?, ?, ?, ?, ?, CAST(? AS TEXT))"
@@ -55,6 +55,7 @@ class Log:
     def __init__(self, database: Database, bodies: StoredBodies) -> None:
         self._database = database
         self._bodies = bodies
+        self._readable = f"SELECT id, kind, raw FROM events WHERE format <= {FORMAT}"
 
     def append(self, events: Iterable[Event]) -> None:
         """Stores sealed events with their bodies, all or none. Commands call it through `Changes`."""
@@ -81,9 +82,35 @@ class Log:
     def count(self, kind: str) -> int:
         return int(self._database.query("SELECT count(*) FROM events WHERE kind = ?", (kind,))[0][0])
 
-    def after(self, position: int) -> set[tuple[str, str]]:
-        """The kinds and subjects of what has arrived since."""
-        return set(self._database.query("SELECT kind, subject FROM events WHERE seq > ?", (position,)))
+    def until(self, position: int) -> "Log":
+        """The log as it was when it ended there, for reading."""
+        earlier = copy(self)
+        # The plus keeps SQLite from choosing this condition over an index.
+        earlier._readable = f"{self._readable} AND +seq <= {position}"
+        return earlier
+
+    def id_at(self, position: int) -> str:
+        """Empty if no event is there."""
+        rows = self._database.query("SELECT id FROM events WHERE seq = ?", (position,))
+        return str(rows[0][0]) if rows else ""
+
+    def has_after(self, position: int, kind: str) -> bool:
+        sql = "SELECT 1 FROM events INDEXED BY ix_events_kind WHERE kind = ? AND seq > ? LIMIT 1"
+        return bool(self._database.query(sql, (kind, position)))
+
+    def subjects_after(self, position: int) -> set[str]:
+        if position:
+            rows = self._database.query(
+                "SELECT DISTINCT subject FROM events NOT INDEXED WHERE seq > ?", (position,)
+            )
+        else:
+            rows = self._database.query("SELECT DISTINCT subject FROM events")  # It reads only the index.
+        return {subject for (subject,) in rows}
+
+    def in_order_of_birth(self, subjects: Iterable[str]) -> list[str]:
+        """Subjects that arrived together have their events on the same pages of the file."""
+        sql = "SELECT min(seq), subject FROM events WHERE subject IN ({}) GROUP BY subject"
+        return [subject for _, subject in sorted(self._database.query_among(sql, sorted(subjects)))]
 
     def positions(self, ids: Iterable[str]) -> dict[str, int]:
         return dict(self._database.query_among("SELECT id, seq FROM events WHERE id IN ({})", sorted(ids)))
@@ -99,10 +126,10 @@ class Log:
     def all(self) -> list[Event]:
         """Every event that this release can read, retracted ones too, in no particular order."""
         with self._database.explaining():
-            return self._decode(self._database.connection.execute(_SELECT))
+            return self._decode(self._database.connection.execute(self._readable))
 
     def of_kinds(self, *kinds: str) -> list[Event]:
-        return self._decode(self._database.query_among(_SELECT + " AND kind IN ({})", kinds))
+        return self._decode(self._database.query_among(self._readable + " AND kind IN ({})", kinds))
 
     def subjects_of_kind(self, kind: str) -> set[str]:
         return {
@@ -111,7 +138,7 @@ class Log:
         }
 
     def about(self, subjects: Iterable[str]) -> list[Event]:
-        return self._decode(self._database.query_among(_SELECT + " AND subject IN ({})", subjects))
+        return self._decode(self._database.query_among(self._readable + " AND subject IN ({})", subjects))
 
     def mentioning(self, subjects: Iterable[str], *words: str) -> set[str]:
         """The subjects that have an event with one of these values. The words must not come from users."""
@@ -144,6 +171,8 @@ class Log:
         if ids is None:
             return fold(_distinct(self.all(), assumed) if assumed else self.all())
         wanted = set(ids)
+        if not wanted:
+            return {}
         structural = _distinct(self.of_kinds("merged", "retracted"), assumed)
         merged = {source for source, target in self.merges(assumed).into.items() if target in wanted}
         targets = {

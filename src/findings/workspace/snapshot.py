@@ -59,7 +59,7 @@ class Snapshot:
     @cached_property
     def findings(self) -> Projection:
         """The only way to read the state of findings."""
-        return Projection.of(self)
+        return Projection.of(self, self.progress)
 
     @cached_property
     def locator(self) -> Locator:

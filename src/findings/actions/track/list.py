@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from findings.model.finding import Finding
 from findings.model.vocabulary import ACTIVE
 from findings.query.present import present
-from findings.query.select import Target, anywhere, as_selection, by_ids, narrow
+from findings.query.select import Target, anywhere, as_selection, by_ids, narrow, path_filter
 from findings.workspace.workspace import Workspace
 
 
@@ -40,8 +40,9 @@ def listing(
             [each for each in named if each.elsewhere],
         )
     else:
-        here = projection.overview()
-        away = projection.elsewhere(here)
+        caught_up = projection.caught_up()
+        here = caught_up.overview(path_filter(ws, selection.paths) if selection.paths else None)
+        away = projection.as_last_seen(caught_up.absent)
     away = narrow(ws, away, selection)
     if elsewhere:
         return Listing(findings=present(ws.snapshot, away), elsewhere=len(away))

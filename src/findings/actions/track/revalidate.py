@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
@@ -14,11 +14,12 @@ from findings.model.status import FindingStatus
 from findings.model.vocabulary import Severity, State
 from findings.proofs.prover import MayRun
 from findings.query.present import present
-from findings.query.select import Target, as_selection, select
+from findings.query.select import Selection, Target, as_selection, select
 from findings.run.base_branch import Base, BaseComparison
 from findings.run.committed import with_committed_code
 from findings.run.gate import Gate
 from findings.run.pipeline import duplicates, evaluate
+from findings.run.resting import RestingFindings, sort_out
 from findings.text.printable import counted
 from findings.workspace.changes import Changes, Update
 from findings.workspace.snapshot import Snapshot
@@ -74,10 +75,12 @@ def revalidate(
     ws = against.branch if against else ws
     snapshot, may_run = ws.snapshot, None if skip_tests else MayRun(jobs=jobs)
     gate = Gate.of(ws.config.gate, fail_on, min_severity, against is not None)
+    is_in_shard = _shard_filter(shard)
     with snapshot.checkout.listing_files():
-        selected = select(ws, target, abridged=against is None)
-    elsewhere = snapshot.findings.elsewhere(selected) if as_selection(target).is_empty else []
-    statuses = _in_shard(snapshot, selected, shard)
+        selected, resting, elsewhere = _load(ws, as_selection(target), is_in_shard, skips=against is None)
+    statuses = [
+        each for each in selected if is_in_shard(snapshot.proof(each.record.proof).runs or each.record.id)
+    ]
     if against and changed:
         statuses = list(filter(against.may_affect, statuses))
     proofs = {each.record.id: snapshot.proof(each.record.proof) for each in statuses}
@@ -87,7 +90,12 @@ def revalidate(
     writes = ws.changes(dry_run=dry_run)
     updates = with_committed_code(ws, evaluate(snapshot, statuses, may_run), writes)
     check = against.check(updates, writes, may_run) if against else None
-    updates = _stage(snapshot, writes, check.updates if check else updates)
+    updates = check.updates if check else updates
+    if resting:
+        updates += resting.take(
+            updates, lambda rest: list_all or rest.state in gate.states or (gate.stale and rest.stale)
+        )
+    updates = _stage(snapshot, writes, updates)
     writes.commit()
 
     statuses = [update.after for update in updates]
@@ -96,31 +104,43 @@ def revalidate(
     failed = gate.failing(snapshot, statuses, comparison)
     notable = failed | {change.id for change in changes}
     findings = present(snapshot, [each for each in statuses if list_all or each.record.id in notable])
+    states = Counter(each.state(snapshot.today) for each in statuses)
+    states.update(resting.states() if resting else ())
     return Revalidation(
         findings=findings,
-        states=dict(Counter(each.state(snapshot.today) for each in statuses)),
+        states=dict(states),
         changes=changes,
         failing=[each.id for each in findings if each.id in failed],
         skipped=[finding for finding, proof in proofs.items() if skip_tests and proof.runs],
-        elsewhere=len(elsewhere),
+        elsewhere=elsewhere,
         base=comparison,
         batch=ws.batch if writes.event_count and not dry_run else None,
     )
 
 
-def _in_shard(snapshot: Snapshot, statuses: list[FindingStatus], shard: str | None) -> list[FindingStatus]:
-    """Findings with one test command fall in one shard, so that it still runs once."""
+def _load(
+    ws: Workspace, selection: Selection, is_in_shard: Callable[[str], bool], *, skips: bool
+) -> tuple[list[FindingStatus], RestingFindings | None, int]:
+    """The findings to evaluate, those known to need no work, and the number that are not in the checkout."""
+    findings = ws.snapshot.findings
+    if skips and selection.is_empty:
+        caught_up = sort_out(ws.snapshot)
+        statuses = [caught_up.read[finding] for finding in sorted(caught_up.read)]
+        resting = RestingFindings(ws.snapshot, caught_up, is_in_shard)
+        return statuses, resting, len(findings.as_last_seen(caught_up.absent))
+    statuses = select(ws, selection, abridged=skips)
+    return statuses, None, len(findings.elsewhere(statuses)) if selection.is_empty else 0
+
+
+def _shard_filter(shard: str | None) -> Callable[[str], bool]:
+    """The filter takes a finding's test command, so that the command still runs once, or else its id."""
     if shard is None:
-        return statuses
+        return lambda key: True
     match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", shard.strip())
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise FindingsError(f"--shard must be written as I/N, got {shard!r}.", "Use 1/N to N/N, such as 2/4.")
-
-    def number(status: FindingStatus) -> int:
-        key = snapshot.proof(status.record.proof).runs or status.record.id
-        return zlib.crc32(key.encode()) % int(match[2]) + 1
-
-    return [status for status in statuses if number(status) == int(match[1])]
+    number, count = int(match[1]), int(match[2])
+    return lambda key: zlib.crc32(key.encode()) % count + 1 == number
 
 
 def _stage(snapshot: Snapshot, writes: Changes, updates: list[Update]) -> list[Update]:
