@@ -1,6 +1,6 @@
 """Skip, locate, prove, observe: a run up to the point where anything is written."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -17,18 +17,22 @@ from findings.workspace.snapshot import Snapshot
 
 
 def evaluate(
-    snapshot: Snapshot, statuses: Iterable[FindingStatus], may_run: MayRun | None = None
+    snapshot: Snapshot,
+    statuses: Iterable[FindingStatus],
+    may_run: MayRun | None = None,
+    never_skipped: Container[str] = (),
 ) -> list[Update]:
     """One update for each finding, in no particular order.
 
     Without `may_run`, a finding whose proof runs a command stays as it is, unless a review decides it.
+    The findings whose ids are in `never_skipped` are proved even if nothing has changed.
     """
     updates, due = [], []
     for status in snapshot.findings.in_full(list(statuses)):
         proof = snapshot.proof(status.record.proof)
         if status.elsewhere or not proof.is_supported or (proof.runs and not (may_run or status.reviews)):
             updates.append(Update(status, status))
-        elif is_current(snapshot, status):
+        elif status.record.id not in never_skipped and is_current(snapshot, status):
             updates.append(
                 Update(status, replace(status, provisional=None) if status.provisional else status)
             )

@@ -155,6 +155,12 @@ def silenced(source: str, start_line: int, end_line: int, rule: str, tool: str |
     return switched_off
 
 
+def silencing_comments(source: str, tool: str) -> list[tuple[int, tuple[str, ...]]]:
+    """For each comment that silences that scanner: the line from which it applies, and the rules it names."""
+    found = _directives(source, tool)
+    return [(each.line, each.names) for each in found if each.reach is not _Reach.RESUME]
+
+
 def _obeys(tool: str | None, family: str) -> bool:
     if family == "findings":
         return True
