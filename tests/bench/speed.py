@@ -1,8 +1,9 @@
 """Times `findings` beside semgrep, ast-grep and CodeChecker, on Django's source release.
 
-    python -m tests.bench.speed WORK_FOLDER [--only revalidate,scan,import,scaling,large]
+    python -m tests.bench.speed WORK_FOLDER [--only revalidate,scan,import,scaling,large] [--against COMMAND]
 
-The peers and the source are installed into the folder once, with pip.
+The peers and the source are installed into the folder once, with pip. `--against` names another release's
+`findings`, and adds the part `release`, in which that takes turns with this one.
 """
 
 import argparse
@@ -13,11 +14,13 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import yaml
 
-from tests.bench.timing import Cost, paired, run
+from tests.bench.timing import Cost, compared, paired, run
 
 DJANGO = "5.2.20"
 PEERS = {"semgrep": ["semgrep", "ast-grep-cli"], "codechecker": ["codechecker"]}
@@ -30,12 +33,13 @@ CALLS = (
 )
 RUFF_RULES = "E,W,F,B,S,C4,SIM,RET,PLR,PLW,TRY,N,UP,RUF,ARG,PTH"
 RESULTS = 10_000
+COMMENTS = 2_000
 IDENTITY = ("-c", "user.name=bench", "-c", "user.email=bench@example.com")
 
 
 class Bench:
-    def __init__(self, work, repeats):
-        self.work, self.repeats = work, repeats
+    def __init__(self, work, repeats, against=None):
+        self.work, self.repeats, self.against = work, repeats, against
         self.repo = work / "django"
         self.db = work / "findings.db"
         self.semgrep = (work / "semgrep/bin/semgrep", "scan", "--config", work / "semgrep.yml", *QUIET)
@@ -82,13 +86,13 @@ class Bench:
         self.git("add", "-A")
         self.git("commit", "-qm", "Change")
 
-    def findings(self, *arguments, start=None, **options):
+    def findings(self, *arguments, start=None, command=FINDINGS, **options):
         """`start` is a store to begin from; by default there is none."""
         self.db.unlink(missing_ok=True)
         if start:
             shutil.copy(start, self.db)
             os.sync()  # Or the command's first commit would pay for writing the copy.
-        return run(self.repo, FINDINGS, "--db", self.db, *arguments, **options)
+        return run(self.repo, command, "--db", self.db, *arguments, **options)
 
     def saved(self, name):
         return shutil.copy(self.db, self.work / f"{name}.db")
@@ -169,6 +173,49 @@ def time_revalidate(bench):
         lambda: run(bench.repo, *bench.semgrep, "--baseline-commit", "HEAD~"),
     )
     row(f"revalidate {count:,} findings after a 20-file commit", ours, ("semgrep", semgrep))
+    after = {each["id"]: each for each in bench.listed(bench.saved("revalidated"))}
+    lost = [finding for finding, each in after.items() if each["location"] is None]
+    states = dict(Counter(each["state"] for each in after.values()))
+    print(f"| after it | {len(after):,} findings: {states} | lost: {', '.join(lost) or 'none'} |", flush=True)
+    bench.git("reset", "-q", "--hard", "HEAD~")
+
+
+def time_release(bench):
+    """Each release fills a store of its own, and runs once before the commit."""
+    commands = FINDINGS, bench.against
+
+    def compare(what, repeats, stores, *arguments):
+        contenders = zip(commands, stores, strict=True)
+        ours, theirs = paired(
+            repeats,
+            *(partial(bench.findings, *arguments, start=store, command=each) for each, store in contenders),
+        )
+        print(f"| {what} | {ours} | {compared(ours, theirs)} |", flush=True)
+
+    def filled(name, starts, *steps):
+        stores = []
+        for number, (command, store) in enumerate(zip(commands, starts, strict=True)):
+            for arguments in (*steps, ["revalidate"]):
+                bench.findings(*arguments, start=store, command=command)
+                store = bench.saved(f"{name}-{number}")
+            stores.append(store)
+        return stores
+
+    empty = None, None
+    single = filled("single", empty, ["add", "django/__init__.py:9", "--condition", "It logs too early"])
+    compare("start-up: `list` with one finding", 4 * bench.repeats, single, "list")
+    scanned = filled("scanned", empty, bench.scan)
+    full = filled("full", scanned, ["import", bench.report(RESULTS - len(bench.listed(scanned[0])))[0]])
+    places = [each["location"] for each in bench.listed(full[0]) if each["location"]]
+    comments = [
+        {"condition": f"Review comment {number} on {place['symbol']}", "location": place}
+        for number, place in enumerate(random.Random(0).sample(places, COMMENTS))
+    ]
+    (bench.work / "comments.json").write_text(json.dumps(comments))
+    with_prose = filled("prose", full, ["import", bench.work / "comments.json"])
+    bench.edit_files(bench.with_findings(full[0], 20))
+    compare("revalidate after a 20-file commit", bench.repeats, full, "revalidate")
+    compare(f"the same with {COMMENTS:,} prose findings more", bench.repeats, with_prose, "revalidate")
     bench.git("reset", "-q", "--hard", "HEAD~")
 
 
@@ -252,10 +299,12 @@ PARTS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--only", default=",".join(PARTS))
+    parser.add_argument("--only")
+    parser.add_argument("--against", type=Path, metavar="COMMAND")
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    prepared = Bench(options.work.resolve(), options.repeats)
-    for part in options.only.split(","):
-        PARTS[part](prepared)
+    prepared = Bench(options.work.resolve(), options.repeats, options.against)
+    parts = PARTS | {"release": time_release} if options.against else PARTS
+    for part in options.only.split(",") if options.only else parts:
+        parts[part](prepared)

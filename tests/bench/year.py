@@ -237,23 +237,21 @@ class Year:
             if branch == "main":
                 latest |= {each.subject: each for each in stored}
 
-    def live(self, findings, events, days):
-        self.report(findings * 2 // 5)
-        times = [START + timedelta(days=365 * number // days) for number in range(1, days + 1)]
-        for imports in range(IMPORTS, -1, -1):
-            *quick, last = times[: len(times) // (imports + 1)]
-            missing = findings - len(self.places)
-            daily = max((events - self.events() - 2 * missing) // len(times), 2)
-            del times[: len(quick) + 1]
-            self.quick_days(quick, daily * len(quick))
-            self.now = last
-            self.day(imports, daily)
-            if imports:
-                self.report(missing // imports, top_up=imports == 1)
-            else:
-                self.act(revalidate)
-            self.act(sync)
-            print(f"{last:%B}: {len(self.places):,} findings, {self.events():,} events", file=sys.stderr)
+    def season(self, imports, findings, events, days):
+        """The days up to the next import. `imports` are still to come; without any, the year ends."""
+        first, end = (1 + days * (IMPORTS - imports + step) // (IMPORTS + 1) for step in (0, 1))
+        *quick, last = (START + timedelta(days=365 * number // days) for number in range(first, end))
+        missing = findings - len(self.places)
+        daily = max((events - self.events() - 2 * missing) // (days - first + 1), 2)
+        self.quick_days(quick, daily * len(quick))
+        self.now = last
+        self.day(imports, daily)
+        if imports:
+            self.report(missing // imports, top_up=imports == 1)
+        else:
+            self.act(revalidate)
+        self.act(sync)
+        print(f"{last:%B}: {len(self.places):,} findings, {self.events():,} events", file=sys.stderr)
 
 
 def add_commit(commits, branch, parent, time, files):
@@ -303,7 +301,9 @@ def build(work, findings, events, days):
     git(repo, "add", "-A")
     year = Year(repo)
     year.commit()
-    year.live(findings, events, days)
+    year.report(findings * 2 // 5)
+    for imports in range(IMPORTS, -1, -1):
+        year.season(imports, findings, events, days)
     year.change(events // days)  # No run has seen this pull request yet.
     git(work, "clone", "-q", "--bare", "--no-local", repo, "code.git")
 
