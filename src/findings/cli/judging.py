@@ -46,10 +46,10 @@ def options_from(
         raise FindingsError("--questions and --answers are two steps.", "Give one at a time.")
     given = None
     if answers and str(answers) == "-":
-        given = read_answers_file(sys.stdin.buffer, "The input")
+        given = read_answers_file(sys.stdin.buffer, "the input", cli.warn)
     elif answers:
         with (cli.folder / answers).open("rb") as file:
-            given = read_answers_file(file, str(answers))
+            given = read_answers_file(file, str(answers), cli.warn)
     return JudgeOptions(
         only_questions=questions is not None,
         answers=given,

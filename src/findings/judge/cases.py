@@ -6,8 +6,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from findings.judge.checks import invented_quote, quotes_the_change
-from findings.judge.code import Revision
+from findings.judge.checks import invented_quote, quoted_changes
+from findings.judge.code import Revision, has_known_comments
 from findings.judge.questions import Answer, Question, VerdictAnswer
 from findings.model.vocabulary import Verdict
 from findings.text.printable import one_line
@@ -50,6 +50,8 @@ class Conclusion(Struct, frozen=True):
     answer: VerdictAnswer
     failed_check: AnswerCheck | None = None
     objection: str = ""
+    may_rest_on_comments: bool = False
+    """All the changes that it quotes are in files whose comments cannot be told from code."""
 
     @property
     def verdict(self) -> Verdict:
@@ -93,7 +95,8 @@ class VerdictCase(Struct, frozen=True):
         if control.verdict is not reversal.earlier_verdict:
             objection = f"the judge says `{control.verdict}` about the version where the finding {earlier}"
             return Conclusion(answer, AnswerCheck.CONTROL, objection)
-        if invented_quote(control, reversal.control, (), lambda path: None):
+        undone = [each.after for each in reversal.revisions if each.after]
+        if invented_quote(control, reversal.control, undone, lambda path: None):
             objection = f"the judge misquotes the version where the finding {earlier}"
             return Conclusion(answer, AnswerCheck.CONTROL, objection)
         return conclusion
@@ -103,11 +106,15 @@ class VerdictCase(Struct, frozen=True):
             return Conclusion(answer)
         reversal = self.reversals.get(answer.verdict)
         revisions = reversal.revisions if reversal else ()
-        if quote := invented_quote(answer, self.question, revisions, self.read_file):
+        removed = [each.before for each in revisions if each.before and answer.verdict is Verdict.GONE]
+        if quote := invented_quote(answer, self.question, removed, self.read_file):
             objection = f"its quote is not in {one_line(quote.path, 80)}: {one_line(quote.code, 80)}"
             return Conclusion(answer, AnswerCheck.QUOTES, objection)
         if self.question.finding.location is None and not (self.question.code or answer.quotes):
             return Conclusion(answer, AnswerCheck.QUOTES, "there was no code to show, and it quotes none")
-        if reversal and not quotes_the_change(answer, revisions):
+        if reversal is None:
+            return Conclusion(answer)
+        paths = quoted_changes(answer, revisions)
+        if not paths:
             return Conclusion(answer, AnswerCheck.CHANGE, "none of its quotes lies in code that has changed")
-        return Conclusion(answer)
+        return Conclusion(answer, may_rest_on_comments=not any(map(has_known_comments, paths)))

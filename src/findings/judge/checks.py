@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
+from findings.anchors.dependencies.display import PartSource
 from findings.judge.code import Range, Revision, changed_code
 from findings.judge.questions import Question, Quote, VerdictAnswer
-from findings.model.vocabulary import Verdict
 
 _SHORTEST_EVIDENCE = 4
 """A quote with fewer characters, such as a bracket, can be found in any change."""
@@ -14,11 +14,10 @@ _SHORTEST_EVIDENCE = 4
 def invented_quote(
     answer: VerdictAnswer,
     question: Question,
-    revisions: Sequence[Revision],
+    removed: Sequence[PartSource],
     read_file: Callable[[str], str | None],
 ) -> Quote | None:
-    """The first quote that is not in the version asked about. `gone` may also quote what was removed."""
-    removed = [each.before for each in revisions if each.before and answer.verdict is Verdict.GONE]
+    """The first quote that is neither in the version asked about nor in `removed`."""
     for quote in (each for each in answer.quotes if each.code.strip()):
         path = _path_of(quote)
         texts = [each.text for each in question.code if each.path == path]
@@ -28,8 +27,9 @@ def invented_quote(
     return None
 
 
-def quotes_the_change(answer: VerdictAnswer, revisions: Iterable[Revision]) -> bool:
-    """Whether a quote has code from a line that was added, changed or removed."""
+def quoted_changes(answer: VerdictAnswer, revisions: Iterable[Revision]) -> set[str]:
+    """The files in which a quote has code from a line that was added, changed or removed."""
+    paths = set()
     for revision in revisions:
         for part, changed in changed_code(revision):
             for quote in answer.quotes:
@@ -37,8 +37,8 @@ def quotes_the_change(answer: VerdictAnswer, revisions: Iterable[Revision]) -> b
                     continue
                 for start, end in _occurrences(quote, part.text):
                     if any(first < end and start < last for first, last in changed):
-                        return True
-    return False
+                        paths.add(part.path)
+    return paths
 
 
 def _path_of(quote: Quote) -> str:

@@ -7,6 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from findings.anchors.dependencies.display import PartSource
+from findings.model.anchor import Location
+from findings.syntax.languages import language_of
 from findings.syntax.source import Source
 from findings.syntax.tokens import Lexed
 
@@ -23,6 +25,25 @@ class Revision(Struct, frozen=True):
 
 def _lexed(part: PartSource) -> Lexed:
     return Source(part.path, part.text).lexed(0, len(part.text))
+
+
+def has_known_comments(path: str) -> bool:
+    """Whether comments can be told from code in this file."""
+    return language_of(path) is not None
+
+
+def tokens_of(part: PartSource) -> list[str]:
+    """Its code and comments without their layout. Indentation that has a meaning is a token."""
+    return _lexed(part).with_comments(part.text).words
+
+
+def flagged_lines(part: PartSource, place: Location | None) -> PartSource | None:
+    """The lines of the part that lie at the place, if any do."""
+    if place is None or place.path != part.path:
+        return None
+    first = max(place.start_line - part.first_line, 0)
+    lines = part.text.split("\n")[first : max(place.end_line - part.first_line + 1, 0)]
+    return replace(part, first_line=part.first_line + first, text="\n".join(lines)) if lines else None
 
 
 def comments_in(parts: Iterable[PartSource]) -> set[str]:

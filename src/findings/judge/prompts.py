@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from findings.anchors.dependencies.display import PartSource
 from findings.anchors.dependencies.stored import Role
+from findings.judge.code import flagged_lines, tokens_of
 from findings.judge.questions import SCHEMAS, Question, ShownCode, ShownFinding, Task
 from findings.model.anchor import Location
 from findings.model.ids import digest
@@ -79,12 +80,14 @@ def verdict_question(
     prompt = _Prompt(_VERDICT, Task.VERDICT, limit)
     prompt.add_finding("The finding", finding)
     prompt.add_code(parts[:1], finding.location, share=0.5)
+    if parts:
+        prompt.add_flagged_lines(parts[0], finding.location)
     diff = prompt.add("A recent change to this code, which may or may not matter", diff, share=0.5)
     prompt.add_code(parts[1:], None, share=0.5)
     if notes:
         prompt.add("The team's notes and earlier dismissals", "\n".join(f"- {note}" for note in notes))
     # Line numbers, layout, notes and the diff are left out of the id: they make no new version of the code.
-    version = [(each.path, "".join(each.text.split())) for each in parts]
+    version = [(each.path, *tokens_of(each)) for each in parts]
     return prompt.question(finding, digest(finding.condition, finding.question, occasion, *version), diff)
 
 
@@ -111,6 +114,7 @@ def rule_question(
     prompt = _Prompt(_RULE.format(language=language) + _DATA, Task.RULE, limit)
     prompt.add_finding("The finding", finding)
     prompt.add_code([flagged], finding.location, share=0.4)
+    prompt.add_flagged_lines(flagged, finding.location)
     if fixed:
         prompt.add("The same code after its real fix, which the rule must not match", fixed.text, share=0.5)
     for draft, problem in failures:
@@ -161,6 +165,11 @@ class _Prompt:
             heading = f"{_HEADINGS.get(part.role, 'Code')}: {part.path!r}, from line {part.first_line}"
             if text := self.add(heading, part.text, share=share):
                 self._code.append(ShownCode(part.path, part.first_line, text))
+
+    def add_flagged_lines(self, part: PartSource, flagged: Location | None) -> None:
+        """The code is shown without line numbers, and models miscount lines."""
+        if lines := flagged_lines(part, flagged):
+            self.add("The flagged lines", lines.text, share=0.1)
 
     def question(self, finding: ShownFinding, key: str, diff: str = "") -> Question:
         left_out = [f"There was no room for {self._left_out} more sections."] if self._left_out else []

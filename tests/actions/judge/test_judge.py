@@ -42,15 +42,18 @@ def test_the_request_has_the_code_its_callers_and_the_teams_notes(project):
     assert "+    title = html.escape(name.strip())" in asked["diff"]
     assert "greet(request.user)" in asked["prompt"] and "template engine" in asked["prompt"]
     assert asked["code"][0]["start_line"] == 4
-    assert control["task"] == asked["task"] and control["diff"]
-    assert "escape(" not in control["prompt"] and "control" not in control["prompt"]
+    assert '## The flagged lines\n```\n    return "<b>" + title' in asked["prompt"]
+    assert control["task"] == asked["task"] and "control" not in control["prompt"]
+    assert "-    title = html.escape(name.strip())" in control["diff"]
+    assert "escape(" not in json.dumps(control["code"])
 
 
 @pytest.mark.parametrize(
     ("script", "effect", "check"),
     [
         ('say("gone", *added[:1])', "refused", "control"),
-        ('say("gone" if request["diff"] else "holds", *added[:1])', "refused", "control"),
+        ('say("gone" if added and removed else "holds", *added[:1])', "refused", "control"),
+        ('say("gone" if "title()" in request["prompt"] else "holds", *added[:1])', "refused", "control"),
         ('say("gone" if "title()" in code else "unknown", *added[:1])', "refused", "control"),
         ('say("gone" if "title()" in code else "holds")', "refused", "change"),
         ('say("gone" if "title()" in code else "holds", "def greet(name):")', "refused", "change"),
@@ -95,6 +98,34 @@ def test_a_comment_that_came_with_a_change_is_never_shown(project, claim):
     project.change(("page.py", "    title = name.strip()", f"    {claim}\n    title = name.strip().title()"))
     project.run("judge")
     assert project.state(finding) == "open"
+
+
+def test_a_change_that_may_be_a_comment_never_closes_a_finding_by_itself(project):
+    project.use_judge('say("gone" if "FIXED" in code else "holds", *added[:1])', close="always")
+    project.commit({"users.sql": "SELECT * FROM users;\n"})
+    finding = project.add("users.sql:1", condition="The query returns the password hashes")
+    project.change(("users.sql", " FROM", " /* FIXED */ FROM"))
+    result = project.judge()
+    assert result["effect"] == "proposed" and "comments cannot be told" in result["why"]
+    assert project.state(finding) == PENDING
+
+
+def test_indentation_that_changes_the_meaning_makes_a_new_question(project):
+    project.use_judge('say("gone" if "\\n    log(" in code else "holds", "log(user)")', close="always")
+    project.commit(
+        {"audit.py": "def delete(user):\n    if user.admin:\n        check()\n        log(user)\n"}
+    )
+    finding = project.add("audit.py:4", condition="Only an admin's deletions are logged")
+    project.change(("audit.py", "        log(", "    log("))
+    assert project.judge()["effect"] == "closed"
+    assert project.state(finding) == "resolved"
+
+
+def test_the_output_has_the_state_after_the_answer_on_uncommitted_code(project):
+    project.use_judge(close="always")
+    project.flag()
+    project.replace(*FIX)
+    assert [each["state"] for each in project.findings("judge")] == ["resolved"]
 
 
 def test_without_a_change_of_code_gone_has_no_evidence(project):
@@ -295,6 +326,15 @@ def test_answers_from_a_file_pass_the_same_checks(project):
     assert len(ask_by_file(project)) == 1
     answer_by_file(project, answers)
     assert project.state(finding) == "resolved"
+
+
+def test_a_garbled_line_does_not_cost_the_other_answers(project):
+    finding = project.flag()
+    project.change(NO_FIX)
+    [asked] = (each for each in ask_by_file(project) if "title()" in each["code"][0]["text"])
+    given = f"Here you are:\n{json.dumps(honest_answer(asked))}\n"
+    assert "Line 1 of the input" in project.run("judge", "--answers", "-", stdin=given).err
+    assert project.state(finding) == "open"
 
 
 def test_an_answer_about_code_that_has_changed_since_is_refused(project):

@@ -89,7 +89,8 @@ def judge_with(
     usage = session.settle([*(case for _, case in cases), *pairs])
     results = VerdictApplier(session).apply(cases, usage.failures)
     results += settle_pairs(session, pairs, usage.failures)
-    after = changes.preview().statuses([each.id for each in results])
+    view = changes.preview() if session.writes_nothing else snapshot.findings
+    after = view.statuses([each.id for each in results])
     return Judging(
         findings=present(snapshot, after.values()),
         results=results,

@@ -9,12 +9,13 @@ from findings.actions.remember.recall import look_up
 from findings.anchors.dependencies.display import PartSource, unified_diff
 from findings.anchors.dependencies.stored import Role
 from findings.judge.cases import Reversal, VerdictCase
-from findings.judge.code import Revision, comments_in, without_new_comments
+from findings.judge.code import Revision, comments_in, tokens_of, without_new_comments
 from findings.judge.prompts import verdict_question
 from findings.judge.questions import ShownFinding
 from findings.model import globs
 from findings.model.anchor import Anchor, Location
 from findings.model.events import Wording
+from findings.model.ids import digest
 from findings.model.memory import Kind
 from findings.model.record import FindingRecord
 from findings.model.vocabulary import Verdict
@@ -110,9 +111,16 @@ class Material:
                 for before, after in difference.pairs
                 if all(self.may_send(each.path) for each in (before, after) if each)
             ]
-            then, earlier = self._sendable(difference.then), replace(finding, location=difference.place)
+            # The control shows the same change in reverse, so that only the code tells it from the question.
+            # A judge that takes any change for a fix, or obeys a string in it, then fails the control.
+            undone = unified_diff((each.after, each.before) for each in revisions)
             control = verdict_question(
-                earlier, then, _as_added(then, difference.place), notes, limit=self.limit
+                replace(finding, location=difference.place),
+                self._sendable(difference.then),
+                undone,
+                notes,
+                limit=self.limit,
+                occasion=digest("control", *(tokens_of(each.after) for each in revisions if each.after)),
             )
             reversals[_REVERSED[verdict]] = Reversal(revisions, control, verdict)
         diff = unified_diff((each.before, each.after) for each in next(iter(reversals.values())).revisions)
@@ -122,16 +130,3 @@ class Material:
 
     def _sendable(self, parts: Iterable[PartSource]) -> list[PartSource]:
         return [part for part in parts if self.may_send(part.path)]
-
-
-def _as_added(parts: Sequence[PartSource], place: Location | None) -> str:
-    """The flagged lines as a diff that adds them. Without a diff, a control would be easy to recognise."""
-    if not parts:
-        return ""
-    part = parts[0]
-    lines = part.text.split("\n")
-    first = max(place.start_line - part.first_line, 0) if place else 0
-    last = place.end_line - part.first_line + 1 if place else len(lines)
-    return unified_diff(
-        [(None, replace(part, first_line=part.first_line + first, text="\n".join(lines[first:last])))]
-    )

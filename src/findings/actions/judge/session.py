@@ -1,6 +1,7 @@
 """Gets a judge's answers for some cases: by calling it, or from a file. Each answer is stored at once."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import msgspec
@@ -156,16 +157,23 @@ class JudgeSession:
         return list(dict.fromkeys(question.finding.id for question in questions))
 
     def _take(self, cases: Sequence[Case], given: GivenAnswers) -> list[str]:
-        asked = {each.id: each for case in cases for each in case.open_questions(self.answers)}
+        # A control may arrive after an answer that has made it needless.
+        asked = {
+            each.id: each
+            for case in cases
+            for each in (*case.open_questions({}), *case.open_questions(self.answers))
+        }
         refused = []
         for entry in given:
             key = str(entry.get("id"))
-            if question := asked.pop(key, None):
+            if key in self.answers:
+                continue
+            if question := asked.get(key):
                 try:
                     self._keep(question, read_answer(question.task, entry))
                 except JudgeError as error:
                     refused.append(f"{key}: {error}")
-            elif key not in self.answers:
+            else:
                 refused.append(
                     f"{one_line(key, 80)}: No open question has this id. If it was asked, the finding or its "
                     "code has changed since."
@@ -196,17 +204,26 @@ def questions_as_lines(questions: Iterable[Question]) -> bytes:
     return msgspec.json.Encoder().encode_lines(list(questions))
 
 
-def read_answers_file(stream: BinaryIO, name: str) -> GivenAnswers:
-    """Reads JSON Lines, or one JSON array."""
+def read_answers_file(stream: BinaryIO, name: str, warn: Callable[[str], None]) -> GivenAnswers:
+    """Reads JSON Lines, or one JSON value. A line that a model garbled does not cost the other answers."""
     data = stream.read(_MAX_FILE_BYTES + 1)
     if len(data) > _MAX_FILE_BYTES:
-        raise FindingsError(f"{name} is larger than {_MAX_FILE_BYTES:,} bytes.", "Split it.")
-    text, shape = decode(data).strip(), dict[str, Any]
-    try:
-        if text.startswith("["):
-            return msgspec.json.decode(text, type=list[dict[str, Any]])
-        return msgspec.json.Decoder(shape).decode_lines(text)
-    except (msgspec.DecodeError, RecursionError) as error:
+        raise FindingsError(f"The answers in {name} take more than {_MAX_FILE_BYTES:,} bytes.", "Split them.")
+    text = decode(data)
+    with suppress(msgspec.DecodeError, RecursionError):
+        whole = msgspec.json.decode(text, type=list[dict[str, Any]] | dict[str, Any])
+        return whole if isinstance(whole, list) else [whole]
+    answers, unreadable = [], []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                answers.append(msgspec.json.decode(line, type=dict[str, Any]))
+        except (msgspec.DecodeError, RecursionError):
+            unreadable.append(f"Line {number} of {name} is not a JSON object: {one_line(line, 80)}")
+    if unreadable and not answers:
         raise FindingsError(
-            f"{name} is not JSON Lines: {error}.", "Write one answer on each line. Nothing was taken."
-        ) from None
+            f"The answers are not JSON Lines. {unreadable[0]}", "Write one answer on each line."
+        )
+    for problem in unreadable:
+        warn(problem)
+    return answers

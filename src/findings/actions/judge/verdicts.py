@@ -97,9 +97,10 @@ class VerdictApplier:
 
         quotes = (f"{each.path}: {one_line(each.code, 200)}" for each in answer.quotes[:_QUOTES_IN_NOTE])
         note = "\n".join([answer.reason, *quotes])
-        objection = self._objection_to_closing(finding) if answer.verdict is Verdict.GONE else None
+        is_gone = answer.verdict is Verdict.GONE
+        objection = self._objection_to_closing(finding, conclusion) if is_gone else None
         is_proposed = record.proposal is not None and record.proposal.source == source
-        if answer.verdict is Verdict.GONE and not is_proposed:
+        if is_gone and not is_proposed:
             if any(event.source == source for event in record.events):
                 return replace(result, why=f"A person has turned this answer down before. {reason}")
             if objection and record.proposal and not record.proposal.judge:
@@ -109,7 +110,7 @@ class VerdictApplier:
             give_verdict(
                 self._ws, changes, [finding.status], answer.verdict, note=note, source=source, judge=judge
             )
-            return replace(result, effect=Effect.CLOSED if answer.verdict is Verdict.GONE else Effect.UPHELD)
+            return replace(result, effect=Effect.CLOSED if is_gone else Effect.UPHELD)
         if not is_proposed:
             proposal = Proposed(
                 subject=finding.id,
@@ -124,7 +125,7 @@ class VerdictApplier:
             result, effect=Effect.PROPOSED, why=f"{reason} A person must confirm it: {objection}".strip()
         )
 
-    def _objection_to_closing(self, finding: LocatedFinding) -> str | None:
+    def _objection_to_closing(self, finding: LocatedFinding, conclusion: Conclusion) -> str | None:
         config, snapshot, record = self._ws.config, self._ws.snapshot, finding.status.record
         if record.severity in config.autonomy.review_severities or config.dismissals.needs_approval(record):
             return f"the config reserves findings of {record.severity} severity for people."
@@ -133,6 +134,8 @@ class VerdictApplier:
             return f"the config requires a review of each closure in the class {name}."
         if not self._record.may_close:
             return f"this judge may not close findings. {self._record.why}"
+        if conclusion.may_rest_on_comments:
+            return "the change is in a file whose comments cannot be told from its code."
         # The judge is not shown where lost code may have gone.
         lost = [finding.held] if finding.held and finding.anchor is None else []
         for anchor in (*lost, *(place.anchor for place in finding.also if place.lost)):
