@@ -106,7 +106,7 @@ class VerdictCase(Struct, frozen=True):
             return Conclusion(answer)
         reversal = self.reversals.get(answer.verdict)
         revisions = reversal.revisions if reversal else ()
-        removed = [each.before for each in revisions if each.before and answer.verdict is Verdict.GONE]
+        removed = [each.before for each in revisions if each.before]
         if quote := invented_quote(answer, self.question, removed, self.read_file):
             objection = f"its quote is not in {one_line(quote.path, 80)}: {one_line(quote.code, 80)}"
             return Conclusion(answer, AnswerCheck.QUOTES, objection)

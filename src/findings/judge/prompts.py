@@ -25,8 +25,8 @@ A code reviewer stated a condition about some code. Decide whether it is true of
 - "unknown": what is shown does not settle it. Answer this whenever you are in doubt.
 
 Judge by what the code does. A problem that was only moved, renamed or partly mended still holds.
-Quote the lines that decide it, exactly as they stand, with the path of their file. For "gone", quote at \
-least one line that the diff adds or removes.
+Quote the lines that decide it, exactly as they stand, with the path of their file. For "gone", and for a \
+"holds" that the diff brought about, quote at least one line that the diff adds or removes.
 
 {_DATA}"""
 

@@ -172,6 +172,17 @@ def test_bringing_a_finding_back_needs_the_mirror_image(project, script, state):
     assert project.state_after_run(finding) == state
 
 
+def test_a_regression_by_removal_is_quoted_from_what_was_removed(project):
+    project.use_judge('say("gone", *added) if "escape(" in code else say("holds", *removed)')
+    finding = project.flag()
+    escaping = "    name = html.escape(name)\n"
+    project.change(("page.py", "    title = name.strip()", f"{escaping}    title = name.lstrip()"))
+    project.run("review", finding, "--verdict", "gone")
+    project.change(("page.py", escaping, ""))
+    assert project.judge()["effect"] == "upheld"
+    assert project.state(finding) == "reappeared"
+
+
 @pytest.mark.parametrize(
     ("config", "options"),
     [
