@@ -30,6 +30,16 @@ COMMANDS = {
     "Measure and maintain": ("metrics", "report", "init", "doctor"),
 }
 
+# Each group of the help has its modules in one folder of `cli/commands`.
+_FOLDERS = {
+    "Track": "track",
+    "Decide": "decide",
+    "Bring in and take out": "transfer",
+    "Share": "share",
+    "Remember": "remember",
+    "Measure and maintain": "maintain",
+}
+
 _HELP = """Track code-review findings as hypotheses.
 
 A finding is never closed without evidence, and never forgotten because code moved."""
@@ -69,7 +79,9 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
     for panel, names in COMMANDS.items():
         for name in names:
             if named in (None, name):
-                module = f"findings.cli.commands.{name}{'_' if keyword.iskeyword(name) else ''}"
+                module = (
+                    f"findings.cli.commands.{_FOLDERS[panel]}.{name}{'_' if keyword.iskeyword(name) else ''}"
+                )
                 commands: typer.Typer = importlib.import_module(module).app
                 for command in commands.registered_commands if not commands.info.name else ():
                     command.rich_help_panel = panel

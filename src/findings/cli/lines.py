@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from findings.cli.terminal import styled
 from findings.model.finding import Finding
 from findings.model.vocabulary import Severity, State
-from findings.text.printable import one_line
+from findings.text.printable import counted, one_line
 
 STATE_COLOURS = {
     State.REAPPEARED: "red",
@@ -90,3 +90,8 @@ def tally(findings: Iterable[Finding]) -> str:
 def state_counts(counts: Mapping[State, int]) -> str:
     """Such as "1 reappeared, 3 open"."""
     return ", ".join(f"{counts[state]:,} {state_label(state)}" for state in State if counts.get(state))
+
+
+def elsewhere_line(count: int) -> str:
+    """The last line of `list` and `revalidate`."""
+    return f"Not in this checkout: {counted(count, 'finding')}. See `findings list --elsewhere`."

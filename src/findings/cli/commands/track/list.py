@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from findings.actions.track.list import Listing, listing
 from findings.cli.invocation import FINDING_FORMATS, Invocation, command
-from findings.cli.lines import finding_lines, tally
+from findings.cli.lines import elsewhere_line, finding_lines, tally
 from findings.cli.terminal import styled
 from findings.model.finding import Finding, is_quiet
 from findings.model.vocabulary import State
@@ -44,11 +44,6 @@ def list_command(
         return _lines(result, fold_baseline=not (everything or baseline))
 
     cli.emit_findings(result.findings, lines, stale=result.stale, elsewhere=result.elsewhere)
-
-
-def elsewhere_line(count: int) -> str:
-    """The last line of `list` and `revalidate`."""
-    return f"Not in this checkout: {counted(count, 'finding')}. See `findings list --elsewhere`."
 
 
 def _elsewhere_lines(findings: list[Finding]) -> Iterator[str]:

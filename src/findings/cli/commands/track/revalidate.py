@@ -7,9 +7,8 @@ from msgspec.structs import replace
 from findings.actions.track import revalidate as revalidate_action
 from findings.actions.track.revalidate import Change, Revalidation
 from findings.cli import options
-from findings.cli.commands.list import elsewhere_line
 from findings.cli.invocation import BASIC_FORMATS, FINDING_FORMATS, Invocation, command
-from findings.cli.lines import INDENT, finding_lines, state_counts
+from findings.cli.lines import INDENT, elsewhere_line, finding_lines, state_counts
 from findings.cli.terminal import complain, styled
 from findings.model.errors import FindingsError
 from findings.model.finding import Finding

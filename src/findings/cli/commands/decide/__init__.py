@@ -1,0 +1,1 @@
+"""Commands that record a decision about a finding."""

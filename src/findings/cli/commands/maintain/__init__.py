@@ -1,0 +1,1 @@
+"""Commands that measure, set up and check a repository's findings."""

@@ -1,0 +1,1 @@
+"""Commands for the memory of reviewers and agents."""

@@ -1,0 +1,1 @@
+"""Commands that share findings with other clones and with pull requests."""

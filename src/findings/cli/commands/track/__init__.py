@@ -1,0 +1,1 @@
+"""Commands that record findings and follow them."""

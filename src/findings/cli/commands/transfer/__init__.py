@@ -1,0 +1,1 @@
+"""Commands that bring findings in and take them out."""
