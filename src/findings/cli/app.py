@@ -79,9 +79,8 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
     for panel, names in COMMANDS.items():
         for name in names:
             if named in (None, name):
-                module = (
-                    f"findings.cli.commands.{_FOLDERS[panel]}.{name}{'_' if keyword.iskeyword(name) else ''}"
-                )
+                file = f"{name}_" if keyword.iskeyword(name) else name
+                module = f"findings.cli.commands.{_FOLDERS[panel]}.{file}"
                 commands: typer.Typer = importlib.import_module(module).app
                 for command in commands.registered_commands if not commands.info.name else ():
                     command.rich_help_panel = panel

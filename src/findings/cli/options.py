@@ -7,9 +7,9 @@ from typing import Annotated, TypeVar
 from typer import Argument, Option
 
 from findings.model.errors import FindingsError
-from findings.model.vocabulary import Word
+from findings.model.vocabulary import Choice
 
-W = TypeVar("W", bound=Word)
+W = TypeVar("W", bound=Choice)
 
 COMMON = "Common"
 SELECT = "Select"

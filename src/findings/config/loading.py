@@ -9,7 +9,7 @@ import msgspec
 
 from findings.config.config import Config
 from findings.model.errors import FindingsError
-from findings.model.vocabulary import Word
+from findings.model.vocabulary import Choice
 from findings.text.decoding import decode
 
 PATHS = (".findings/config.yaml", ".findings/config.yml")
@@ -74,4 +74,4 @@ def _choices(place: str) -> list[str]:
             shape = shape.types[0]
     if isinstance(shape, kinds.StructType):
         return [field.encode_name for field in shape.fields]
-    return list(shape.cls) if isinstance(shape, kinds.EnumType) and issubclass(shape.cls, Word) else []
+    return list(shape.cls) if isinstance(shape, kinds.EnumType) and issubclass(shape.cls, Choice) else []

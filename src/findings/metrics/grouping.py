@@ -8,13 +8,13 @@ from msgspec import Struct
 from findings.metrics.life import Life
 from findings.model.bodies import Ref
 from findings.model.proof import AnyProof
-from findings.model.vocabulary import Severity, Word
+from findings.model.vocabulary import Choice, Severity
 
 NONE = "(none)"
 """The group of the findings that have no rule, or no category."""
 
 
-class Grouping(Word):
+class Grouping(Choice):
     AGENT = "agent"
     RULE = "rule"
     CATEGORY = "category"

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from findings.model.vocabulary import Word
+from findings.model.vocabulary import Choice
 
 
-class Kind(Word):
+class Kind(Choice):
     """The kinds of record in the memory. All but `finding` and `dismissal` are notes."""
 
     DURABLE = "durable"
@@ -21,7 +21,7 @@ NOISE = frozenset({Kind.PROMPT, Kind.HOOK_EVENT})
 """These stay in the clone that captured them."""
 
 
-class Tier(Word):
+class Tier(Choice):
     DURABLE = "durable"
     WARM = "warm"
     COLD = "cold"

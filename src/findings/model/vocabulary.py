@@ -8,7 +8,7 @@ from findings.model.errors import FindingsError
 _SHORT_FORMS = {"pending": "pending-revalidation"}
 
 
-class Word(StrEnum):
+class Choice(StrEnum):
     """An enum that accepts what people type: any letter case, and `_` or a space in place of `-`."""
 
     @classmethod
@@ -27,7 +27,7 @@ class Word(StrEnum):
             ) from None
 
 
-class State(Word):
+class State(Choice):
     """Listed by how urgently each needs a person."""
 
     REAPPEARED = "reappeared"
@@ -40,13 +40,13 @@ class State(Word):
 ACTIVE = frozenset({State.REAPPEARED, State.PENDING, State.OPEN})
 
 
-class Verdict(Word):
+class Verdict(Choice):
     HOLDS = "holds"
     GONE = "gone"
     UNKNOWN = "unknown"
 
 
-class Severity(Word):
+class Severity(Choice):
     INFO = "info"
     LOW = "low"
     MEDIUM = "medium"
@@ -62,7 +62,7 @@ class Severity(Word):
 _SEVERITY_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 
 
-class Reason(Word):
+class Reason(Choice):
     """Why a finding was dismissed."""
 
     FALSE_POSITIVE = "false-positive"

@@ -6,7 +6,7 @@ from findings.anchors.code.enclosing import unit_at
 from findings.anchors.code.files import File
 from findings.anchors.code.old_code import OldCode
 from findings.anchors.dependencies.analysis import Piece
-from findings.anchors.stored.file_index import ChangedFiles
+from findings.anchors.stored.file_index import TreeChange
 from findings.anchors.stored.outline import statement_entry, symbol_entry
 from findings.model.ids import digest
 from findings.model.tree import Tree
@@ -40,7 +40,7 @@ def restored(old: OldCode, file: File, start: int, end: int) -> tuple[str, int] 
     return file.text[:start] + old.code.text + file.text[end:], file.line_of(start) - first_line
 
 
-def is_as_it_was(piece: Piece, old: OldCode, own_path: str, changed: ChangedFiles | None) -> bool:
+def is_as_it_was(piece: Piece, old: OldCode, own_path: str, changed: TreeChange | None) -> bool:
     """Whether the hashes that the anchor stored show that a part is unchanged."""
     file = piece.file
     if file.path != own_path:

@@ -7,7 +7,7 @@ from functools import cached_property
 from findings.anchors.code.files import File, Files, family_of
 from findings.anchors.code.old_code import OldCode
 from findings.anchors.compare.word_index import WordIndex
-from findings.anchors.stored.file_index import ChangedFiles, FileIndex, blob_key, path_key
+from findings.anchors.stored.file_index import FileIndex, TreeChange, blob_key, path_key
 from findings.anchors.stored.outline import Outline, words_of
 from findings.model.tree import History, Tree
 
@@ -65,9 +65,9 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, PathIndex]:
     return {key: PathIndex(paths) for key, paths in groups.items()}
 
 
-def _compare(earlier: Mapping[str, str], now: Mapping[str, str]) -> ChangedFiles:
+def _compare(earlier: Mapping[str, str], now: Mapping[str, str]) -> TreeChange:
     differing = [path for path, _ in now.items() - earlier.items()]
-    return ChangedFiles(
+    return TreeChange(
         frozenset(path for path in differing if path not in earlier),
         frozenset(path for path in differing if path in earlier),
         {path_key(path): blob_key(earlier[path]) for path in earlier.keys() - now.keys()},
@@ -82,7 +82,7 @@ class TreeDiff:
     """
 
     def __init__(
-        self, files: Files, indexed: ChangedFiles | None, old_tree: Tree | None, committed: bool
+        self, files: Files, indexed: TreeChange | None, old_tree: Tree | None, committed: bool
     ) -> None:
         self._files = files
         self._indexed = indexed
@@ -96,16 +96,16 @@ class TreeDiff:
         self._added: dict[object, PathIndex] = {}
 
     @cached_property
-    def changed(self) -> ChangedFiles:
+    def changed(self) -> TreeChange:
         """With neither source, every file counts as edited."""
         indexed = self._indexed
         if self.old_tree is None or (indexed and not self._committed):
-            return indexed or ChangedFiles(frozenset(), frozenset(self._blobs), {})
+            return indexed or TreeChange(frozenset(), frozenset(self._blobs), {})
         by_git = _compare(self.old_tree.blobs, self._blobs)
         if indexed is None:
             return by_git
         added = by_git.added & indexed.added
-        return ChangedFiles(added, (by_git.paths & indexed.paths) - added, by_git.removed)
+        return TreeChange(added, (by_git.paths & indexed.paths) - added, by_git.removed)
 
     @cached_property
     def removed_blobs(self) -> Counter[str]:
@@ -197,7 +197,7 @@ class TreeDiffs:
         self._file_index = file_index
         self._diffs: dict[tuple[str, str | None, bool], TreeDiff] = {}
 
-    def by_file_index(self, old: OldCode) -> ChangedFiles | None:
+    def by_file_index(self, old: OldCode) -> TreeChange | None:
         """The changes according to the anchor's stored file index alone."""
         ref = old.context.file_index
         return self._file_index.since(ref) if ref else None

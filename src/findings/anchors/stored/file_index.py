@@ -33,7 +33,7 @@ class _IndexNode(Struct, frozen=True, omit_defaults=True):
     children: list[Ref] = []
 
 
-class ChangedFiles(Struct, frozen=True, dict=True):
+class TreeChange(Struct, frozen=True, dict=True):
     """How the current tree differs from an earlier one."""
 
     added: frozenset[str]
@@ -51,7 +51,7 @@ class FileIndex:
         self._tree = tree
         self._bodies = bodies
         self._files_under: dict[Ref, list[tuple[str, str]]] = {}
-        self._differences: dict[Ref, ChangedFiles | None] = {}
+        self._differences: dict[Ref, TreeChange | None] = {}
 
     @cached_property
     def paths(self) -> dict[str, str]:
@@ -76,20 +76,20 @@ class FileIndex:
         self._files_under[ref] = files
         return ref
 
-    def since(self, earlier: Ref) -> ChangedFiles | None:
+    def since(self, earlier: Ref) -> TreeChange | None:
         """What changed since an earlier index. None if a part of that index is missing."""
         if earlier not in self._differences:
             self._differences[earlier] = self._compare(earlier)
         return self._differences[earlier]
 
-    def _compare(self, earlier: Ref) -> ChangedFiles | None:
+    def _compare(self, earlier: Ref) -> TreeChange | None:
         now = dict(self._files_under[self.ref])
         files = self._read(earlier)
         if files is None:
             return None
         then = dict(files)
         differing = [key for key, _ in now.items() - then.items()]
-        return ChangedFiles(
+        return TreeChange(
             frozenset(self.paths[key] for key in differing if key not in then),
             frozenset(self.paths[key] for key in differing if key in then),
             {key: then[key] for key in then.keys() - now.keys()},

@@ -1,1 +1,1 @@
-"""Each command is a module, in the folder of its group in the help. It has an `app`, and is imported only when it is needed."""
+"""Each command is a module with an `app`, which is imported only when it is needed."""

@@ -42,7 +42,7 @@ class _Target(NamedTuple):
     is_local: bool = False
 
 
-class Piece(Struct, frozen=True, dict=True):
+class ReachedCode(Struct, frozen=True, dict=True):
     file: CodeFile
     extent: Range
     name: str = ""
@@ -88,13 +88,13 @@ class Reach:
         self._files = diff.files
 
     @cached_property
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> list[ReachedCode]:
         """The nearest come first."""
         diff = self._diff
         pieces = list(self._starts())
         seen = {(piece.file.path, piece.extent, piece.imported) for piece in pieces}
 
-        def add(source: Piece, targets: Iterable[_Target]) -> None:
+        def add(source: ReachedCode, targets: Iterable[_Target]) -> None:
             for target in targets:
                 key = target.file.path, target.extent, target.imported
                 if key not in seen and (piece := self._piece(source, target)):
@@ -105,9 +105,9 @@ class Reach:
         for piece in list(pieces):
             add(piece, self._new_targets(piece, frozenset(_uses_in(piece.text) - old_uses)))
         if diff.seen is None:
-            add(Piece(diff.file, diff.extent), self._replacements())
+            add(ReachedCode(diff.file, diff.extent), self._replacements())
         starts = sum(piece.steps == 0 for piece in pieces)
-        symbol = Piece(diff.file, diff.extent, by_new_name=False)
+        symbol = ReachedCode(diff.file, diff.extent, by_new_name=False)
         add(symbol, self._changed_definitions(set(words(diff.after))))
         index = starts
         while index < len(pieces):
@@ -120,7 +120,7 @@ class Reach:
                 add(piece, self._changed_definitions(piece.names))
         return pieces
 
-    def piece_with(self, match: Match) -> Piece | None:
+    def piece_with(self, match: Match) -> ReachedCode | None:
         """The nearest piece, outside the finding's own symbol, that holds the match."""
         pieces = self._by_path.get(match.path)
         if not pieces or self._diff.contains(match):
@@ -134,20 +134,20 @@ class Reach:
         return piece is not None and piece.by_new_name and piece.steps == 1
 
     @cached_property
-    def _by_path(self) -> dict[str, list[Piece]]:
+    def _by_path(self) -> dict[str, list[ReachedCode]]:
         by_path = defaultdict(list)
         for piece in self.pieces:
             by_path[piece.file.path].append(piece)
         return by_path
 
-    def _starts(self) -> Iterator[Piece]:
+    def _starts(self) -> Iterator[ReachedCode]:
         diff = self._diff
         if diff.seen:
-            yield from (Piece(diff.file, extent) for extent in diff.written)
+            yield from (ReachedCode(diff.file, extent) for extent in diff.written)
             if former := diff.left_behind:
                 file, symbol = former
                 for extent in diff.written_in(file, file.lines_around((symbol.start, symbol.end))):
-                    yield Piece(file, extent)
+                    yield ReachedCode(file, extent)
             return
         # The symbol is lost, so any new function that is like it may be what it became.
         old_words = set(words(diff.before))
@@ -157,11 +157,11 @@ class Reach:
                 file = diff.open(path)
                 for symbol in diff.new_functions(file):
                     if len(old_words.intersection(words(file.text[symbol.start : symbol.end]))) >= enough:
-                        yield Piece(
+                        yield ReachedCode(
                             file, (symbol.start, symbol.end), symbol.own_name, symbol, by_new_name=False
                         )
 
-    def _piece(self, source: Piece, target: _Target) -> Piece | None:
+    def _piece(self, source: ReachedCode, target: _Target) -> ReachedCode | None:
         diff = self._diff
         if (
             target.file.path == diff.path
@@ -175,7 +175,9 @@ class Reach:
         if old_steps > MAX_STEPS_INTO_OLD_CODE:
             return None
         name, file, extent, symbol, imported, _ = target
-        return Piece(file, extent, name, symbol, imported, source.steps + 1, old_steps, source.by_new_name)
+        return ReachedCode(
+            file, extent, name, symbol, imported, source.steps + 1, old_steps, source.by_new_name
+        )
 
     def _replacements(self) -> Iterator[_Target]:
         """What the lost symbol's name stands for in its file today, such as an import or an alias."""
@@ -186,7 +188,7 @@ class Reach:
                 if definition.module.path != diff.path or not definition.is_function:
                     yield from self._targets_of(name, definition)
 
-    def _new_targets(self, piece: Piece, uses: frozenset[tuple[str, str]]) -> list[_Target]:
+    def _new_targets(self, piece: ReachedCode, uses: frozenset[tuple[str, str]]) -> list[_Target]:
         """One edit is often made at many places in a file, so the answer is kept if no variable is in it."""
         diff, text = self._diff, piece.file.text
         names = piece.names & {name for _, name in uses}
@@ -203,7 +205,7 @@ class Reach:
             self._files.meanings[key] = targets
         return targets
 
-    def _targets(self, piece: Piece, names: set[str]) -> Iterator[_Target]:
+    def _targets(self, piece: ReachedCode, names: set[str]) -> Iterator[_Target]:
         """What the names in the piece stand for. Those that cannot be resolved are sought in the change."""
         unresolved = set(names)
         if names and (module := self._files.module(piece.file)):
@@ -241,7 +243,7 @@ class Reach:
             yield from _implicit_parts(name, file)
 
     def _feeders(
-        self, name: str, mention: Mention, module: Module, function: Symbol | None, piece: Piece
+        self, name: str, mention: Mention, module: Module, function: Symbol | None, piece: ReachedCode
     ) -> Iterator[_Target]:
         """The statements that give a local variable its value. For a parameter, the calls do too."""
         scope = module.scope(function)

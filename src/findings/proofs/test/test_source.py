@@ -42,7 +42,7 @@ _TEST_FUNCTION = re.compile(r"(?i:test)|Example|Benchmark")
 _PLAIN_IMPORT = re.compile(r"(?![\s\S]*(?:\bas\b|:))(?:from|import|(?:const|let|var) [^=]*= require)\b")
 
 
-class Definition(NamedTuple):
+class SourceOfTest(NamedTuple):
     source: Source
     symbol: Symbol | None
     """None when the whole file has to stand for the test."""
@@ -76,11 +76,11 @@ class Suite:
         except OSError:
             return None
 
-    def definitions(self, execution: Execution, case: TestResult) -> list[Definition]:
+    def definitions(self, execution: Execution, case: TestResult) -> list[SourceOfTest]:
         """Where a test is written. If that is ambiguous, all the candidates are returned."""
         return self._definitions(case) + (self._definitions(execution.script) if execution.script else [])
 
-    def all_definitions(self, execution: Execution) -> set[Definition]:
+    def all_definitions(self, execution: Execution) -> set[SourceOfTest]:
         return {each for case in execution.cases for each in self.definitions(execution, case)}
 
     def locates_all(self, execution: Execution) -> bool:
@@ -174,20 +174,23 @@ class Suite:
             for path in set(_STARTED.findall(text)) - found - anchored:
                 if path in self.blobs and (started := self.source(path)):
                     found.add(path)
-                    waiting.append(Definition(started, None))
+                    waiting.append(SourceOfTest(started, None))
         return found
 
-    def _find(self, case: TestResult) -> list[Definition]:
+    def _find(self, case: TestResult) -> list[SourceOfTest]:
         if case.among:
             paths = self._files_defining(case.among, case.function)
         else:
             paths = self._files_named(case.file) if case.file else []
         sources = [source for path in paths if (source := self.source(path))]
         named = [
-            Definition(s, symbol) for s in sources for symbol in s.symbols if symbol.own_name == case.function
+            SourceOfTest(s, symbol)
+            for s in sources
+            for symbol in s.symbols
+            if symbol.own_name == case.function
         ]
         if not named:
-            return [Definition(source, _outermost_at(source, case.line)) for source in sources]
+            return [SourceOfTest(source, _outermost_at(source, case.line)) for source in sources]
         # Of several functions with this name, take those whose path and class fit the report best.
         reported = set(_WORD.findall(f"{case.name} {case.file}"))
         scores = [

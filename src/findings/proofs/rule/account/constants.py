@@ -7,7 +7,7 @@ from findings.proofs.rule.account.ingredients import Form, Ingredient, Word, rul
 from findings.proofs.rule.account.old_match import INTERPOLATION, OldMatch
 from findings.proofs.rule.account.remains import Place
 from findings.proofs.rule.missing_match import MissingMatch
-from findings.proofs.rule.reach import Piece
+from findings.proofs.rule.reach import ReachedCode
 from findings.proofs.rule.text import Token, words
 
 _JOINS = frozenset({"+", "+=", "%", "%=", ".", ".=", "<<", "||", "*"})
@@ -39,7 +39,7 @@ def constant_strings(missing: MissingMatch, old: OldMatch, ingredients: list[Ing
 
 
 def _is_passed_whole(
-    missing: MissingMatch, piece: Piece, token: Token, receivers: set[str], seen: set[str]
+    missing: MissingMatch, piece: ReachedCode, token: Token, receivers: set[str], seen: set[str]
 ) -> bool:
     """Whether nothing is joined to the value, here or wherever the name that holds it is used."""
     tokens = piece.tokens
@@ -80,7 +80,7 @@ def _is_passed_whole(
     )
 
 
-def _has_dots(piece: Piece) -> bool:
+def _has_dots(piece: ReachedCode) -> bool:
     """In PHP a dot joins strings. Elsewhere it qualifies a name."""
     return "$" not in piece.text
 
@@ -95,7 +95,7 @@ def _opener(tokens: list[Token], index: int) -> int | None:
     return None
 
 
-def _holder(piece: Piece, token: Token) -> str | None:
+def _holder(piece: ReachedCode, token: Token) -> str | None:
     """The variable, the macro or the function whose value the token is."""
     line = piece.file.text[piece.file.lines_around((token.start, token.end))[0] : token.start]
     assigned = re.search(r"(\w+)(?:\s*:[^=:]+)?\s*:?=\s*$|#\s*define\s+(\w+)", line)
@@ -104,6 +104,6 @@ def _holder(piece: Piece, token: Token) -> str | None:
     return piece.name or None
 
 
-def _is_assigned(piece: Piece, use: Token) -> bool:
+def _is_assigned(piece: ReachedCode, use: Token) -> bool:
     rest = piece.file.text[use.start : piece.file.lines_around((use.start, use.end))[1]]
     return re.match(r"\w+(?:\s*:[^=:]+)?\s*:?=(?!=)", rest) is not None

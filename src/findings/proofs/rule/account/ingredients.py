@@ -22,7 +22,7 @@ from findings.proofs.rule.account.slots import (
     values_in_place_of,
 )
 from findings.proofs.rule.files import node_range
-from findings.proofs.rule.reach import Piece
+from findings.proofs.rule.reach import ReachedCode
 from findings.proofs.rule.text import WORD, Range, Token, words
 from findings.rules.definition import Query
 from findings.rules.matching import squeezed
@@ -59,7 +59,7 @@ class Ingredient(ABC):
         """For a sentence. It quotes the code only where the rule does, because code can hold secrets."""
 
     @abstractmethod
-    def found_in(self, remains: Remains) -> Piece | None:
+    def found_in(self, remains: Remains) -> ReachedCode | None:
         """Where it lives on."""
 
     def whereabouts(self, remains: Remains) -> str | None:
@@ -67,7 +67,7 @@ class Ingredient(ABC):
         piece = self.found_in(remains)
         return f"{self.name} is in {piece.where}" if piece else None
 
-    def _first_stand_in(self, candidates: dict[str, Piece]) -> Piece | None:
+    def _first_stand_in(self, candidates: dict[str, ReachedCode]) -> ReachedCode | None:
         """With too many to try, one of them may well fit."""
         if len(candidates) > _MAX_STAND_INS:
             return next(iter(candidates.values()))
@@ -129,7 +129,7 @@ class Word(Ingredient):
     def is_in_rule(self) -> bool:
         return self.text.lower() in rule_words(self.old.rule.query)
 
-    def found_in(self, remains: Remains) -> Piece | None:
+    def found_in(self, remains: Remains) -> ReachedCode | None:
         if self._is_overwritten(remains):
             return None
         own = self.text.lower()
@@ -137,7 +137,7 @@ class Word(Ingredient):
         ignores_case = (
             is_boolean or self.token.is_string or rule_syntax(self.old.source.language).ignores_case
         )
-        others: dict[str, Piece] = {}
+        others: dict[str, ReachedCode] = {}
         for piece, token in remains.tokens:
             if self.token.is_string or not token.is_prose:
                 for word in words(token.text):
@@ -158,7 +158,7 @@ class Word(Ingredient):
     def _edits(self, text: str) -> list[Edit]:
         return self.old.replacing(self.text, text)
 
-    def _without_qualifier(self, remains: Remains) -> Piece | None:
+    def _without_qualifier(self, remains: Remains) -> ReachedCode | None:
         """`os` lives on in a bare `system(...)`, which a wildcard import can supply."""
         member = member_after(self.old, self.extent)
         if member is None or any(piece.symbol and piece.name == member for piece, _ in remains.tokens):
@@ -176,7 +176,7 @@ class Operator(Ingredient):
     def name(self) -> str:
         return f"`{self.text}`"
 
-    def found_in(self, remains: Remains) -> Piece | None:
+    def found_in(self, remains: Remains) -> ReachedCode | None:
         forms = {self.text} if self.text.endswith("=") else {self.text, f"{self.text}="}
         return next((piece for piece, token in remains.tokens if forms.intersection(_spellings(token))), None)
 
@@ -200,14 +200,14 @@ class Form(Ingredient):
         parts = (part.strip() for text in strings for part in _VARIABLE_PART.split(text))
         return [part for part in parts if len(part) >= _SHORTEST_PART and self.extent != self.old.extent]
 
-    def found_in(self, remains: Remains) -> Piece | None:
+    def found_in(self, remains: Remains) -> ReachedCode | None:
         if self._is_overwritten(remains):
             return None
         for piece, token in remains.tokens:
             if token.is_string and any(part in token.text for part in self.fixed_parts):
                 return piece
         own = squeezed(self.text)
-        candidates: dict[str, Piece] = {}
+        candidates: dict[str, ReachedCode] = {}
         for piece, (start, end) in remains.nodes if self.old.node else remains.token_ranges:
             text = piece.file.text[start:end]
             if squeezed(text) == own:

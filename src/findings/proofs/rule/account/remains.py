@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from findings.proofs.rule.missing_match import MissingMatch
-from findings.proofs.rule.reach import Piece
+from findings.proofs.rule.reach import ReachedCode
 from findings.proofs.rule.text import Range, Token, words
 from findings.rules.matching import squeezed
 
@@ -23,7 +23,7 @@ class Remains:
         self._exempt = exempt
         self._judged: dict[Place, list[Range]] = {}
 
-    def is_judged(self, piece: Piece, extent: Range) -> bool:
+    def is_judged(self, piece: ReachedCode, extent: Range) -> bool:
         """Whether the range overlaps an exempt place, or another match, which pairing accounts for."""
         file, key = piece.file, (piece.file.path, piece.extent)
         if key not in self._judged:
@@ -33,7 +33,7 @@ class Remains:
         return any(start < extent[1] and extent[0] < end for start, end in self._judged[key])
 
     @cached_property
-    def tokens(self) -> list[tuple[Piece, Token]]:
+    def tokens(self) -> list[tuple[ReachedCode, Token]]:
         return [
             (piece, token)
             for piece in self._missing.reach.pieces
@@ -42,11 +42,11 @@ class Remains:
         ]
 
     @property
-    def token_ranges(self) -> list[tuple[Piece, Range]]:
+    def token_ranges(self) -> list[tuple[ReachedCode, Range]]:
         return [(piece, (token.start, token.end)) for piece, token in self.tokens]
 
     @cached_property
-    def nodes(self) -> list[tuple[Piece, Range]]:
+    def nodes(self) -> list[tuple[ReachedCode, Range]]:
         """The ranges of the expressions, statements and blocks."""
         return [
             (piece, (start, end))
@@ -65,7 +65,7 @@ class Remains:
         text = self._diff.file.text
         return [line.strip() for start, end in self._diff.written for line in text[start:end].split("\n")]
 
-    def definitions_of(self, name: str) -> list[Piece]:
+    def definitions_of(self, name: str) -> list[ReachedCode]:
         """Without imports, which only lead to a definition."""
         return [
             piece for piece in self._missing.reach.pieces if piece.name == name and piece.imported is None
@@ -78,10 +78,10 @@ class Remains:
         function = diff.file.symbol_around(*diff.flagged_now) if diff.flagged_now else None
         return bool(module and function and {name, f"${name}"} & module.scope(function).declared)
 
-    def follows(self, piece: Piece, token: Token, signs: tuple[str, ...]) -> bool:
+    def follows(self, piece: ReachedCode, token: Token, signs: tuple[str, ...]) -> bool:
         return piece.file.text[max(token.start - 40, 0) : token.start].rstrip().endswith(signs)
 
-    def renamed(self, name: str) -> Piece | None:
+    def renamed(self, name: str) -> ReachedCode | None:
         """Where the variable or the function is defined just as it was, but under a new name."""
         diff = self._diff
         if name in words(diff.after):

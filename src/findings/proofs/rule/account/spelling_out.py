@@ -10,7 +10,7 @@ from findings.proofs.rule.account.ingredients import rule_words
 from findings.proofs.rule.account.old_match import found_in
 from findings.proofs.rule.account.remains import Remains
 from findings.proofs.rule.missing_match import MissingMatch
-from findings.proofs.rule.reach import Piece
+from findings.proofs.rule.reach import ReachedCode
 from findings.proofs.rule.text import arguments_of, items_of, words
 from findings.rules.matching import Searchable
 from findings.rules.samples import standalone_forms
@@ -30,7 +30,7 @@ def hidden_by_a_name(missing: MissingMatch, remains: Remains) -> str | None:
             values += _arguments(missing, piece)
     own = missing.diff.file.symbol_around(*missing.diff.flagged_now or (0, 0))
     if own and missing.diff.left_behind:
-        helper = Piece(missing.diff.file, (own.start, own.end), own.own_name, own)
+        helper = ReachedCode(missing.diff.file, (own.start, own.end), own.own_name, own)
         values += _arguments(missing, helper)
     for text in units.values():
         assigned = Counter(found[1] for found in _ASSIGNMENT.finditer(text))
@@ -48,7 +48,7 @@ def hidden_by_a_name(missing: MissingMatch, remains: Remains) -> str | None:
     return None
 
 
-def _assignments(remains: Remains, piece: Piece) -> Iterator[tuple[str, str]]:
+def _assignments(remains: Remains, piece: ReachedCode) -> Iterator[tuple[str, str]]:
     """The names to which the piece gives a value, each with that value."""
     if piece.imported is not None:
         others = sorted(piece.imported - {piece.name})
@@ -62,7 +62,7 @@ def _assignments(remains: Remains, piece: Piece) -> Iterator[tuple[str, str]]:
             yield found[1] or found[2], value
 
 
-def _arguments(missing: MissingMatch, helper: Piece) -> Iterator[tuple[str, str]]:
+def _arguments(missing: MissingMatch, helper: ReachedCode) -> Iterator[tuple[str, str]]:
     """Each parameter of the helper with each argument of its calls. A wrong pair only makes a person look."""
     symbol = helper.symbol
     if not symbol:

@@ -23,7 +23,7 @@ def source_file(test: Any) -> str | None:
         return None
 
 
-class Result(unittest.TextTestResult):
+class RecordingResult(unittest.TextTestResult):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.passed: list[Any] = []
@@ -70,8 +70,8 @@ def entry(test: Any, status: str, reason: str = "", marked: bool = False) -> dic
     }
 
 
-class Runner(unittest.TextTestRunner):
-    resultclass = Result
+class RecordingRunner(unittest.TextTestRunner):
+    resultclass = RecordingResult
 
 
 def main() -> None:
@@ -79,7 +79,7 @@ def main() -> None:
     sys.argv[0] = "python -m unittest"
     if Path(sys.path[0]).resolve() == Path(__file__).resolve().parent:
         sys.path[0] = str(Path.cwd())
-    result: Any = unittest.main(module=None, testRunner=Runner, exit=False).result
+    result: Any = unittest.main(module=None, testRunner=RecordingRunner, exit=False).result
     report.write_text(json.dumps(result.entries()))
     sys.exit(not result.wasSuccessful())
 
