@@ -58,7 +58,9 @@ def play(script):
         try:
             for who, name, which, how in script.steps:
                 STEPS[name](world.desks.get(who, world.desks["a"]), which, how)
-        except WrongResultError as error:
+        except AssertionError as error:
+            if not isinstance(error, WrongResultError):
+                error = WrongResultError("Every command succeeds", error)
             return Failure(error, [line.replace(folder, ".") for line in world.transcript])
     return None
 

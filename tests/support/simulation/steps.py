@@ -24,14 +24,17 @@ def _pick(options, number):
     return options[number % len(options)] if options else None
 
 
+def _is_published(desk):
+    return desk.ask("merge-base", "--is-ancestor", "HEAD", f"origin/{desk.world.main}") is not None
+
+
 def _edit(desk, site, how, **values):
     """Edits a site, and then commits, amends, or leaves the edit uncommitted."""
     desk.note("edit site", site, *(f"{name}={value}" for name, value in values.items()))
     desk.write(changed(desk.program, site, **values))
     if how % 5 == 0:
         return
-    is_published = desk.ask("merge-base", "--is-ancestor", "HEAD", f"origin/{desk.world.main}") is not None
-    if how % 5 == 1 and not is_published:
+    if how % 5 == 1 and not _is_published(desk):
         old = desk.learn()
         desk.commit("--amend")
         desk.rewrote(old)
@@ -165,7 +168,7 @@ def land(desk, which, how):
     main = desk.world.main
     desk.commit_edits()
     desk.git("fetch", "-q", "--prune")
-    if desk.ask("merge-base", "--is-ancestor", "HEAD", f"origin/{main}") is not None:
+    if _is_published(desk):
         return
     way = _pick(("squash", "squash", "merge", "rebase", "cherry-pick"), how)
     if way == "rebase":

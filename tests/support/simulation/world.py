@@ -27,6 +27,7 @@ class World:
         self.remote.git("config", "uploadpack.allowFilter", "true")
         first = self.clone("a", skew=skews[0])
         first.write(START)
+        first.git("add", *FILES)
         first.commit()
         first.git("push", "-q", "origin", "main")
         self.desks = {"a": first, "b": self.clone("b", skew=skews[1])}
@@ -81,9 +82,21 @@ class Desk:
     def branch(self):
         return self.ask("symbolic-ref", "--quiet", "--short", "HEAD")
 
+    def _loose_head(self):
+        """HEAD's commit, if plain files tell it. Starting git is most of what a history costs."""
+        try:
+            head = (self.path / ".git" / "HEAD").read_text().strip()
+            if head.startswith("ref: "):
+                return (self.path / ".git" / head.removeprefix("ref: ")).read_text().strip()
+        except OSError:
+            return None
+        return head
+
     def learn(self, revision="HEAD"):
         """Tells the oracle about the commits behind a revision, and returns the revision's commit."""
         oracle = self.world.oracle
+        if (commit := self._loose_head() if revision == "HEAD" else revision) in oracle.programs:
+            return commit
         rows = [line.split() for line in self.ask("rev-list", "--parents", revision, "--").splitlines()]
         for commit, *parents in rows:
             if commit not in oracle.programs:
@@ -106,8 +119,7 @@ class Desk:
             (self.path / file).write_text(text)
 
     def commit(self, *options):
-        self.ask("add", *FILES)
-        self.git("commit", "-q", "--allow-empty", "-m", f"Change-{self.world.tick()}", *options)
+        self.git("commit", "-q", "-a", "--allow-empty", "-m", f"Change-{self.world.tick()}", *options)
 
     def commit_edits(self):
         if self.program != self.program_at("HEAD"):
