@@ -59,6 +59,18 @@ def test_an_edit_that_no_run_saw_comes_through_a_squash(team, proof, change, sta
     assert here_and_in_a_fresh_clone(team, author, *options) == {finding: state}
 
 
+def test_a_finding_outlives_the_replacement_of_its_branchs_whole_history(team):
+    author = team.clone("author")
+    author.commit({"refund.py": REFUND})
+    finding = author.add("refund.py:3", *MANUAL)
+    author.git("switch", "-q", "--orphan", "pages")
+    author.commit({"index.html": "<p>Hello</p>"})
+    assert run(author) == {}
+    author.git("branch", "-M", "main")
+    author.git("push", "-q", "--force", "origin", "main")
+    assert here_and_in_a_fresh_clone(team, author) == {finding: PENDING}
+
+
 def test_code_that_was_squashed_in_and_then_deleted_is_accounted_for(team):
     author = team.clone("author")
     finding = record_refund(author, MANUAL)

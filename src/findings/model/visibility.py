@@ -60,6 +60,10 @@ class Ancestry(Protocol):
         """Whether a commit with this fork can be in the hidden part of HEAD's history."""
         ...
 
+    def is_unrelated(self, fork: str | None) -> bool:
+        """Whether a commit with this fork is known to share no history with HEAD."""
+        ...
+
 
 class ArrivedFix(Struct, frozen=True):
     closure: Observed
@@ -96,6 +100,7 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
     uncommitted: Callable[[str], Sequence[Observed]]
     """Gives a finding's provisional observations in all work trees of this clone."""
     default_branches: Callable[[], frozenset[str]]
+    branch: str | None
     clone: str
     work_tree: str
     pull_request: int | None
@@ -112,7 +117,8 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
         hidden = self._hidden(observations, known) if self.ancestry.is_cut_off and not is_complete else []
         if not own:
             presumed = self._presumed(hidden)
-            counted, settled = self._with_chains(presumed or self._join(record), observations), bool(presumed)
+            seeds = presumed or self._replaced(observations) or self._join(record)
+            counted, settled = self._with_chains(seeds, observations), bool(presumed)
         if counted:
             counted, lineage = self._order(counted)
             settled = settled or self.ancestry.is_ancestor(counted[-1].commit)
@@ -176,6 +182,19 @@ class Viewpoint(Struct, frozen=True, kw_only=True):
         """Findings of the default branch are listed, as lost code would otherwise go unnoticed."""
         outside_pull_requests = (each for each in hidden if each.pull_request is None)
         return [each for each in outside_pull_requests if each.branch in self.default_branches()]
+
+    def _replaced(self, observations: Sequence[Observed]) -> list[Observed]:
+        """The observations of this branch from before its history was replaced, from the first commit on.
+
+        No commit links the two histories, so only the branch's name can.
+        """
+        first = observations[0]
+        # Without a provenance, the commit of another clone may just not have been pushed yet.
+        if not self.branch or not (first.provenance or first.clone == self.clone):
+            return []
+        named = [each for each in observations if each.branch == self.branch and each.pull_request is None]
+        forks = self._forks(observations) if named else {}
+        return [each for each in named if self.ancestry.is_unrelated(forks[each.id])]
 
     def _join(self, record: FindingRecord) -> list[Observed]:
         """The observation from which the finding continues here, if its code has arrived."""

@@ -4,13 +4,10 @@ from collections import deque
 from collections.abc import Iterable
 from functools import cache, cached_property
 
-from findings.model.provenance import ABBREVIATION, Provenance
+from findings.model.provenance import ABBREVIATION, FORK_DEPTH, Provenance
 from findings.repo.git import Repo
 from findings.repo.reflog import rewritten_commits
 from findings.repo.shallow import cut_points
-
-_FORK_DEPTH = 5_000
-"""How many of HEAD's ancestors are searched for the fork of a commit that this clone lacks."""
 
 
 class GitAncestry:
@@ -76,6 +73,9 @@ class GitAncestry:
         # The commit comes after its fork. Only a second hidden line of history can still contain it.
         return fork != self._head and len(self._hidden_parents) > 1
 
+    def is_unrelated(self, fork: str | None) -> bool:
+        return fork is None and not self.is_cut_off and 0 < len(self._by_abbreviation) < FORK_DEPTH
+
     def _find_fork(self, commit: str) -> str | None:
         queue, seen = deque([commit]), {commit}
         while queue:
@@ -120,5 +120,5 @@ class GitAncestry:
 
     @cached_property
     def _by_abbreviation(self) -> dict[str, str]:
-        listing = self._head and self._repo.ask("rev-list", f"--max-count={_FORK_DEPTH}", self._head, "--")
+        listing = self._head and self._repo.ask("rev-list", f"--max-count={FORK_DEPTH}", self._head, "--")
         return {commit[:ABBREVIATION]: commit for commit in [*(listing or "").split(), *self._hidden_parents]}

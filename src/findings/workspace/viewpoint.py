@@ -67,6 +67,7 @@ class Viewpoints:
             provenance=self._provenance,
             uncommitted=lambda finding: uncommitted.get(finding, ()),
             default_branches=lambda: self._default_branches,
+            branch=checkout.branch,
             clone=snapshot.store.clone,
             work_tree=snapshot.work_tree,
             pull_request=checkout.pull_request,
