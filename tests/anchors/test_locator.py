@@ -174,3 +174,13 @@ def test_small_steps_add_up_and_many_commits_may_pass_between_runs(project):
         "end_line": 5,
         "symbol": "name0",
     }
+
+
+def test_a_deleted_idiom_does_not_land_on_another_functions_new_copy():
+    def function(name, *calls):
+        steps = "".join(f"\terr = {call}(p)\n\tif err != nil {{\n\t\treturn err\n\t}}\n" for call in calls)
+        return f"func {name}(p string) (err error) {{\n{steps}\treturn nil\n}}\n"
+
+    before = {"a.go": function("Read", "fetch", "decode"), "b.go": function("Load", "open", "parse")}
+    after = {"a.go": function("Read", "decode"), "b.go": function("Load", "open", "lock", "parse", "check")}
+    assert place(follow(before, after, "a.go", 4)) is None

@@ -72,7 +72,10 @@ class VersionPair:
         return self._map_expression(span, flagged) or mapped
 
     def company(self, old: Span, new: Span) -> int:
-        """Counts the terms in the unbroken run of equal clauses around a range and its new place."""
+        """Counts the terms in the unbroken run of equal clauses around a range and its new place.
+
+        A clause that is repeated there, such as Go's `if err != nil`, is an idiom and counts for nothing.
+        """
         clauses = self.clauses
         olds, news = clauses.old.across(*old), clauses.new.across(*new)
         if not olds or not news or not clauses.are_equal(olds[0], news[0]):
@@ -82,7 +85,8 @@ class VersionPair:
             for distance in range(1, _MAX_COMPANY + 1):
                 if not clauses.are_equal(then + step * distance, now + step * distance):
                     break
-                count += len(clauses.old.terms[then + step * distance])
+                if len(clauses.new.by_key[clauses.new.keys[now + step * distance]]) == 1:
+                    count += len(clauses.old.terms[then + step * distance])
         return count
 
     def _rated(self, old: Span, new: Span, in_place: bool = False) -> MappedRange:

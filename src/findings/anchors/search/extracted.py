@@ -135,9 +135,11 @@ class MovedCodeSearch:
             return False
         if similarity >= 0.7 and size >= 2 * _DISTINCTIVE:
             return True
-        # A short range is convincing if the code around it came too.
+        # A short range is convincing if the code around it came too. An old function may have had its own.
+        if not restructured:
+            return False
         share, body = self._finder.share_of_body(destination), len(self._finder.body)
-        if similarity == share == 1 and restructured and size >= (3 if old.is_whole else 2):
+        if similarity == share == 1 and size >= (3 if old.is_whole else 2):
             return True
         most_of_old = max(0.6 * body, _DISTINCTIVE)
         most_of_new = max(0.6 * len(self._finder.terms_around(destination)), 3 * size)
