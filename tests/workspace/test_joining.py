@@ -1,7 +1,12 @@
 """A finding joins where its code arrives, and nowhere else."""
 
+import re
+import textwrap
+from unittest import mock
+
 import pytest
 
+from findings.anchors.locator import Locator
 from tests.support.project import Project
 from tests.support.shop import EVAL, FIX_EVAL, apply, undo
 from tests.support.team import branch, run, squash, states, switch, sync
@@ -176,6 +181,20 @@ def test_code_that_arrives_in_another_file_is_found_after_a_fruitless_search(sho
     assert run(shop) == {finding: "open"}
     shop.write({"payments.py": None})
     assert run(shop) == {}
+
+
+def test_a_small_edit_of_a_file_with_the_same_words_repeats_no_search(shop):
+    words = "\n".join(f"{word}_ = '{word}'" for word in re.findall(r"\w+", REFUND))
+    shop.commit({"words.py": words})
+    finding = record_refund(shop, RULE)
+    switch(shop, "main")
+    assert run(shop) == {}
+    shop.commit({"words.py": f"{words}\nx = 1\n"})
+    with mock.patch.object(Locator, "find_version") as search:
+        assert run(shop) == {}
+    search.assert_not_called()
+    shop.commit({"words.py": f"{words}\n{textwrap.dedent(REFUND)}"})
+    assert run(shop) == {finding: "open"}
 
 
 def test_a_finding_on_uncommitted_code_outlives_its_work_tree(shop, tmp_path):

@@ -1,20 +1,24 @@
 """Remembers the searches for other branches' code that found nothing, so that a run need not repeat them.
 
-A search is repeated once the finding has a new observation, or a file changes in which its code could be.
+A search is repeated once the finding has a new observation, one of its files changes, or another file
+gains lines that could be its code.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
 import msgspec
 from msgspec import Struct
 
+from findings.anchors.stored.outline import words_of
 from findings.model.cache import Cache
 from findings.model.ids import digest
 from findings.model.record import FindingRecord
 from findings.repo.checkout import Checkout
 from findings.repo.versions import RECENT_COMMITS, RecentCommits
-from findings.workspace.joining_code import may_contain, words_in
+from findings.text.decoding import decode
+from findings.workspace.joining_code import may_contain
 
 _KEY = "fruitless searches 1 {}"
 """A change to what a search finds takes the next number."""
@@ -81,13 +85,21 @@ class FruitlessSearches:
         changed = self._changed_paths() if self._stored.searches else None
         if changed is None or len(changed) > _MOST_CHANGED_FILES:
             return {}
-        files = [words_in(self._checkout.tree.read(path)) for path in changed]
+        additions = [self._added_words(path) for path in changed]
         return {
             key: search
             for key, search in self._stored.searches.items()
             if search.paths.isdisjoint(changed)
-            and not any(may_contain(file, words) for file in files for words in search.words)
+            and not any(may_contain(added, words) for added in additions for words in search.words)
         }
+
+    def _added_words(self, path: str) -> frozenset[bytes]:
+        """The words in the lines that a file has gained since the commit at which the memo was saved."""
+        checkout = self._checkout
+        found = self._stored.head and checkout.objects.look_up(f"{self._stored.head}:{path}")
+        before = Counter(decode(found[1] if found else b"").split("\n"))
+        after = Counter(decode(checkout.tree.read(path) or b"").split("\n"))
+        return frozenset(words_of("\n".join(after - before)))
 
     def _changed_paths(self) -> Collection[str] | None:
         """The paths that any commit or edit has changed since the memo was saved. None if that is unknown."""
