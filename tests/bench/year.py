@@ -98,7 +98,7 @@ class Year:
         self.places |= {each.id: each.location for each in findings if not isinstance(each, FindingsError)}
 
     def report(self, count, top_up=False):
-        """Half are a scanner's results, a quarter have a rule, and a quarter are review comments."""
+        """A quarter have a rule, a hundredth are review comments, and the others are a scanner's results."""
         wanted = len(self.places) + count
         drafts = [[], [], []]
         options = (
@@ -120,12 +120,12 @@ class Year:
             text = self.read(path)
             drafts[1] += self.calls(path, text)
             drafts[2] += [self.comment(path, each.lineno) for each in statements(text)]
-        shares = zip(drafts, (count - 2 * (count // 4), count // 4, count // 4), strict=True)
+        shares = zip(drafts, (count - count // 4 - count // 100, count // 4, count // 100), strict=True)
         chosen = [each for kind, n in shares for each in self.chance.sample(kind, min(n, len(kind)))]
         self.note(self.act(record, chosen))
         # Some were known already, or were refused.
         while top_up and (missing := wanted - len(self.places)) > 0:
-            self.note(self.act(record, self.chance.sample(drafts[2], missing)))
+            self.note(self.act(record, self.chance.sample(drafts[0], missing)))
 
     def calls(self, path, text):
         for each in ast.walk(ast.parse(text)):

@@ -40,7 +40,9 @@ def prove_newborn(
 ) -> Newborn:
     """`reported` gives the outcome of a scanner's result by id. `typed` commands become trusted."""
     births = [each for each in identified if each.is_birth]
-    located = [_located(snapshot, each, distinct) for each in births]
+    # Neighbours share the files that have to be parsed.
+    by_id = {each.finding: _located(snapshot, each, distinct) for each in sorted(births, key=_path)}
+    located = [by_id[each.finding] for each in births]
     trusted = [each.proof.runs for each in located if each.proof.runs and typed]
     outcomes = prove(
         snapshot, [each for each in located if not each.proof.reported_by], MayRun(typed=trusted)
@@ -55,6 +57,11 @@ def prove_newborn(
         else:
             updates[finding.id] = observer.observe(finding, outcome)
     return Newborn(located, updates, refusals, trusted)
+
+
+def _path(identified: Identified) -> str:
+    anchor = identified.report.subject.anchor
+    return anchor.path if anchor else ""
 
 
 def _located(snapshot: Snapshot, identified: Identified, distinct: bool) -> LocatedFinding:

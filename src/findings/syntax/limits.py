@@ -12,6 +12,8 @@ MAX_BRACKET_DEPTH = 500
 _DEEP = MAX_INDENT_LEVELS // 2
 _DEEP_INDENTS = re.compile(rf"\n((?:[-?:] |[ \t\f]|\\\n){{{_DEEP},}})")
 _INLINE_BLOCKS = re.compile(rf"[-?] (?:[ \t]*[-?:][ \t]){{{_DEEP}}}")
+_MARGINS = bytes.maketrans(b"-?:\t\f\\\n", b" " * 7)
+_LONG_MARGIN = b" " * _DEEP
 _OPENERS = bytes.maketrans(b"[{]}", b"(())")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
 
@@ -28,6 +30,8 @@ def limit_passed(text: str) -> str | None:
 
 
 def _indented_too_deeply(text: str) -> bool:
+    if _LONG_MARGIN not in text.encode("ascii", "replace").translate(_MARGINS):
+        return False  # Nearly every file ends here, at a tenth of the cost of the expressions.
     # Every open level has a width of its own, so few distinct deep widths mean few levels.
     widths = {len(indent.expandtabs()) for indent in _DEEP_INDENTS.findall(text)}
     return len(widths) > MAX_INDENT_LEVELS or _INLINE_BLOCKS.search(text) is not None

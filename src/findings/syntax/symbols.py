@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -69,7 +70,9 @@ def _parser_input(text: str) -> bytes:
     return (readable if readable.isascii() else _NOT_ASCII.sub("z", readable)).encode()
 
 
+@lru_cache(maxsize=1)
 def _root(data: bytes, language: Language) -> Node:
+    """The last tree is kept, because a caller that has read the symbols often wants the tree next."""
     from tree_sitter import Parser
 
     return Parser(language.grammar).parse(data).root_node

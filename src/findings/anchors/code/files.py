@@ -10,11 +10,14 @@ from findings.syntax.clauses import Passage
 from findings.syntax.languages import language_of
 from findings.syntax.limits import MAX_PARSED_CHARACTERS
 from findings.syntax.source import Source
-from findings.syntax.symbols import Symbol
+from findings.syntax.symbols import Structure, Symbol
 from findings.text.decoding import decode, is_binary
 
 _KEPT_CHARACTERS = 3_000_000
 """How much parsed text stays in memory. Its tokens take some tens of bytes for each character."""
+_KEPT_STRUCTURES = 2_000
+_structures: OrderedDict[object, Structure] = OrderedDict()
+"""By text and language. They are small and slow to make, so they outlive the text and the tokens."""
 
 
 class File(Source):
@@ -31,6 +34,16 @@ class File(Source):
         """The cache of `findings.anchors.code.enclosing.fingerprinted`."""
         self.is_opaque = self.is_binary or len(self.text) > MAX_PARSED_CHARACTERS
         """The file is binary or too large to search, so it is followed only as a whole."""
+
+    @cached_property
+    def structure(self) -> Structure:
+        key = hash(self.text), len(self.text), self.language
+        if key not in _structures:
+            if len(_structures) >= _KEPT_STRUCTURES:
+                _structures.popitem(last=False)
+            _structures[key] = super().structure
+        _structures.move_to_end(key)
+        return _structures[key]
 
     @cached_property
     def outline(self) -> Outline:
