@@ -6,13 +6,15 @@ from functools import cache, cached_property
 from msgspec import Struct
 
 from findings.model.errors import FindingsError
-from findings.model.provenance import ABBREVIATION, Provenance
+from findings.model.provenance import ABBREVIATION, FORK_DEPTH, Provenance
 from findings.repo.git import Repo
 from findings.text.decoding import file_name
 
 RECENT_COMMITS = 200
 """How far back code is looked for that arrived by a squash or a rebase, and has changed again since."""
 _PROVENANCE_COMMITS = 32
+_SAMPLE_SPACING = 1.25
+"""Each older commit in a provenance is this many times as far back as the one before."""
 _SET_ASIDE_COMMITS = 50
 
 
@@ -92,6 +94,8 @@ class ProvenanceReader:
         self._recent = RecentCommits(repo, "--first-parent", commit, limit=_PROVENANCE_COMMITS)
         # As in a search for a fork, a merged parent comes before the first parent.
         commits = [parent for parents in self._recent.parents.values() for parent in reversed(parents)]
+        if len(self._recent.parents) == _PROVENANCE_COMMITS:
+            commits += _older_sample(repo, commit)
         self._commits = tuple(each[:ABBREVIATION] for each in [*commits, *hidden_parents])
 
     def of(self, path: str | None) -> Provenance:
@@ -99,6 +103,15 @@ class ProvenanceReader:
         edits = self._recent.edits.get(path, ()) if path else ()
         blobs = dict.fromkeys(edit.old[:ABBREVIATION] for edit in edits if edit.old)
         return Provenance(self._commits, tuple(blobs))
+
+
+def _older_sample(repo: Repo, commit: str) -> list[str]:
+    """Ever sparser first-parent ancestors. The fork of a long branch is known from the next one before it."""
+    line = (repo.ask("rev-list", "--first-parent", f"--max-count={FORK_DEPTH}", commit, "--") or "").split()
+    sample, distance = [], _PROVENANCE_COMMITS
+    while (distance := int(distance * _SAMPLE_SPACING)) < len(line) - 1:
+        sample.append(line[distance])
+    return sample + line[-1:]
 
 
 def set_aside_commits(repo: Repo, head: str, path: str) -> Iterator[str]:
