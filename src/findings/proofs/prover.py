@@ -1,13 +1,14 @@
 """The interface that each kind of proof implements."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from typing import ClassVar, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, Protocol, TypeVar
 
 from msgspec import Struct
 
-from findings.anchors.locator import Locator
 from findings.config.config import Config
 from findings.model.bodies import Bodies, Ref
 from findings.model.cache import Cache
@@ -19,9 +20,12 @@ from findings.model.vocabulary import Severity, Verdict
 from findings.proofs.claim import Outcome
 from findings.proofs.located import LocatedFinding, observed_version
 from findings.repo.checkout import Checkout
-from findings.rules.book import RuleBook
-from findings.rules.definition import Rule
-from findings.rules.engine import Engine
+
+if TYPE_CHECKING:
+    from findings.anchors.locator import Locator
+    from findings.rules.book import RuleBook
+    from findings.rules.definition import Rule
+    from findings.rules.engine import Engine
 
 P = TypeVar("P")
 

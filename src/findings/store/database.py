@@ -1,7 +1,6 @@
 """Opens the SQLite file, runs transactions, and turns SQLite's errors into messages with a remedy."""
 
 import os
-import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -49,7 +48,7 @@ class Database:
     def _create(self) -> None:
         """Builds the store under another name first, so that no process ever finds an empty file."""
         target = self.path.resolve()
-        draft = target.with_name(f"{target.name}.{secrets.token_hex(4)}.new")
+        draft = target.with_name(f"{target.name}.{os.urandom(4).hex()}.new")
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             try:

@@ -1,6 +1,6 @@
 """Creates the schema, and brings that of an earlier release up to date."""
 
-import secrets
+import os
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
@@ -21,7 +21,7 @@ def upgrade(connection: sqlite3.Connection, version: int) -> None:
     if version == 0:
         for statement in SQL.read_text(encoding="utf-8").split(STATEMENT_END):
             connection.execute(statement)
-        connection.execute("INSERT INTO settings VALUES ('clone', ?)", (secrets.token_hex(8),))
+        connection.execute("INSERT INTO settings VALUES ('clone', ?)", (os.urandom(8).hex(),))
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     else:
         for migration in MIGRATIONS[version - 1 :]:

@@ -15,7 +15,7 @@ from findings.model.ids import digest
 from findings.model.record import FindingRecord, fold_events
 from findings.model.state import turning_points
 from findings.model.status import FindingStatus
-from findings.model.visibility import CodeSearch, Viewpoint, origins_of
+from findings.model.visibility import Viewpoint, origins_of
 from findings.proofs.prover import Progress
 from findings.store.log import Log
 from findings.workers import spread
@@ -215,29 +215,36 @@ def _abridge(status: FindingStatus) -> tuple[list[Event], list[Observed]]:
     return [each for each in status.record.events if type(each) is not Observed or each.id in kept], counted
 
 
-class _NeedsCodeError(Exception):
+class _RefusedError(Exception):
     pass
 
 
-class _NoSearch:
-    """A `CodeSearch` that refuses to search."""
+class _Restricted:
+    """Stands in for an object, and refuses all its attributes but the named ones."""
 
-    def __init__(self, code: CodeSearch) -> None:
-        # This only chooses between the two sides of a merge, and such a status is not saved.
-        self.is_committed = code.is_committed
+    def __init__(self, original: object, *allowed: str) -> None:
+        self._original = original
+        self._allowed = allowed
 
     def __getattr__(self, name: str) -> object:
-        raise _NeedsCodeError
+        if name not in self._allowed:
+            raise _RefusedError
+        setattr(self, name, getattr(self._original, name))
+        return getattr(self, name)
 
 
 def _lasting(viewpoint: Viewpoint, records: Iterable[FindingRecord]) -> list[FindingStatus]:
     """The statuses that follow from a finding's events and the relations of its origins alone."""
-    blind = replace(viewpoint, code=cast(CodeSearch, _NoSearch(viewpoint.code)))
+    ancestry = _Restricted(
+        viewpoint.ancestry, "is_cut_off", "is_ancestor", "is_descendant", "precedes", "was_rewritten"
+    )
+    # `is_committed` only chooses between the two sides of a merge, and such a status is not saved.
+    blind = replace(viewpoint, ancestry=ancestry, code=_Restricted(viewpoint.code, "is_committed"))
     statuses = []
     for record in records:
         try:
             status = blind.see(record) if record.observations and not record.addresses else None
-        except _NeedsCodeError:
+        except _RefusedError:
             continue
         if status and not status.by_content and len(status.lineage) == len(status.counted):
             statuses.append(status)

@@ -1,13 +1,17 @@
-"""One version of the code, with its findings and the tools that read it."""
+"""One version of the code, with its findings and the tools that read it.
+
+Each tool is imported when it is first used, because start-up is most of a small run.
+"""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache, cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from findings.anchors.locator import Locator
 from findings.config.config import Config
 from findings.model import globs
 from findings.model.bodies import Ref
@@ -16,13 +20,15 @@ from findings.model.ids import digest
 from findings.model.proof import AnyProof, decode_proof
 from findings.model.tree import Tree
 from findings.proofs.prover import Progress, Prover
-from findings.proofs.registry import PROVERS
 from findings.repo.checkout import Checkout
-from findings.rules.book import RuleBook
-from findings.rules.engine import Engine
 from findings.store.bodies import StoredBodies
 from findings.store.store import Store
 from findings.workspace.projection import Projection
+
+if TYPE_CHECKING:
+    from findings.anchors.locator import Locator
+    from findings.rules.book import RuleBook
+    from findings.rules.engine import Engine
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,15 +69,21 @@ class Snapshot:
 
     @cached_property
     def locator(self) -> Locator:
+        from findings.anchors.locator import Locator
+
         return Locator(self.tree, self.bodies, self.checkout.history)
 
     @cached_property
     def rules(self) -> RuleBook:
+        from findings.rules.book import RuleBook
+
         rules = self.config.rules
         return RuleBook(self.tree, rules.folders, rules.aliases, rules.disabled, self.cache)
 
     @cached_property
     def engine(self) -> Engine:
+        from findings.rules.engine import Engine
+
         return Engine(self.tree, self.cache)
 
     @cached_property
@@ -84,6 +96,8 @@ class Snapshot:
 
     @cached_property
     def _provers(self) -> dict[type, Prover[Any]]:
+        from findings.proofs.registry import PROVERS
+
         return {kind: make(self) for kind, make in PROVERS.items()}
 
     @cached_property

@@ -1,7 +1,6 @@
 """Everything that one command works with: the repository, the store, the config, and who acts."""
 
 import os
-import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import UTC, datetime
@@ -55,7 +54,7 @@ class Workspace:
     warn: Warn = ignore
     progress: Progress = ignore
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
-    batch: str = field(default_factory=lambda: short_id("B", secrets.token_hex(16)))
+    batch: str = field(default_factory=lambda: short_id("B", os.urandom(16).hex()))
     _parent: "Workspace | None" = None
     _checkout: Checkout | None = None
     _config: Config | None = None
