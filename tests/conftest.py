@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -25,6 +26,12 @@ _FOREIGN = (
 )
 
 
+def pytest_collection_finish():
+    """Spares the garbage collector from walking the collected tests again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 @pytest.fixture(autouse=True, scope="session")
 def isolated_environment():
     """Tests see neither the user's git settings nor the CI job that runs them."""
@@ -33,6 +40,8 @@ def isolated_environment():
             patch.delenv(name)
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        # A pytest that a proof starts would spend most of its time on loading this suite's plugins.
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
         for role in ("AUTHOR", "COMMITTER"):
             patch.setenv(f"GIT_{role}_NAME", "Developer")
             patch.setenv(f"GIT_{role}_EMAIL", "developer@example.com")

@@ -60,7 +60,7 @@ def test_the_examples_of_config_are_valid():
 
 
 def test_the_native_example_imports(shop):
-    [example] = [text for text in blocks("docs/scanners.md", "yaml") if text.startswith("- condition")]
+    [example] = [text for text in blocks("docs/import-formats.md", "yaml") if text.startswith("- condition")]
     located, unplaced = shop.findings("import", "-", stdin=example)
     assert (located["location"]["start_line"], unplaced["location"]) == (8, None)
 

@@ -34,7 +34,7 @@ def add(*arguments):
         (add("--review-every", "often"), "30d"),
         (("add", "--condition", "  "), "condition is empty"),
         (("show", "F-zzzz"), "no finding"),
-        (("show", "F-"), "no id"),
+        (("show", "F-"), "not an id"),
         (("dismiss", "--reason", "accepted-risk"), "No finding was named"),
         (("dismiss", "--path", "."), "needs a reason"),
         (("dismiss", "--path", ".", "--reason", "boring"), "false-positive"),

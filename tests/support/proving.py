@@ -27,12 +27,11 @@ def use_runners(monkeypatch):
     """Puts this interpreter and the installed runners on PATH."""
     folders = (Path(sys.executable).parent, TOOLS / "bin", os.environ["PATH"])
     monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)))
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 
 
 def require(program):
     if not shutil.which(program):
-        pytest.skip(f"{program} is not installed; .ci/install-runners installs it")
+        pytest.skip(f"{program} is not installed; .ci/run installs it")
 
 
 class ProvedProject(Project):

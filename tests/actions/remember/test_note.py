@@ -49,7 +49,7 @@ def test_a_long_hook_event_is_cut_and_a_bad_note_is_refused(project):
     assert "longer than" in project.run("note", "x" * 200_000, code=2).err
     assert "empty" in project.run("note", " ", code=2).err
     assert "not a kind of note" in project.run("note", "x", "--kind", "finding", code=2).err
-    assert "no tier" in project.run("note", "x", "--tier", "hot", code=2).err
+    assert "Unknown tier" in project.run("note", "x", "--tier", "hot", code=2).err
     assert texts(project) == []
 
 
