@@ -106,6 +106,70 @@ def test_a_branch_that_switches_the_policy_off_fails_the_gate(shop, grave, way):
     assert "#### Closed against the dismissal policy (1)" in shop.run("summary", "--base", "main").out
 
 
+@pytest.mark.parametrize("way", ["merge", "place", "proof"])
+def test_an_edit_or_a_merge_that_hides_a_grave_finding_needs_another_person(shop, grave, acting_as, way):
+    if way == "merge":
+        hidden = shop.add(*SAVE, "--severity", "info")
+        shop.run("merge", grave, "--into", hidden)
+    elif way == "place":
+        hidden = shop.findings("edit", grave, "--at", SAVE[0], "--manual", "Is it safe?")[0]["id"]
+    else:
+        hidden = shop.findings("edit", grave, "--pattern", "$X.strip()")[0]["id"]
+        assert failing(shop, "--changed") == []
+        shop.commit({"other.py": OTHER.replace(".strip()", "")})
+    assert failing(shop, "--changed") == [hidden]
+    # A CI job does not know the commits that a force-push has replaced.
+    shop.git("reset", "-q", "--soft", "main")
+    shop.commit(message="Squash")
+    shop.git("reflog", "expire", "--expire=all", "--all")
+    assert failing(shop, "--changed") == [hidden]
+    assert "Another person has to" in shop.run("summary", "--base", "main").out
+    verdict = ("review", hidden, "--verdict", "gone" if way == "proof" else "holds", *WHY)
+    shop.run(*verdict)
+    assert failing(shop) == [hidden]
+    with acting_as("Colleague", "colleague@example.com"):
+        shop.run(*verdict)
+    assert failing(shop, "--fail-on", "new") == []
+    assert "- Edited or merged: " in shop.run("summary", "--base", "main").out
+
+
+def test_a_proof_that_was_changed_on_the_base_is_not_the_branchs_doing(shop):
+    shop.commit({CONFIG: json.dumps(POLICY), "other.py": OTHER})
+    finding = shop.add("other.py:2", "--severity", "critical")
+    shop.run("edit", finding, "--rule", "python-eval")
+    shop.git("switch", "-qc", "topic")
+    shop.commit({"other.py": OTHER.replace("eval", "int")})
+    assert failing(shop) == [] and states(shop) == {finding: "resolved"}
+
+
+def test_only_its_reporter_can_undo_a_grave_finding_and_the_summary_shows_that(shop, grave, acting_as):
+    batch = shop.show(grave)["history"][0]["batch"]
+    with acting_as("Colleague", "colleague@example.com"):
+        assert "Only Developer" in shop.run("undo", batch, code=2).err
+    assert states(shop) == {grave: "open"}
+    shop.run("undo", batch)
+    assert f"<code>{grave}</code>, critical: Something is wrong" in shop.run("summary", "--base", "main").out
+
+
+def test_the_summary_names_new_comments_that_silence_a_scanner_and_changed_rules(shop):
+    config = {"scan": {"scanners": [{"name": "ruff", "command": "ruff check"}]}}
+    shop.commit({CONFIG: json.dumps(config), "old.py": "import os  # noqa\n"})
+    shop.git("switch", "-qc", "topic")
+    rule = {"id": "python-eval", "language": "python", "message": "No", "rule": {"pattern": "never($X)"}}
+    shop.commit(
+        {
+            "old.py": None,
+            "new.py": "import os  # noqa\nimport re  # type: ignore\nassert os  # noqa: S101\n",
+            ".findings/rules/eval.yml": json.dumps(rule),
+            ".findings/rules/added.yml": json.dumps(rule | {"id": "added"}),
+        }
+    )
+    assert shop.run("summary", "--base", "main", "--json").json["notices"] == [
+        "New comments that silence a scanner: `new.py:3`.",
+        "Rules that were changed or removed: `python-eval`.",
+    ]
+
+
 def test_a_dismissal_from_before_the_policy_stays(shop):
     finding = shop.add(*SAVE, "--severity", "critical")
     dismiss(shop, finding)

@@ -3,7 +3,7 @@
 import json
 
 from tests.support.project import PYTHON
-from tests.support.shop import SAVE
+from tests.support.shop import FIX_SAVE, SAVE, apply, undo
 
 PRICES = "def price():\n    return 1\n"
 CALLER = "from prices import price\n\n\ndef total():\n    return price() * 2\n"
@@ -41,6 +41,34 @@ def test_a_baseline_that_the_branch_adopts_is_not_new(shop):
     shop.commit()
     report(shop, ("An old warning", "cart.py"), options=["--baseline"])
     assert failing(shop, "new", "--base", "main") == []
+    assert "Adopted as a baseline: 1 finding." in shop.run("summary", "--base", "main").out
+
+
+def test_a_baseline_does_not_cover_code_that_the_branch_adds(shop):
+    shop.git("switch", "-qc", "topic")
+    shop.commit({"caller.py": CALLER, "coupons.py": "rate = eval(code)\n"})
+    by_scanner = report(shop, ("`price` is undefined", "caller.py"), options=["--baseline"])
+    by_rule = {each["location"]["path"]: each["id"] for each in shop.findings("scan", "--baseline")}
+    new = {*by_scanner, by_rule["coupons.py"]}
+    assert set(failing(shop, "new", "--base", "main", "--changed")) == new and "cart.py" in by_rule
+    assert set(shop.run("summary", "--base", "main", "--json").json["sections"]["new"]) == new
+    annotations = shop.run("revalidate", "--base", "main", "--fail-on", "new", "--format", "github", code=1)
+    assert annotations.out.count(" file=") == 2
+
+
+def test_a_regression_still_fails_while_it_is_only_believed_to_be_fixed(shop):
+    finding = shop.add(*SAVE)
+    apply(shop, FIX_SAVE)
+    shop.run("review", finding, "--verdict", "gone")
+    shop.git("switch", "-qc", "topic")
+    undo(shop, FIX_SAVE)
+    assert failing(shop, "reappeared", "--base", "main") == [finding]
+    shop.run("address", finding)
+    assert shop.state_after_run(finding) == "pending-revalidation"
+    assert failing(shop, "reappeared", "--base", "main", "--changed") == [finding]
+    shop.git("switch", "-qc", "next")
+    shop.commit({"prices.py": PRICES})
+    assert failing(shop, "reappeared,new", "--base", "topic") == []
 
 
 def test_a_test_on_untouched_code_is_new_only_if_it_passes_on_the_base(shop):

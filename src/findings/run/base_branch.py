@@ -9,6 +9,7 @@ from findings.config.config import Config
 from findings.config.loading import load_config
 from findings.model.cause import Cause
 from findings.model.errors import FindingsError
+from findings.model.events import Merged
 from findings.model.stale import has_stale_dismissal
 from findings.model.state import in_force, last_decided, undismissed_state
 from findings.model.status import FindingStatus
@@ -17,7 +18,7 @@ from findings.proofs.prover import MayRun
 from findings.repo.fork_point import find_fork
 from findings.repo.trees import CommitTree
 from findings.run.branch_commits import BranchCommits
-from findings.run.dismissal_policy import objection
+from findings.run.dismissal_policy import objection, objection_to_alteration
 from findings.run.pipeline import evaluate
 from findings.run.skip import is_current
 from findings.workspace.changes import Changes, Update
@@ -64,7 +65,7 @@ class Base:
         self.snapshot = self.branch.at(ws.checkout_of(fork.commit, fork.branch)).snapshot
         then, now = self.snapshot.tree.blobs, ws.checkout.tree.blobs
         self.touched = frozenset(path for path in then.keys() | now.keys() if then.get(path) != now.get(path))
-        self._commits = BranchCommits(ws.checkout, fork.commit, ref)
+        self.commits = BranchCommits(ws.checkout, fork.commit, ref)
 
     def may_affect(self, status: FindingStatus) -> bool:
         """Whether the branch can have any bearing on the finding."""
@@ -72,10 +73,11 @@ class Base:
         if (
             status.address
             or self.saw_birth_of(status)
-            or (dismissal and self._commits.made_dismissal(dismissal))
+            or self.commits.alterations(status.record)
+            or (dismissal and self.commits.made_dismissal(dismissal))
         ):
             return True
-        if any(self._commits.made_observation(each) for each in status.counted[-1:]):
+        if any(self.commits.made_observation(each) for each in status.counted[-1:]):
             return True
         # If the last observation fits both sides, nothing that the finding depends on differs between them.
         return bool(self.touched) and (
@@ -86,7 +88,7 @@ class Base:
 
     def saw_birth_of(self, status: FindingStatus) -> bool:
         """Whether the finding was first recorded on this branch."""
-        return not status.counted or self._commits.made_observation(status.record.observations[0])
+        return not status.counted or self.commits.made_observation(status.record.observations[0])
 
     def check(self, updates: list[Update], changes: Changes, may_run: MayRun | None) -> BaseCheck:
         """Runs the proofs on the base's code, whether or not anybody did before.
@@ -115,16 +117,15 @@ class Base:
     def _is_recorded_only_here(self, there: FindingStatus | None) -> bool:
         # An observation without an id is the one that this run has just made on the base.
         stored = (each for each in (there.counted if there else ()) if each.id)
-        return all(map(self._commits.made_observation, stored))
+        return all(map(self.commits.made_observation, stored))
 
     def _inherited(self, statuses: list[FindingStatus], may_run: MayRun | None) -> set[str]:
         """The findings on code that the base has too, unless their proof shows that it is harmless there.
 
-        A scanner is not run on the base. Its finding is the base's only if it is part of a baseline.
+        A scanner is not run on the base. Its finding can be the base's only if it is part of a baseline.
         """
         statuses = [each for each in statuses if each.latest.verdict is not Verdict.GONE]
-        inherited = {each.record.id for each in statuses if each.record.birth.baseline}
-        statuses = [each for each in statuses if not self.snapshot.proof(each.record.proof).reported_by]
+        statuses = [each for each in statuses if each.record.birth.baseline or not self._is_scanners(each)]
         placed = [(each, anchor) for each in statuses if (anchor := each.latest.anchor)]
         sightings = self.snapshot.locator.locate([(anchor, None) for _, anchor in placed])
         on_old_code = [
@@ -132,13 +133,21 @@ class Base:
             for (status, anchor), sighting in zip(placed, sightings, strict=True)
             if sighting.anchor and sighting.anchor.flagged == anchor.flagged
         ]
-        unplaced_tests = [
+        unplaced = [
             each
             for each in statuses
-            if each.latest.seen is each.latest.held is None and self._runs_command(each)
+            if each.latest.seen is each.latest.held is None
+            and (self._runs_command(each) or each.record.birth.baseline)
         ]
-        proved = evaluate(self.snapshot, [*on_old_code, *unplaced_tests], may_run)
-        return inherited | {each.id for each in proved if not _shows_absence(each.after)}
+        candidates = [*on_old_code, *unplaced]
+        adopted = {each.record.id for each in candidates if self._is_scanners(each)}
+        proved = evaluate(
+            self.snapshot, [each for each in candidates if each.record.id not in adopted], may_run
+        )
+        return adopted | {each.id for each in proved if not _shows_absence(each.after)}
+
+    def _is_scanners(self, status: FindingStatus) -> bool:
+        return bool(self.snapshot.proof(status.record.proof).reported_by)
 
     def _runs_command(self, status: FindingStatus) -> bool:
         return self.snapshot.proof(status.record.proof).runs is not None
@@ -191,7 +200,10 @@ class Base:
             is_resolved_here = state is State.RESOLVED and (
                 state_there is not state or self.saw_birth_of(status)
             )
-            if (is_dismissed_here or is_resolved_here) and (reason := self._objection(status)):
+            reason = self._objection(status) if is_dismissed_here or is_resolved_here else None
+            if not (reason or is_dismissed_here or finding in new[-1:] or state is State.REAPPEARED):
+                reason = self._objection_to_alterations(status, state)
+            if reason:
                 unapproved[finding] = reason
                 self.branch.warn(f"{finding} breaks the dismissal policy of {self.ref}. {reason}")
         return BaseComparison(
@@ -208,10 +220,10 @@ class Base:
     def _is_absent(self, status: FindingStatus, there: FindingStatus | None) -> bool:
         if there is None or self._is_recorded_only_here(there):
             return True
-        if undismissed_state(status.history) is not State.OPEN:
-            return False
-        lacks_code = there.latest.anchor is None and status.latest.anchor is not None
-        return lacks_code or there.latest.state is State.RESOLVED
+        state = undismissed_state(status.history)
+        if there.latest.state is State.RESOLVED:
+            return state is not State.RESOLVED
+        return state is State.OPEN and there.latest.anchor is None and status.latest.anchor is not None
 
     def _dismissed_here(self, status: FindingStatus, there: FindingStatus | None) -> bool:
         dismissal = status.record.dismissal
@@ -219,7 +231,7 @@ class Base:
             return not self._is_silenced_on_base(status, there)
         # A dismissal holds on every branch. It is this branch's if it hides something that the branch did.
         hides_relapse = there and there.latest.state is State.RESOLVED is not status.latest.state
-        return self._commits.made_dismissal(dismissal) or self.saw_birth_of(status) or bool(hides_relapse)
+        return self.commits.made_dismissal(dismissal) or self.saw_birth_of(status) or bool(hides_relapse)
 
     def _is_silenced_on_base(self, status: FindingStatus, there: FindingStatus | None) -> bool:
         from findings.syntax.suppressions import silenced
@@ -248,6 +260,20 @@ class Base:
         if record.dismissal and in_force(record.dismissal, self.snapshot.today):
             return objection(policy, record, record.dismissal)
         return "A comment silences it, but the policy asks for `findings dismiss`."
+
+    def _objection_to_alterations(self, status: FindingStatus, state: State) -> str | None:
+        """For a finding that the gate would not stop. A new proof hides nothing until it has closed it."""
+        for event in self.commits.alterations(status.record):
+            hides = (
+                state is State.RESOLVED
+                or isinstance(event, Merged)
+                or (event.anchor is not None and self.commits.brought_in(status.record.events))
+            )
+            if hides and (
+                reason := objection_to_alteration(self.branch.config.dismissals, status.record, event)
+            ):
+                return reason
+        return None
 
 
 def _shows_absence(status: FindingStatus) -> bool:

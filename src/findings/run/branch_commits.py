@@ -1,9 +1,15 @@
 """Which events of the log were made on the branch that is checked."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
-from findings.model.events import Dismissed, Event, Observed
+from findings.model.events import Dismissed, Edited, Event, Merged, Observed
+from findings.model.record import FindingRecord
+from findings.model.vocabulary import State
 from findings.repo.checkout import Checkout
+
+Alteration = Edited | Merged
+"""A new proof, a new place or a merge. Each can take a finding out of sight without a dismissal."""
 
 
 def reply_prefix(number: int | None) -> str:
@@ -28,12 +34,36 @@ class BranchCommits:
         return (number is not None and observed.pull_request == number) or self._has(observed.commit)
 
     def made_dismissal(self, dismissal: Dismissed) -> bool:
-        if is_reply_in(self._checkout.pull_request, dismissal) or self._has(dismissal.commit):
-            return True
-        # It was made before the branch's first commit, or on a commit that a rebase has replaced.
+        is_reply = is_reply_in(self._checkout.pull_request, dismissal)
+        return is_reply or self._has(dismissal.commit) or self._names_branch(dismissal)
+
+    def _may_have_made(self, observed: Observed) -> bool:
+        return self.made_observation(observed) or self._names_branch(observed)
+
+    def _names_branch(self, event: Dismissed | Observed) -> bool:
+        """For an event from before the branch's first commit, or on a commit that a rebase has replaced."""
         name = self._checkout.job.head_branch or self._checkout.branch
         is_base = name is None or f"/{self._base_name}".endswith(f"/{name}")
-        return not is_base and dismissal.branch == name and not self._is_before_fork(dismissal.commit)
+        return not is_base and event.branch == name and not self._is_before_fork(event.commit)
+
+    def alterations(self, record: FindingRecord) -> list[Alteration]:
+        """Those that were made for this branch. They name no commit, so the observations have to tell."""
+        found: list[Alteration] = []
+        for event in record.events:
+            if isinstance(event, Merged) and not event.same:
+                if self.brought_in(each for each in record.events if each.subject == event.subject):
+                    found.append(event)
+            elif isinstance(event, Edited) and (event.proof or event.anchor) and not event.scanner:
+                after = next((each for each in record.observations if each.clock >= event.clock), None)
+                if after is None or self._may_have_made(after):
+                    found.append(event)
+        return found
+
+    def brought_in(self, events: Iterable[Event]) -> bool:
+        """Whether the finding with these ordered events was first seen on this branch, or came back on it."""
+        observations = [each for each in events if isinstance(each, Observed)]
+        relapses = (each for each in observations if each.state is State.REAPPEARED is not each.was)
+        return any(map(self._may_have_made, [*observations[:1], *relapses]))
 
     def _is_before_fork(self, commit: str | None) -> bool:
         """True for the commit of an earlier branch with the same name, which was merged since."""

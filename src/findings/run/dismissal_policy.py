@@ -1,7 +1,8 @@
 """The dismissal policy: a grave finding leaves the list only with a note, or with two people's word.
 
 It applies to dismissals and to `gone` reviews when they are made. A branch can switch the policy off in
-its own config, so the gate checks the branch's decisions again, against the base's config.
+its own config, so the gate checks the branch's decisions again, against the base's config. The gate also
+wants a second person for an `edit` or a `merge` that takes the finding out of its sight.
 """
 
 import re
@@ -11,9 +12,10 @@ from msgspec.structs import replace
 
 from findings.config.dismissals import DismissalsConfig, gravest_severity
 from findings.model.errors import FindingsError
-from findings.model.events import Dismissed, Event, Proposed, Reopened, Reviewed
+from findings.model.events import Dismissed, Edited, Event, Merged, Proposed, Recorded, Reopened, Reviewed
 from findings.model.record import FindingRecord
 from findings.model.vocabulary import State, Verdict
+from findings.run.branch_commits import Alteration
 from findings.workspace.workspace import Workspace
 
 Decision = Dismissed | Reviewed
@@ -63,6 +65,38 @@ def objection(policy: DismissalsConfig, record: FindingRecord, decision: Decisio
     return None
 
 
+def objection_to_alteration(policy: DismissalsConfig, record: FindingRecord, event: Alteration) -> str | None:
+    """Why the alteration does not meet the policy. Any later decision by another person approves it."""
+    later = (each for each in record.events if each.order > event.order)
+    deciders = (each.actor for each in later if isinstance(each, Decision | Proposed) and _is_by_person(each))
+    if not policy.needs_approval(record) or any(not _is_same(each, event.actor) for each in deciders):
+        return None
+    return (
+        f"{describe_alteration(event)} Another person has to `review` it, since "
+        f"{_rule(record, 'approval_from', policy.approval_from)}"
+    )
+
+
+def describe_alteration(event: Alteration) -> str:
+    if isinstance(event, Merged):
+        return f"{event.actor} merged {event.subject} into it."
+    return f"{event.actor} changed its {'proof' if event.proof else 'place'}."
+
+
+def check_undo(ws: Workspace, batch: str, records: Iterable[FindingRecord]) -> None:
+    """Refuses to retract what another person has said against the code, where that needs two people."""
+    policy = ws.config.dismissals
+    for record in filter(policy.needs_approval, records):
+        for event in record.events:
+            is_claim = isinstance(event, Recorded | Edited) or _is_objection(event)
+            if event.batch == batch and is_claim and not _is_same(event.actor, ws.stamp.actor):
+                raise FindingsError(
+                    f"Only {event.actor} can undo {batch}, because it is about {record.id}: "
+                    f"{_rule(record, 'approval_from', policy.approval_from)}",
+                    "Dismiss the finding together with another person instead.",
+                )
+
+
 def _rule(record: FindingRecord, key: str, threshold: object) -> str:
     gravest = gravest_severity(record)
     tense = "is" if gravest is record.severity else "has been"
@@ -80,7 +114,7 @@ def _supporters(events: Iterable[Event], decision: Decision) -> list[Decision | 
     """People's earlier votes for the same decision. A pair of votes is used up, and an objection ends all."""
     votes: list[Decision | Proposed] = []
     for event in events:
-        if isinstance(event, Reopened) or (isinstance(event, Reviewed) and event.verdict is Verdict.HOLDS):
+        if _is_objection(event):
             votes = []
         elif isinstance(event, Decision | Proposed) and _is_vote_for(event, decision):
             has_partner = any(not _is_same(each.actor, event.actor) for each in votes)
@@ -88,10 +122,17 @@ def _supporters(events: Iterable[Event], decision: Decision) -> list[Decision | 
     return votes
 
 
+def _is_objection(event: Event) -> bool:
+    return isinstance(event, Reopened) or (isinstance(event, Reviewed) and event.verdict is Verdict.HOLDS)
+
+
+def _is_by_person(event: Decision | Proposed) -> bool:
+    return event.approval if isinstance(event, Proposed) else not event.by_agent
+
+
 def _is_vote_for(event: Decision | Proposed, decision: Decision) -> bool:
-    is_by_person = event.approval if isinstance(event, Proposed) else not event.by_agent
     # A verdict is about one version of the code, and a dismissal has no version.
-    return is_by_person and getattr(event, "version", None) == getattr(decision, "version", None)
+    return _is_by_person(event) and getattr(event, "version", None) == getattr(decision, "version", None)
 
 
 def _with_earliest_end(decision: Decision, votes: list[Decision | Proposed]) -> Decision:

@@ -9,8 +9,9 @@ from findings.config.config import GateConfig
 from findings.config.dismissals import gravest_severity
 from findings.model.errors import FindingsError
 from findings.model.stale import has_stale_dismissal
+from findings.model.state import last_decided, was_resolved
 from findings.model.status import FindingStatus
-from findings.model.vocabulary import Severity, State
+from findings.model.vocabulary import ACTIVE, Severity, State, Verdict
 from findings.run.base_branch import BaseComparison
 from findings.workspace.snapshot import Snapshot
 
@@ -69,7 +70,12 @@ class Gate(Struct, frozen=True):
                 return status.state(today) in self.states or (
                     self.stale and has_stale_dismissal(status, today)
                 )
-            has_changed = finding in comparison.differing and status.state(today) in self.states
+            states = {status.state(today)}
+            # Saying "fixed", or resolving its thread, must not let a regression through.
+            is_clear_on_base = comparison.differing.get(finding) not in ACTIVE
+            if State.PENDING in states and is_clear_on_base and _has_relapsed(status):
+                states.add(State.REAPPEARED)
+            has_changed = finding in comparison.differing and bool(states & self.states)
             return has_changed or finding in new or (self.stale and finding in stale)
 
         failing = set(comparison.unapproved if comparison else ())
@@ -79,3 +85,9 @@ class Gate(Struct, frozen=True):
             if severity.rank >= self.min_severity.rank:
                 failing.add(record.id)
         return failing
+
+
+def _has_relapsed(status: FindingStatus) -> bool:
+    """Whether the finding has held since it was last resolved."""
+    decided = last_decided(status.history)
+    return decided is not None and decided.verdict is Verdict.HOLDS and was_resolved(status.history)

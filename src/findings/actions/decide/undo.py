@@ -8,6 +8,7 @@ from findings.model.finding import Finding
 from findings.model.ids import canonical_prefix, only_match
 from findings.model.record import FindingRecord, retracted_batches
 from findings.query.present import present
+from findings.run.dismissal_policy import check_undo
 from findings.store import batches
 from findings.store.batches import Batch
 from findings.text.decoding import well_formed
@@ -50,6 +51,7 @@ def undo(ws: Workspace, batch: str, *, dry_run: bool = False) -> Undone:
     changes = ws.changes(dry_run=dry_run)
     changes.add([Retracted(subject=batch)] if is_due else [])
     before, after = snapshot.findings.records(), changes.preview().records()
+    check_undo(ws, batch, before.values())
     own = [each.subject for each in provisional.values() if each.batch == batch]
     for finding in own:
         if not _needs_provisional(after.get(finding)):

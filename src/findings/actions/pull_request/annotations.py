@@ -26,6 +26,8 @@ def for_format(
         return findings
     # Only the first few annotations are shown.
     first, second = set(failing), set(by_branch)
+    # The baseline is only counted, but a finding that fails the gate is always shown.
+    findings = [replace(each, baseline=False) if each.id in first else each for each in findings]
     return _on_head(ws, sorted(findings, key=lambda each: (each.id not in first, each.id not in second)))
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from findings.actions.pull_request.checkout import as_in_job
+from findings.actions.pull_request.notices import notices
 from findings.actions.track.explain import Explainer
 from findings.formats.write.summary import Summary
 from findings.intake.duplicates.precedents import dismissed_counterparts, precedents
@@ -97,6 +98,7 @@ def assess(
             each.id for each in sections["dismissed"] if sorter.dismissed_here(statuses[each.id])
         ],
         unapproved=comparison.unapproved if comparison else {},
+        notices=notices(against, comparison, statuses) if against and comparison else (),
         dismissed_counterparts=dismissed_counterparts(ws.snapshot, undecided),
         precedents=precedents(ws.snapshot, undecided),
         **{name: sections[name] for name in (*_SECTIONS.values(), "new", "elsewhere", "baseline")},
@@ -137,7 +139,7 @@ class _Sorter:
 
     def section(self, finding: Finding, status: FindingStatus) -> str | None:
         must_be_listed = finding.id in self._failing or (finding.dismissal and self.dismissed_here(status))
-        if not must_be_listed and is_quiet(finding):
+        if not must_be_listed and is_quiet(finding) and finding.id not in self._new:
             return "baseline"
         if not must_be_listed and not self._concerns_branch(finding, status):
             return "elsewhere" if finding.state in ACTIVE else None

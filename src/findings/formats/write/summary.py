@@ -8,6 +8,7 @@ from findings.formats.write.markdown import (
     Link,
     code_block,
     literal,
+    prose,
     relative_link,
     row,
     table_head,
@@ -18,7 +19,10 @@ from findings.model.finding import Explained, Finding, Precedent
 from findings.model.vocabulary import Reason, State
 from findings.text.printable import one_line
 
+NOTICES_TITLE = "Also done on this branch"
+
 _WHY_LENGTH = 1500
+_NOTICE_LENGTH = 1200
 _DIFF_LINES = 40
 _DIFF_LINE_LENGTH = 200
 _HOW_TO_REPLY = (
@@ -50,6 +54,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     """The ids in `dismissed` that this branch dismissed or silenced."""
     unapproved: Mapping[str, str] = {}
     """What the dismissal policy objects to, by id. These findings fail the gate."""
+    notices: Sequence[str] = ()
+    """Sentences about what else the branch did that can keep a problem from the gate."""
     dismissed_counterparts: Mapping[str, Precedent] = {}
     """For a finding that is perhaps the same as a dismissed one, that one."""
     precedents: Mapping[str, Sequence[Precedent]] = {}
@@ -86,18 +92,21 @@ def sections(summary: Summary) -> list[SummarySection]:
         placed.update(each.id for each in taken)
         return SummarySection(title, count, taken, folded)
 
-    closed = [*summary.dismissed, *summary.resolved]
     stale = {each.id for each in summary.dismissed if each.dismissal and each.dismissal.stale}
     here = set(summary.dismissed_here)
     earlier = " earlier" if summary.base or here else ""
     active = [*summary.new, *summary.waiting, *summary.open]
+    unapproved = section(
+        "Closed against the dismissal policy",
+        "closed against the policy",
+        summary.findings,
+        summary.unapproved,
+    )
     perhaps = section(
         "Perhaps dismissed before", "perhaps dismissed before", active, summary.dismissed_counterparts
     )
     every = (
-        section(
-            "Closed against the dismissal policy", "closed against the policy", closed, summary.unapproved
-        ),
+        unapproved,
         section("Reappeared", "reappeared", summary.reappeared),
         section("New", "new", summary.new),
         section("Waiting for a person", "waiting for a person", summary.waiting),
@@ -161,7 +170,9 @@ def render(summary: Summary, link: Link = relative_link, *, max_bytes: int | Non
 def _icon(summary: Summary) -> str:
     if summary.failing:
         return "❌"
-    needs_a_look = summary.reappeared or summary.new or summary.waiting or summary.unchecked
+    needs_a_look = (
+        summary.reappeared or summary.new or summary.waiting or summary.unchecked or summary.notices
+    )
     return "⚠️" if needs_a_look else "✅"
 
 
@@ -244,6 +255,9 @@ def _blocks(section: SummarySection, rows: list[str], diffs: bool) -> Iterator[s
 
 
 def _footer(summary: Summary) -> Iterator[str]:
+    if summary.notices:
+        yield f"#### {NOTICES_TITLE}"
+        yield "\n".join(f"- {prose(without_addresses(each), _NOTICE_LENGTH)}" for each in summary.notices)
     if summary.elsewhere:
         base = literal(one_line(summary.base or "", 100))
         yield f"Elsewhere, and the same on {base}: {tally(each.state for each in summary.elsewhere)}."

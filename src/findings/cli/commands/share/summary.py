@@ -90,6 +90,7 @@ def summary_command(
         counts={name: len(getattr(summary, name)) for name in (*_LISTS, "elsewhere", "baseline")},
         dismissed_here=summary.dismissed_here,
         unapproved=summary.unapproved,
+        notices=summary.notices,
         posted=posting.summary,
         threads=posting.threads,
     )
@@ -97,12 +98,14 @@ def summary_command(
 
 def _lines(summary: "Summary") -> list[str]:
     from findings.formats.write.markdown import statement
-    from findings.formats.write.summary import sections, verdict
+    from findings.formats.write.summary import NOTICES_TITLE, sections, verdict
 
     lines = [styled(f"{verdict(summary)}.", "red" if summary.failing else None, bold=True)]
     for section in sections(summary):
         whole = [replace(each, title=statement(each)) for each in section.findings]
         lines += ["", styled(section.title, bold=True), *each_with_why(whole)]
+    if summary.notices:
+        lines += ["", styled(NOTICES_TITLE, bold=True), *map(styled, summary.notices)]
     for name, counted_only in (("Elsewhere", summary.elsewhere), ("Baseline", summary.baseline)):
         if counted_only:
             lines += ["", f"{name}: {tally(counted_only)}."]
