@@ -65,6 +65,7 @@ def _result(finding: Finding, rule_index: int) -> _Json:
             "severity": finding.severity,
             "agent": finding.agent,
             "baseline": finding.baseline,
+            "provisional": finding.provisional,
             "tags": list(dict.fromkeys(finding.tags)),
         },
     }
