@@ -56,7 +56,7 @@ def test_one_thread_follows_a_finding_through_a_whole_pull_request(shop, any_for
     assert forge.threads() == [thread]
 
     fix = apply(shop, FIX)
-    forge.propose(shop)
+    pull.push({"later.txt": "A later commit is not the fix.\n"})
     assert [pull.post().json["threads"]["closed"] for _ in range(2)] == [1, 0]
     [thread] = forge.threads()
     assert thread.resolved == forge.resolves_threads and f"**Resolved** in {fix}" in thread.text
@@ -90,6 +90,42 @@ def test_a_thread_resolved_by_hand_closes_nothing(shop, any_forge):
     assert shop.findings("import", "--pr", pull.number) == []
 
 
+def test_a_thread_that_we_cannot_reopen_is_no_claim_of_a_fix(shop, gitea):
+    pull = Pull(shop, gitea)
+    finding = pull.with_finding()
+    pull.post()
+    apply(shop, FIX)
+    gitea.propose(shop)
+    pull.post()
+    gitea.resolve_by_hand(gitea.threads()[0], "maintainer")
+    undo(shop, FIX)
+    gitea.propose(shop)
+    assert [pull.post().json["threads"]["reopened"] for _ in range(2)] == [1, 0]
+    assert "addressed" not in [each["kind"] for each in shop.show(finding)["history"]]
+
+
+def test_two_people_dismiss_a_grave_finding_in_its_thread_and_in_a_review(shop, any_forge):
+    forge, pull = any_forge, Pull(shop, any_forge, {"dismissals": {"approval_from": "high"}})
+    finding = pull.with_finding()
+    pull.post()
+    for _ in range(2):
+        forge.say_in(forge.threads()[0], "maintainer", "/findings dismiss accepted-risk")
+    assert ["until another person" in each["text"] for each in pull.replies()] == [True, True]
+    forge.submit_review("colleague", f"Looks good.\n/findings dismiss {finding} accepted-risk")
+    assert [each["applied"] for each in pull.replies() + pull.replies()] == [True]
+    assert states(shop) == {finding: "dismissed"}
+    assert "maintainer and colleague" in forge.said("summary")[0]
+
+
+def test_a_new_finding_gets_its_thread_even_if_it_is_pending(shop, github):
+    pull = Pull(shop, github)
+    pull.push({"coupons.py": COUPONS})
+    shop.add("coupons.py:3", condition="The total may be negative")
+    pull.push({"coupons.py": COUPONS.replace("rate * total", "rate * total + 1")})
+    result = pull.post().json
+    assert (result["counts"]["waiting"], result["threads"]["started"]) == (1, 1)
+
+
 def test_another_bots_thread_is_closed_if_the_config_says_so(shop, any_forge):
     forge, pull = any_forge, Pull(shop, any_forge, {"threads": {"imported": True}})
     pull.push({"coupons.py": COUPONS})
@@ -119,6 +155,8 @@ def test_an_imported_thread_is_left_alone_by_default(shop, forge):
     before = forge.threads()
     pull.post()
     assert forge.threads() == before
+    forge.say_in(before[0], "maintainer", "/findings reopen")
+    assert [each["finding"] for each in pull.replies()] == [finding["id"]]
 
 
 def test_only_lines_of_the_diff_get_a_thread_even_in_a_renamed_file(shop, forge):

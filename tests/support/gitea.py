@@ -178,6 +178,9 @@ class Gitea:
         review = {"event": "COMMENT", "commit_id": self.head, "comments": [comment]}
         self.server.ask("POST", f"{self.api}/pulls/1/reviews", review, author)
 
+    def submit_review(self, author, body):
+        self.server.ask("POST", f"{self.api}/pulls/1/reviews", {"event": "COMMENT", "body": body}, author)
+
     def say_in(self, thread, author, body):
         place = {"side": "proposed", "path": thread.path, "line": thread.line, "reply": thread.id[1]}
         self._submit(author, "pulls/1/files/reviews/comments", content=body, single_review="true", **place)

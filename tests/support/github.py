@@ -24,7 +24,7 @@ class GitHub(Forge):
 
     def __init__(self, tls=None):
         super().__init__(tls)
-        self.review_comments, self.resolved = [], {}
+        self.review_comments, self.reviews, self.resolved = [], [], {}
         self.may_resolve = True
         """Resolving takes `contents: write` as well."""
         self.artifacts = []
@@ -58,6 +58,10 @@ class GitHub(Forge):
 
     def say_in(self, thread, author, body):
         self._add(author, body, {"path": thread.path, "in_reply_to_id": thread.id})
+
+    def submit_review(self, author, body):
+        review = self._comment(author, body)
+        self.reviews.append(review | {"state": "COMMENTED", "submitted_at": review.pop("created_at")})
 
     def resolve_by_hand(self, thread, author):
         self.resolved[thread.id] = author
@@ -94,6 +98,7 @@ class GitHub(Forge):
             f"GET {repo}/collaborators/([^/]+)/permission": self._permission,
             f"GET {repo}/pulls/{PULL}": self._pull,
             f"GET {repo}/pulls/{PULL}/comments": lambda request: self._page(request, self.review_comments),
+            f"GET {repo}/pulls/{PULL}/reviews": lambda request: self._page(request, self.reviews),
             f"POST {repo}/pulls/{PULL}/reviews": self._review,
             rf"POST {repo}/pulls/{PULL}/comments/(\d+)/replies": self._reply,
             f"GET {repo}/actions/artifacts": self._artifacts,
@@ -128,7 +133,8 @@ class GitHub(Forge):
                 return _UNPROCESSABLE
         for each in review["comments"]:
             self.start_thread(self.account, each["path"], each["line"], each["body"], commit)
-        return 200, {"id": 1}, {}
+        self.submit_review(self.account, review["body"])
+        return 200, self.reviews[-1], {}
 
     def _reply(self, request, first):
         for thread in self.threads():

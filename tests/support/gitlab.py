@@ -52,6 +52,10 @@ class GitLab(Forge):
         notes = self.discussions[thread.id]
         notes.append(notes[0] | self._comment(author, body))
 
+    def submit_review(self, author, body):
+        """A review's text is an ordinary note."""
+        self.say(author, body)
+
     def resolve_by_hand(self, thread, author, resolved=True):
         for note in self.discussions[thread.id]:
             note |= {"resolved": resolved, "resolved_by": self._by(author)["author"] if resolved else None}

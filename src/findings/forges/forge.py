@@ -117,6 +117,10 @@ class Forge(Protocol):
         """The whole conversation outside the threads, oldest first."""
         ...
 
+    def reviews(self, number: int) -> list[Comment]:
+        """The texts with which reviews were submitted, on a forge that keeps them out of `comments`."""
+        return []
+
     def create_comment(self, number: int, body: str) -> None: ...
 
     def update_comment(self, number: int, comment: Comment, body: str) -> None: ...
@@ -127,8 +131,8 @@ class Forge(Protocol):
 
     def reply(self, number: int, thread: Thread, body: str) -> None: ...
 
-    def resolve(self, number: int, thread: Thread, resolved: bool) -> None:
-        """Resolves or reopens the thread. It does nothing on a server that has no API for that."""
+    def resolve(self, number: int, thread: Thread, resolved: bool) -> bool:
+        """Resolves or reopens the thread. Returns False if the server has no API for that."""
         ...
 
     def handover(self, pull: PullRequest) -> bytes | None:

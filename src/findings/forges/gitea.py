@@ -179,6 +179,8 @@ class Gitea(GitHubStyleForge):
         self._review(pull.number, pull.head, comments)
 
     def reply(self, number: int, thread: Thread, body: str) -> None:
+        # The comment is written whole, so a reply that was appended since `thread` was read must be in it.
+        thread = next((each for each in self.threads(number) if each.first.id == thread.first.id), thread)
         if ours := next(filter(self._is_ours, thread.comments), None):
             parts = [each.body for each in thread.comments if each.id == ours.id]
             self.update_comment(number, ours, _NEXT_REPLY.join([*parts, body]))
@@ -193,7 +195,7 @@ class Gitea(GitHubStyleForge):
         review = {"event": "COMMENT", "commit_id": commit or "", "comments": comments}
         self._api.create(f"{self._repo}/pulls/{number}/reviews", review)
 
-    def resolve(self, number: int, thread: Thread, resolved: bool) -> None:
+    def resolve(self, number: int, thread: Thread, resolved: bool) -> bool:
         action = "resolve" if resolved else "unresolve"
         try:
             self._api.replace("POST", f"{self._repo}/pulls/comments/{thread.first.id}/{action}")
@@ -201,6 +203,8 @@ class Gitea(GitHubStyleForge):
             # Forgejo, and Gitea up to 1.25, lack this endpoint.
             if refusal.status not in (404, 405):
                 raise
+            return False
+        return True
 
 
 def _group(comments: list[_LineComment]) -> list[list[_LineComment]]:

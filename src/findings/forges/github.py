@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from findings.forges import workflows
 from findings.forges.api import PAGE_SIZE, Api, RefusedError
@@ -93,6 +94,11 @@ class _ReviewComment(_IssueComment, frozen=True, kw_only=True):
         if first is None or first > last or self.start_side == "LEFT":
             first = last
         return CommentedLines(commit, first, last)
+
+
+class _Review(_IssueComment, frozen=True, kw_only=True):
+    state: str = ""
+    submitted_at: str | None = None
 
 
 class _Tip(Struct, frozen=True):
@@ -197,6 +203,14 @@ class GitHubStyleForge(Forge):
         # A server that ignores the page number repeats its comments.
         return list({each.id: each.as_comment() for each in found}.values())
 
+    def reviews(self, number: int) -> list[Comment]:
+        found = self._api.pages(f"{self._repo}/pulls/{number}/reviews", list[_Review])
+        return [
+            replace(each.as_comment(id_prefix="v"), created_at=each.submitted_at or "")
+            for each in found
+            if each.body and each.state != "PENDING"
+        ]
+
     def create_comment(self, number: int, body: str) -> None:
         self._api.create(f"{self._repo}/issues/{number}/comments", {"body": body})
 
@@ -288,7 +302,7 @@ class GitHub(GitHubStyleForge):
     def reply(self, number: int, thread: Thread, body: str) -> None:
         self._api.create(f"{self._repo}/pulls/{number}/comments/{thread.first.id}/replies", {"body": body})
 
-    def resolve(self, number: int, thread: Thread, resolved: bool) -> None:
+    def resolve(self, number: int, thread: Thread, resolved: bool) -> bool:
         name = "resolveReviewThread" if resolved else "unresolveReviewThread"
         if not thread.handle:
             raise RefusedError(403, "GitHub's GraphQL API did not list the thread.")
@@ -296,6 +310,7 @@ class GitHub(GitHubStyleForge):
             f"mutation($threadId: ID!) {{ {name}(input: {{threadId: $threadId}}) {{ thread {{ id }} }} }}"
         )
         self._graphql(mutation, {"threadId": thread.handle}, (name,), dict)
+        return True
 
     def handover(self, pull: PullRequest) -> bytes | None:
         import zipfile

@@ -226,8 +226,9 @@ class GitLab(Forge):
     def reply(self, number: int, thread: Thread, body: str) -> None:
         self._api.create(f"{self._path(number)}/discussions/{thread.handle}/notes", {"body": body})
 
-    def resolve(self, number: int, thread: Thread, resolved: bool) -> None:
+    def resolve(self, number: int, thread: Thread, resolved: bool) -> bool:
         self._api.replace("PUT", f"{self._path(number)}/discussions/{thread.handle}", {"resolved": resolved})
+        return True
 
 
 def job() -> CiJob:

@@ -10,6 +10,8 @@ from findings.forges.forge import Comment
 SUMMARY = "<!-- findings:summary -->"
 THREAD = re.compile(r"<!-- findings:thread (?P<finding>F-\w+) (?P<likeness>\w+) -->")
 STATE = re.compile(r"<!-- findings:state (?P<thread>\w+) (?P<state>[\w-]+) -->")
+LEFT_RESOLVED = "left-resolved"
+"""Stands in for the state of a finding that is active again, in a thread that we could not reopen."""
 
 
 def thread(finding: str, likeness: str) -> str:

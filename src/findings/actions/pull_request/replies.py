@@ -61,15 +61,16 @@ def apply_replies(ws: Workspace, *, pull_request: int | None = None, sync: bool 
     """
     number = number_of(ws, pull_request)
     with registry.connect(remote_url(ws.repo), ws.warn) as forge:
-        comments, threads = forge.comments(number), forge.threads(number)
+        comments, threads = forge.comments(number) + forge.reviews(number), forge.threads(number)
         has_commands = any(_unanswered(forge, comments, threads, []))
         if not has_commands and not any(thread.resolved for thread in threads):
             return []
         pull = forge.pull_request(number)
         require_head(ws.repo, pull)
         _share(ws, sync)
-        links = [link for link in link_threads(ws, forge, threads) if link.is_managed(ws)]
-        addressed = address_resolved(looking_at(ws, pull.head, number), forge, number, links)
+        links = link_threads(ws, forge, threads)
+        managed = [link for link in links if link.is_managed(ws)]
+        addressed = address_resolved(looking_at(ws, pull.head, number), forge, number, managed)
         requests = list(_unanswered(forge, comments, threads, links))
         answers = [_handle(ws, forge, pull, request) for request in requests]
         _share(ws, sync)

@@ -26,6 +26,11 @@ class LinkedThread(Struct, frozen=True, kw_only=True):
     def is_reported_closed(self) -> bool:
         return self.reported in (State.RESOLVED, State.DISMISSED)
 
+    @property
+    def claims_fix(self) -> bool:
+        """Whether somebody resolved the thread while it showed the finding as active."""
+        return self.thread.resolved and not self.is_reported_closed and self.reported != markers.LEFT_RESOLVED
+
     def is_managed(self, ws: Workspace) -> bool:
         return self.is_ours or ws.config.threads.imported
 
@@ -79,7 +84,7 @@ def _reported_state(forge: Forge, thread: Thread) -> str:
 
 def address_resolved(ws: Workspace, forge: Forge, number: int, links: Iterable[LinkedThread]) -> int:
     """Records each thread that a person resolved as `address`, once, and returns how many there were."""
-    by_hand = [link for link in links if link.thread.resolved and not link.is_reported_closed]
+    by_hand = [link for link in links if link.claims_fix]
     if not by_hand:
         return 0
     done = by_source(ws, "addressed")

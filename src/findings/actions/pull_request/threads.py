@@ -13,7 +13,7 @@ from findings.forges.api import RefusedError
 from findings.forges.forge import Forge, NewThread, PullRequest
 from findings.formats.write import thread as thread_text
 from findings.formats.write.summary import related
-from findings.model.finding import Finding
+from findings.model.finding import Explained, Finding
 from findings.model.vocabulary import ACTIVE
 from findings.text.printable import counted
 from findings.workspace.workspace import Workspace
@@ -40,7 +40,9 @@ def sync_threads(
     closed, reopened = report_states(forge, assessment, pull, links)
 
     summary, threaded = assessment.summary, {link.finding for link in links}
-    wanted = [*summary.reappeared, *summary.new, *(summary.open if summary.base is None else ())]
+    new = set(assessment.comparison.new if assessment.comparison else ())
+    wanted = [*summary.reappeared, *summary.new, *(each for each in summary.waiting if each.id in new)]
+    wanted += summary.open if summary.base is None else ()
     wanted = [each for each in wanted if each.id not in threaded]
     placed = list(_place(assessment, pull, wanted)) if wanted else []
     limit = ws.config.threads.max_per_run
@@ -71,18 +73,34 @@ def report_states(
         if finding.state == link.reported or not (is_closed or link.is_reported_closed):
             continue
         # The reply comes last because it marks the work as done: a run that dies before it is repeated.
-        if link.thread.resolved != is_closed:
-            try:
-                forge.resolve(pull.number, link.thread, is_closed)
-            except RefusedError as refusal:
-                if not refusal.lacks_permission:
-                    raise
-                ws.warn(f"The token may not resolve or reopen the thread of {finding.id}. {refusal.message}")
-        marker = markers.state(link.thread.first, finding.state)
-        posting.reply(forge, pull.number, link.thread, marker, thread_text.new_state(finding, pull.head))
+        is_in_step = link.thread.resolved == is_closed or _resolve(ws, forge, pull, link, is_closed)
+        state = finding.state if is_in_step or is_closed else markers.LEFT_RESOLVED
+        text = thread_text.new_state(finding, _commit_that_changed(assessment, finding, pull))
+        posting.reply(forge, pull.number, link.thread, markers.state(link.thread.first, state), text)
         closed += is_closed
         reopened += not is_closed
     return closed, reopened
+
+
+def _resolve(ws: Workspace, forge: Forge, pull: PullRequest, link: LinkedThread, resolved: bool) -> bool:
+    try:
+        return forge.resolve(pull.number, link.thread, resolved)
+    except RefusedError as refusal:
+        if not refusal.lacks_permission:
+            raise
+        ws.warn(f"The token may not resolve or reopen the thread of {link.finding}. {refusal.message}")
+        return False
+
+
+def _commit_that_changed(assessment: Assessment, finding: Finding, pull: PullRequest) -> str:
+    """The pull request's head, unless an earlier commit of it is known to be responsible."""
+    listed = next((each for each in assessment.summary.findings if each.id == finding.id), None)
+    change = listed.changed_by if isinstance(listed, Explained) else None
+    if change is None:
+        return pull.head
+    # The job's merge commit, or a commit that a rebase has replaced, means nothing to a reader.
+    is_in_pull = assessment.ws.repo.ask("merge-base", "--is-ancestor", change.commit, pull.head) is not None
+    return change.commit if is_in_pull else pull.head
 
 
 def _rests_on_uncommitted_code(assessment: Assessment, finding: Finding) -> bool:

@@ -5,7 +5,7 @@ name: Findings replies
 on:
   issue_comment:
     types: [created]
-  pull_request_review_comment:
+  pull_request_review:
   pull_request:
     types: [synchronize]
 

@@ -6,6 +6,8 @@ on:
     types: [created]
   pull_request_review_comment:
     types: [created]
+  pull_request_review:
+    types: [submitted]
 
 permissions: {}
 
@@ -15,11 +17,12 @@ env:
 
 jobs:
   # This job checks out the default branch, and only reads the pull request. The command checks who may write.
-  # For a comment in a thread of a fork's pull request, GitHub gives no write token.
+  # For a review or a thread of a fork's pull request, GitHub gives no write token.
   replies:
     if: >-
       (github.event.issue.pull_request || github.event.pull_request.head.repo.full_name == github.repository)
-      && github.event.comment.user.type != 'Bot' && contains(github.event.comment.body, '/findings')
+      && github.event.sender.type != 'Bot'
+      && contains(github.event.comment.body || github.event.review.body, '/findings')
     runs-on: ubuntu-latest
     timeout-minutes: 15
     # A run handles every reply that waits, so none is lost when GitHub drops a queued run.

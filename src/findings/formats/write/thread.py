@@ -39,4 +39,4 @@ def new_state(finding: Finding, commit: str) -> str:
         return f"✅ **Resolved** in {commit}. {why}\n\n- **Proof:** {proof}"
     if finding.state is State.DISMISSED:
         return f"☑️ **Closed without a fix** at {commit}. {why}"
-    return f"❌ **Reopened** at {commit}: the finding is {finding.state}. {why}"
+    return f"❌ **Reopened** at {commit}. {why}"
