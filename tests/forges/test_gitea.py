@@ -105,7 +105,7 @@ def test_a_reply_needs_an_id_where_two_findings_share_a_line(shop, gitea):
     assert set(states(shop).values()) == {"open"}
 
 
-def test_a_token_for_github_is_not_sent_to_another_server(shop, gitea, monkeypatch):
-    monkeypatch.delenv("GITEA_TOKEN")
-    monkeypatch.setenv("GITHUB_TOKEN", gitea.token)
+def test_a_token_for_github_is_not_sent_to_another_server(shop, github, monkeypatch):
+    monkeypatch.setenv("GITEA_SERVER_URL", github.url)
     assert "GITEA_TOKEN" in shop.run("replies", "--pr", 1, code=2).err
+    assert github.requests == []

@@ -34,6 +34,10 @@ INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
 [api]
 MAX_RESPONSE_ITEMS = 2
+[indexer]
+ISSUE_INDEXER_TYPE = db
+[actions]
+ENABLED = false
 [cron.update_checker]
 ENABLED = false
 [log]
