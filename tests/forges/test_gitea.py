@@ -106,6 +106,6 @@ def test_a_reply_needs_an_id_where_two_findings_share_a_line(shop, gitea):
 
 
 def test_a_token_for_github_is_not_sent_to_another_server(shop, github, monkeypatch):
-    monkeypatch.setenv("GITEA_SERVER_URL", github.url)
+    monkeypatch.setenv("GITEA_SERVER_URL", f"{github.url}/another")
     assert "GITEA_TOKEN" in shop.run("replies", "--pr", 1, code=2).err
     assert github.requests == []
