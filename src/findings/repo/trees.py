@@ -4,7 +4,6 @@ import os
 import re
 import stat
 from functools import cache, cached_property
-from pathlib import Path
 
 from findings.repo.git import Repo
 from findings.repo.objects import Objects
@@ -57,11 +56,12 @@ class WorkTree:
             blobs.update(zip(present, hashed.decode().split(), strict=True))
         return blobs
 
-    def _file(self, path: str) -> Path:
-        return self._repo.root / (os.fsdecode(self._status[path][3:]) if path in self._status else path)
+    def _name(self, path: str) -> str:
+        """The path as the file system spells it."""
+        return os.fsdecode(self._status[path][3:]) if path in self._status else path
 
     def _is_regular(self, path: str) -> bool:
-        file = self._file(path)
+        file = self._repo.root / self._name(path)
         try:
             regular = stat.S_ISREG(file.lstat().st_mode) and os.access(file, os.R_OK)
         except OSError:
@@ -83,7 +83,9 @@ class WorkTree:
         if path not in self.blobs:
             return None
         try:
-            return self._file(path).read_bytes()
+            # Without pathlib and a buffer, which take longer than reading a small file does.
+            with open(f"{self._repo.root}/{self._name(path)}", "rb", buffering=0) as file:  # noqa: PTH123
+                return file.readall()
         except OSError:
             # A sparse checkout leaves committed files off the disk.
             return self._committed.read(path)

@@ -126,7 +126,7 @@ class Engine:
                 tasks.append((path, lacking))
         results = spread(self._read, tasks, worthwhile=len(tasks) >= _MANY_FILES)
         for (path, _), readings in zip(tasks, results, strict=True):
-            self._readings[blobs[path]].update(readings)
+            self._readings[blobs[path]] = self._readings[blobs[path]] | readings
         self._keep({blobs[path] for path, _ in tasks})
 
     def _read(self, task: _Task) -> _Readings:
@@ -152,9 +152,10 @@ class Engine:
 
     def _recall(self, blobs: set[str]) -> None:
         stored = self._cache.get_many(map(_cache_key, blobs)) if blobs and self._cache is not None else {}
+        decode_once = remembered(_decode)  # Most files have no match, and so the same readings.
         for blob in blobs:
             try:
-                self._readings[blob] = _decode(raw) if (raw := stored.get(_cache_key(blob))) else {}
+                self._readings[blob] = decode_once(raw) if (raw := stored.get(_cache_key(blob))) else {}
             except (msgspec.DecodeError, UnicodeDecodeError):
                 self._readings[blob] = {}
 
@@ -169,12 +170,16 @@ def _plan(rules: Sequence[Rule], paths: list[str]) -> list[_Task]:
     """The rules to run on each file. Files of one language share the choice, unless globs set languages."""
     by_languages: dict[tuple[str, ...], list[_Job]] = {}
     by_name = any(rule.query.language_globs for rule in rules)
+    has_globs = any(rule.query.files or rule.query.ignores for rule in rules)
     tasks = []
     for path in paths:
         languages = rule_languages_of(path)
         if by_name or languages not in by_languages:
             by_languages[languages] = _jobs(rules, path)
-        if jobs := [job for job in by_languages[languages] if job.rule.query.admits(path)]:
+        jobs = by_languages[languages]
+        if has_globs:
+            jobs = [job for job in jobs if job.rule.query.admits(path)]
+        if jobs:
             tasks.append((path, jobs))
     return tasks
 

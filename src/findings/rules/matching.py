@@ -35,7 +35,7 @@ _DEFINITION = re.compile(
 _FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "func_literal", "lambda"})
 _CALL = re.compile(r"(?:new |await )?[\w$.:]+\(")
 _NAME = re.compile(r"[\w$]+")
-_LAYOUT = str.maketrans("'", '"', " \t\n,;")
+_ONE_QUOTE = bytes.maketrans(b"'", b'"')
 _NEARBY_CHARACTERS = 400
 _LONGEST_VARIABLE = 80
 """Of the code that a metavariable puts into a condition."""
@@ -75,12 +75,17 @@ NOTHING = Reading()
 
 def squeezed(text: str) -> str:
     """The text without white space, commas and semicolons, and with one kind of quote."""
-    return text.translate(_LAYOUT)
+    return _squeezed(text.encode("utf-8", "surrogatepass")).decode("utf-8", "surrogatepass")
 
 
 def checksum(text: str) -> str:
     """Memos store it, so it must never change."""
-    return f"{zlib.crc32(squeezed(text).encode('utf-8', 'replace')):08x}"
+    return f"{zlib.crc32(_squeezed(text.encode('utf-8', 'replace'))):08x}"
+
+
+def _squeezed(data: bytes) -> bytes:
+    """Bytes are translated many times as fast as text is."""
+    return data.translate(_ONE_QUOTE, b" \t\n,;")
 
 
 @cache

@@ -10,6 +10,8 @@ from findings.syntax.languages import rule_syntax
 
 Needs = list[frozenset[str]]
 """At least one member of each set must occur in the file."""
+_WORD_END = "\0"
+"""After a member, it says that no letter or digit may follow: `exec` is not in `execute`."""
 
 _RELATIONS = ("inside", "has", "precedes", "follows")
 _KEYWORD_OF_KIND = {
@@ -30,7 +32,17 @@ _MAX_UTIL_DEPTH = 4
 
 
 def may_match(config: str, language: str, source: str) -> bool:
-    return all(any(text in source for text in choice) for choice in needs(config, language))
+    return all(any(_occurs(text, source) for text in choice) for choice in needs(config, language))
+
+
+def _occurs(text: str, source: str) -> bool:
+    word = text.removesuffix(_WORD_END)
+    return word in source and (word == text or _ending(word).search(source) is not None)
+
+
+@cache
+def _ending(word: str) -> re.Pattern[str]:
+    return re.compile(rf"{word}(?![A-Za-z0-9_])")
 
 
 @cache
@@ -84,7 +96,8 @@ class _Reader:
             if pattern.get("strictness") not in (None, "cst", "smart"):
                 return []
             pattern = self._selected(pattern["context"], pattern.get("selector"))
-        return [] if _COMMENT.search(pattern) else [frozenset({word}) for word in _WORD.findall(pattern)]
+        words = [] if _COMMENT.search(pattern) else _WORD.findall(pattern)
+        return [frozenset({word + _WORD_END}) for word in words]
 
     def _selected(self, context: str, selector: str | None) -> str:
         from ast_grep_py import SgRoot

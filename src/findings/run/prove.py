@@ -25,9 +25,15 @@ def prove(
             shares[prover].append(finding)
     # Commands run last, since they may change the files that the other proofs read.
     for prover, share in sorted(shares.items(), key=lambda item: item[1][0].proof.runs is not None):
+        if share[0].proof.runs is None:
+            share.sort(key=_path)  # Neighbours share what was worked out about their file.
         for finding, outcome in zip(share, prover.prove(share, may_run), strict=True):
             outcomes[finding.id] = outcome
     return outcomes
+
+
+def _path(finding: LocatedFinding) -> str:
+    return finding.seen.path if finding.seen else ""
 
 
 def require_fit(snapshot: Snapshot, finding: LocatedFinding, outcome: Outcome) -> None:

@@ -17,7 +17,7 @@ from findings.proofs.prover import ProofContext, Prover
 from findings.proofs.registry import PROVERS
 from findings.run.pipeline import match_key
 from findings.run.skip import is_current
-from findings.workspace.catch_up import CaughtUp
+from findings.workspace.catch_up import PORTION, CaughtUp
 from findings.workspace.changes import Update
 from findings.workspace.saved_projection import Input, Rest, number_of
 from findings.workspace.snapshot import Snapshot
@@ -26,6 +26,12 @@ from findings.workspace.snapshot import Snapshot
 def sort_out(snapshot: Snapshot) -> CaughtUp:
     """Reads the findings that may need work, and saves for the next run which of them need none."""
     return snapshot.findings.caught_up(_SkipRule(snapshot))
+
+
+def prepare_next_run(snapshot: Snapshot, written: int) -> None:
+    """After a write about many findings, spares the next run their reading. A hook may be waiting for it."""
+    if written > 2 * PORTION:
+        sort_out(snapshot)
 
 
 class RestingFindings:

@@ -14,24 +14,24 @@ _PRIVATE_KEY = re.compile(r"(PRIVATE KEY(?: BLOCK)?-----)(.{1,20000}?)(?=-----EN
 _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/=]{16,}")
 _NAME = r"(?:password|passwd|passphrase|secret|token|api[_-]?key|access[_-]?key|private[_-]?key)\w{0,20}"
 _ASSIGNED = r"""["']?[ \t]*(?::[ \t]*\w+[ \t]*=|:=|=>|[:=])[ \t]*"""
+_NAME_HINTS = ("passw", "passphrase", "secret", "token", "_key", "-key", "apikey", "sskey", "tekey")
 _VALUES = (
-    re.compile(rf"""({_NAME}{_ASSIGNED}[bru]?["'])[^"'\s\\{{}}]{{8,}}(?=["'])""", re.I),
+    (_NAME_HINTS, re.compile(rf"""({_NAME}{_ASSIGNED}[bru]?["'])[^"'\s\\{{}}]{{8,}}(?=["'])""", re.I)),
     # An unquoted value is masked only if it has a digit. Otherwise it is more likely a variable's name.
-    re.compile(rf"({_NAME}(?:=|: ))(?=[\w+/=-]{{0,200}}\d)[\w+/=-]{{12,}}(?=\s|$)", re.I),
-    re.compile(r"(\b(?:Bearer|Basic) )(?=[\w.+/=-]{0,200}[\d=])[\w.+/=-]{16,}"),
-    re.compile(r"(://[^\s/:@]{1,100}:)[^\s/@{}$]{3,200}(?=@)"),
+    (_NAME_HINTS, re.compile(rf"({_NAME}(?:=|: ))(?=[\w+/=-]{{0,200}}\d)[\w+/=-]{{12,}}(?=\s|$)", re.I)),
+    (("bearer ", "basic "), re.compile(r"(\b(?:Bearer|Basic) )(?=[\w.+/=-]{0,200}[\d=])[\w.+/=-]{16,}")),
+    (("://",), re.compile(r"(://[^\s/:@]{1,100}:)[^\s/@{}$]{3,200}(?=@)")),
 )
-_HINTS = ("pass", "secret", "token", "key", "bearer ", "basic ", "://")
+"""The expressions are slow, so each runs only on a text that has one of its hints, in any case."""
 
 
 def mask(text: str) -> str:
     """The text with secrets replaced. Lines and quotes stay, so masked source still parses."""
     text = _TOKENS.sub(MASK, text)
     lowered = text.lower()
-    if not any(hint in lowered for hint in _HINTS):
-        return text
     if "PRIVATE KEY" in text:
         text = _PRIVATE_KEY.sub(lambda match: match[1] + _KEY_LINE.sub(MASK, match[2]), text)
-    for pattern in _VALUES:
-        text = pattern.sub(rf"\g<1>{MASK}", text)
+    for hints, pattern in _VALUES:
+        if any(hint in lowered for hint in hints):
+            text = pattern.sub(rf"\g<1>{MASK}", text)
     return text

@@ -15,6 +15,7 @@ from findings.model.errors import FindingsError
 from findings.model.finding import Reported
 from findings.proofs.scanner.coverage import PathTest
 from findings.query.select import path_filter, without_files
+from findings.run.resting import prepare_next_run
 from findings.text.storable import storable
 from findings.workspace.workspace import Workspace
 
@@ -61,6 +62,8 @@ def import_report(
     imported = intake.record(dry_run=dry_run)
     if by_reviewer and imported.unplaced and not imported.findings:
         raise FindingsError("None of the findings could be recorded.", NOTHING_IMPORTED)
+    if imported.batch:
+        prepare_next_run(ws.snapshot, len(imported.created))
     return imported
 
 

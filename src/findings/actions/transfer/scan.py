@@ -15,6 +15,7 @@ from findings.proofs.scanner.coverage import PathTest
 from findings.query.select import last_path, path_filter, without_files
 from findings.rules.definition import Rule
 from findings.run.base_branch import Base
+from findings.run.resting import prepare_next_run
 from findings.text.printable import counted
 from findings.workspace.workspace import Workspace
 
@@ -54,7 +55,10 @@ def scan(
         is_chosen = not proof.reported_by and ws.snapshot.rules.current_id(proof.rule_id or "") in chosen
         return is_chosen and path is not None and intake.wants(path)
 
-    return intake.record(searched, dry_run=dry_run)
+    imported = intake.record(searched, dry_run=dry_run)
+    if imported.batch:
+        prepare_next_run(ws.snapshot, len(imported.created))
+    return imported
 
 
 def _chosen(ws: Workspace, typed: Sequence[str]) -> dict[str, Rule]:
