@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from findings.formats.read.registry import read
+from findings.model.errors import FindingsError
 
 PRINTED = Path(__file__).with_name("printed")
 MYPY = ("no-untyped-def", "high", "Function is missing a type annotation for one or more parameters")
@@ -35,7 +36,7 @@ def only_run(text, tool=None):
         ("gcc-colour", "gcc", 6, GCC),
         (
             "clang-tidy",
-            "clang",
+            "clang-tidy",
             4,
             ("m.c", 4, 22, f"clang-diagnostic-{GCC[3]}", "high", "call to undeclared"),
         ),
@@ -74,6 +75,9 @@ def test_what_the_real_tools_print_is_read(name, tool, count, second):
             ("app/(shop)/a.ts", 3, "TS1005", "';' expected."),
         ),
         ("Dockerfile:3: warning: Pin it [DL3008]", ("Dockerfile", 3, "DL3008", "Pin it")),
+        ("a.py:3: [F401] unused", ("a.py", 3, "F401", "unused")),
+        ("a.js:3:1: No eval. [Error/no-eval]", ("a.js", 3, "no-eval", "No eval.")),
+        ("2026-01-01T10:00:00.1234567Z a.py:3:1: F401 unused", ("a.py", 3, "F401", "unused")),
         ("a.py: error: Duplicate module", ("a.py", None, "", "Duplicate module")),
         ("a.py:1:1: E501 long\nprint('b.py:2: error: no')\n^", ("a.py", 1, "E501", "long")),
         ("a.cc:9:4:   required from here\na.cc:3:1: warning: odd [-Wodd]", ("a.cc", 3, "odd", "odd")),
@@ -106,3 +110,13 @@ def test_the_output_of_several_tools_gives_a_run_for_each():
 )
 def test_a_tool_that_stopped_early_has_failed(text):
     assert only_run(text).failure
+
+
+def test_a_tool_that_failed_before_its_first_result_is_quoted():
+    with pytest.raises(FindingsError, match="the tool said: error TS5083: Cannot read"):
+        only_run("error TS5083: Cannot read file 'tsconfig.json'.", "tsc")
+
+
+def test_other_go_linters_are_not_taken_for_go_vet_whose_report_would_close_their_findings():
+    run = only_run("a.go:3:9: Error return value is not checked (errcheck)\na.go:4:1: Deprecated (SA1019)")
+    assert (run.is_named, [each.rule for each in run.results]) == (False, ["errcheck", "SA1019"])

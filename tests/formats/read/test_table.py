@@ -64,3 +64,10 @@ def test_text_stays_text_in_a_spreadsheet_and_on_the_way_back(text):
     assert guarded(text) == f"'{text}"
     assert unguarded(guarded(text)) == text
     assert unguarded("'os' is unused") == guarded("'os' is unused") == "'os' is unused"
+
+
+def test_a_reviewers_table_in_markdown_with_a_column_of_source_code_is_no_scanners_report():
+    text = b"| File | Line | Code | Issue |\n|:--|---|---|--:|\n| `a.py` | 2 | eval(x) | Unsafe |\n"
+    [run] = read(text, "x")
+    assert (run.tool, [(each.path, each.region.start_line) for each in run.results]) == (None, [("a.py", 2)])
+    assert read(text.replace(b"eval(x)", b"S307"), "x")[0].results[0].rule == "S307"

@@ -65,10 +65,20 @@ def test_an_images_results_resolve_only_by_a_report_on_that_image(project):
 def test_a_clean_report_resolves_the_findings_of_the_image_that_it_names(project):
     project.commit({"Dockerfile": "FROM debian\n"})
     [finding] = take(project, advisory("a", path="shop"), properties={"imageName": "shop:1"})["created"]
+    [other] = take(project, advisory("a", path="mail"), properties={"imageName": "mail:1"})["created"]
     take(project)
-    assert states(project) == {finding: "open"}
+    assert states(project) == {finding: "open", other: "open"}
     take(project, properties={"imageName": "shop:2"})
-    assert states(project) == {finding: "resolved"}
+    assert states(project) == {finding: "resolved", other: "open"}
+
+
+def test_a_file_inside_an_image_is_not_taken_for_one_of_the_repository_by_its_tail(project):
+    project.commit({"app/package.json": "{}\n"})
+    message = (
+        "A low vulnerability in npm package: a, version 1 was found in image mail:1 at: /app/package.json"
+    )
+    [finding] = take(project, result("mail/app/package.json", 1, "ADV-1", message, AT_START))["findings"]
+    assert (finding["location"], finding["proof"]["target"]) == (None, "mail/app/package.json")
 
 
 def test_a_secret_in_the_history_stays_one_finding_after_it_leaves_the_file(project):

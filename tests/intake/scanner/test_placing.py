@@ -127,3 +127,11 @@ def test_what_list_writes_as_csv_is_read_back(shop, tmp_path):
     assert [[each[key] for key in keys] for each in copies] == [
         [each[key] for key in keys] for each in shop.findings("list")
     ]
+
+
+def test_a_result_about_a_whole_notebook_is_not_pinned_on_its_first_cell(project):
+    notebook = {"cells": [{"cell_type": "code", "source": ["import os"]}]}
+    project.commit({"nb.ipynb": json.dumps(notebook, indent=1)})
+    report = sarif(result("nb.ipynb", 1, region={"startColumn": 1, "endColumn": 1}))
+    assert places(imported(project, report)) == [("nb.ipynb", 1)]
+    assert "leaves 1 known finding on the list" in project.run("import", "-", "--baseline", stdin=report).err

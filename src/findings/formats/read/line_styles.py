@@ -23,7 +23,11 @@ _LEVEL = r"(?P<level>(?:fatal )?error|warning|note|remark|info|style|help)"
 _C_FILES = (".c", ".h", ".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".m", ".mm", ".cu", ".tcc")
 _C_STYLE = re.compile(rf"{_LEVEL}: (?P<text>.*?)(?: \[(?:-Werror[=,])?(?:-W)?(?P<rule>[\w.,=+#-]+?)=?\])?")
 _C_ERRORS = ("error", "fatal error")
-_FLAKE8_STYLE = re.compile(r"(?P<rule>[A-Z]{1,6}\d{2,4}|invalid-syntax(?=:)):? (?:\[\*\] )?(?P<text>.*)")
+_FLAKE8_STYLE = re.compile(
+    r"\[?(?P<rule>[A-Z]{1,6}\d{2,4}|invalid-syntax(?=[]:]))[]:]? (?:\[\*\] )?(?P<text>.*)"
+)
+# clang-tidy's checks have a group and no `-W`, as in `bugprone-sizeof-expression`.
+_TIDY_STYLE = re.compile(rf"{_LEVEL}: (?P<text>.*) \[(?P<rule>[a-z]+-[\w.,-]+?)(?:,-warnings-as-errors)?\]")
 _PYLINT_LEVELS = {"F": "fatal", "E": "error", "W": "warning", "R": "refactor", "C": "convention", "I": "hint"}
 
 MYPY = Style(
@@ -35,7 +39,7 @@ GENERIC = Style(
     "lines",
     re.compile(
         rf"(?:{_LEVEL}(?:\[(?P<code>\w+)\]| (?P<number>[A-Z]+\d+))?: )?"
-        r"(?P<text>.*?)(?: \[(?P<rule>[^\s\[\]]+)\])?",
+        r"(?P<text>.*?)(?: \[(?P<rule>[^\s\[\]]+)\]| \((?P<linter>[a-z][\w-]+)\))?",
         re.IGNORECASE,
     ),
 )
@@ -53,8 +57,15 @@ _ALL = (
         "tsc", re.compile(r"(?P<level>error|warning) (?P<rule>TS\d+): (?P<text>.*)"), columns=Columns.UTF16
     ),
     Style("shellcheck", re.compile(rf"{_LEVEL}: (?P<text>.*) \[(?P<rule>SC\d+)\]")),
+    Style(
+        "eslint",
+        re.compile(r"(?P<text>.*) \[(?P<level>Error|Warning)/(?P<rule>[^\s\]]+)\]"),
+        columns=Columns.UTF16,
+    ),
+    Style("clang-tidy", _TIDY_STYLE, _C_FILES, Columns.BYTES, stopping_levels=_C_ERRORS),
     Style("gcc", _C_STYLE, _C_FILES, Columns.DISPLAY, stopping_levels=_C_ERRORS),
-    Style("go vet", re.compile(r"(?P<text>.*)"), (".go",), Columns.BYTES),
+    # staticcheck and golangci-lint end a line with the name of a check in brackets, which go vet does not.
+    Style("go vet", re.compile(r"(?!.* \([\w-]+\)$)(?P<text>.*)"), (".go",), Columns.BYTES),
     # These two are told from flake8 and gcc only by their banners.
     Style("ruff", _FLAKE8_STYLE),
     Style("clang", _C_STYLE, _C_FILES, Columns.BYTES, stopping_levels=_C_ERRORS),
@@ -75,6 +86,6 @@ def parse_message(message: str, path: str) -> tuple[Style, str, str, str]:
     if style is GENERIC and path.endswith((".py", ".pyi")) and (bare := _WITHOUT_CODE.fullmatch(message)):
         style, match = MYPY, bare
     parts = match.groupdict()
-    rule = parts.get("rule") or parts.get("code") or parts.get("number") or ""
+    rule = next(filter(None, map(parts.get, ("rule", "code", "number", "linter"))), "")
     level = _PYLINT_LEVELS[rule[0]] if style.tool == "pylint" else (parts.get("level") or "").lower()
     return style, rule, level, match["text"]

@@ -21,6 +21,8 @@ TITLE = "`file:line: message` lines, as mypy, pylint, flake8, gcc, clang, tsc, g
 
 # Colours, links, and the choice of character set that mypy sends after a colour.
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z])|\x0f")
+_LOG_TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]{8,20}Z ")
+"""A log that was saved from a CI job has it at the start of each line."""
 _PATH = r"(?P<path>(?:[A-Za-z]:[\\/])?[^\s:#<>\"=|][^:<>\"|\t]{0,1000}?)"
 _CELL = r"(?::cell (?P<cell>\d{1,6}))?"
 _NUMBER = r"\d{1,9}"
@@ -73,10 +75,8 @@ class _Diagnostic(Struct, gc=False):
 def detect(data: bytes) -> bool:
     if items(data) is not None:
         return False
-    return any(
-        _located(line) or _SHELLCHECK_MARK.fullmatch(line) or _ARROW.fullmatch(line) or _clean_tool(line)
-        for line in _lines(data)
-    )
+    signs = (_located, _SHELLCHECK_MARK.fullmatch, _ARROW.fullmatch, _clean_tool, _FAILURE.match)
+    return any(sign(line) for line in _lines(data) for sign in signs)
 
 
 def read(documents: Sequence[Document], tool: str | None) -> list[ToolRun]:
@@ -84,13 +84,18 @@ def read(documents: Sequence[Document], tool: str | None) -> list[ToolRun]:
     for document in documents:
         output = _Output(list(_lines(document.data)))
         if not (output.diagnostics or output.clean_tools):
-            raise FindingsError(f"{document.name} has no `file:line: message` lines.", NOTHING_IMPORTED)
+            problem = f"{document.name} has no `file:line: message` lines"
+            raise FindingsError(
+                f"{problem}, and {output.failure}" if output.failure else f"{problem}.", NOTHING_IMPORTED
+            )
         runs += output.runs(tool)
     return runs
 
 
 def _lines(data: bytes) -> Iterator[str]:
     for line in io.StringIO(decode(data)):
+        if time := _LOG_TIME.match(line):
+            line = line[time.end() :]
         yield (_ESCAPE.sub("", line) if "\x1b" in line else line).rstrip()
 
 
@@ -113,13 +118,13 @@ class _Output:
         self._lines = lines
         self.diagnostics: list[_Diagnostic] = []
         self.clean_tools: set[str] = set()
-        self._failure: str | None = None
+        self.failure: str | None = None
         script: re.Match[str] | None = None
         for at, line in enumerate(lines):
             if not line or self._is_excerpt(at):
                 continue
             if _FAILURE.match(line):
-                self._failure = self._failure or f"the tool said: {one_line(line, 200)}"
+                self.failure = self.failure or f"the tool said: {one_line(line, 200)}"
             if match := _located(line):
                 self._add(match.groupdict(), self._message(match["message"], at))
             elif script and (mark := _SHELLCHECK_MARK.fullmatch(line)):
@@ -205,6 +210,6 @@ class _Output:
             is_named=bool(tool) or style is not GENERIC,
             results=results,
             columns=style.columns,
-            failure=self._failure,
+            failure=self.failure,
             unread=sorted(errors),
         )

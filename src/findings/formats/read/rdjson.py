@@ -69,7 +69,8 @@ def detect(data: bytes) -> bool:
     keys = set(object_keys(data))
     # Protobuf leaves an empty list out, so a clean report may only name its source.
     is_clean = "source" in keys and keys <= {"source", "severity"}
-    return "condition" not in keys and (is_clean or "diagnostics" in keys or "message" in keys)
+    is_diagnostic = "message" in keys and not keys & {"file", "path", "filename"}
+    return "condition" not in keys and (is_clean or "diagnostics" in keys or is_diagnostic)
 
 
 def read(documents: Sequence[Document], tool: str | None) -> list[ToolRun]:

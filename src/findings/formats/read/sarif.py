@@ -32,6 +32,8 @@ _FILE_LISTS = ("successfully-extracted-files", "expected-extracted-files")
 _ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:|[/\\]")
 _SERIAL_NUMBER = re.compile(r"[0-9a-f]{8}-|\d{4}", re.IGNORECASE)
 _IMAGE_VERSION = re.compile(r"(?::[\w.-]+)?(?:@[\w:]+)?$|^sha256:.*")
+_IN_IMAGE = " was found in image "
+"""Grype says only in its messages that it has scanned an image."""
 _WHOLE_FILE = Region()
 
 _decode_result = msgspec.json.Decoder(sarif.Result, strict=False).decode
@@ -87,7 +89,8 @@ class _RunReader:
             undecided=undecided,
             skipped=len(run.results or ()) - len(results) - len(undecided),
             columns=_COLUMN_KINDS.get(run.column_kind or "", _TOOL_COLUMNS.get(brand, Columns.UTF16)),
-            is_about_image=bool(run.properties and run.properties.image_name),
+            is_about_image=bool(run.properties and run.properties.image_name)
+            or any(_IN_IMAGE in each.draft.condition for each in results[:1]),
             category=_run_category(run),
             failure=self._failure(notifications),
             listed=[path for each in run.artifacts or () if (path := self._scanned(each))],

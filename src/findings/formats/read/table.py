@@ -34,7 +34,8 @@ _HEADINGS = {
     "end_column": "endcolumn",
     "symbol": "symbol",
     "severity": "severity issueseverity level priority",
-    "rule": "ruleid rule testid checkid checkname check code",
+    "rule": "ruleid rule testid checkid checkname check",
+    "code": "code",
     "tool": "tool scanner",
     "agent": "agent reviewer reporter author",
     "category": "category",
@@ -55,6 +56,10 @@ _NOT_ALPHANUMERIC = re.compile(r"[\W_]")
 _GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:[,.'’\s]\d{3})+")
 _NUMBERS = re.compile(r"L?(\d{1,9})(?:[.,]0{1,2})?(?:\s*[-–]\s*L?(\d{1,9}))?")
 _EXPONENT = re.compile(r"\d(?:\.\d+)?[eE]\+?\d{1,2}")
+_RULE_ID = re.compile(r"[A-Za-z]*\d+|@?[A-Za-z]\w*(?:[-/][\w.]+)+")
+"""A column called "code" has a rule's id in a tool's table, and source code in a reviewer's."""
+_UNDERLINE = re.compile(r"(?::?-+:?)?")
+"""Under the header of a table in Markdown."""
 _NO_VALUE = ("", "-", "n/a", "na", "#n/a", "none", "null")
 
 
@@ -117,6 +122,8 @@ def _read_table(document: Document, tool: str | None) -> list[ToolRun]:
     wordless = []
     for line, cells in _rows(text, header, document.name):
         row = {key: unguarded(cells[at].strip()) for key, at in header.columns.items() if at < len(cells)}
+        if not row.get("rule") and _RULE_ID.fullmatch(code := row.get("code", "")):
+            row["rule"] = code
         row["condition"] = row.get("condition") or row.get("title") or row.get("rule", "")
         if row["condition"] and not _is_total(row):
             rows.append((f"{document.name}, line {line}", row))
@@ -157,7 +164,7 @@ def _rows(text: str, header: _Header, name: str) -> Iterator[tuple[int, list[str
                     f"{name}, line {line} has more cells than the header.",
                     f"Put quotes around a cell that contains {header.separator!r}. {NOTHING_IMPORTED}",
                 )
-            if any(map(str.strip, cells)) and cells != header.cells:
+            if not all(_UNDERLINE.fullmatch(cell.strip()) for cell in cells) and cells != header.cells:
                 yield line, cells
             line = header.line + reader.line_num + 1
     except csv.Error as error:
@@ -172,7 +179,7 @@ def _entry(row: dict[str, str], place: str) -> dict[str, Any]:
     entry["tags"] = [tag.strip() for tag in row.get("tags", "").split(",")]
     first, last = _numbers(row, "start_line", place)
     last = _numbers(row, "end_line", place)[0] or last
-    path = row.get("path") or row.get("location")
+    path = (row.get("path") or row.get("location", "")).strip("`")
     if path and (first or row.get("symbol")):
         entry["location"] = {"path": path, "start_line": first, "end_line": last, "symbol": row.get("symbol")}
     elif path:

@@ -17,7 +17,7 @@ class Series:
         """Takes the findings and the results of the coverage's tool."""
         self._is_named = coverage.is_named
         marks = {self._mark(each) for each in new} - {None}
-        labelled = [each for each in old if each.memo.series]
+        labelled = [each for each in old if each.memo.series and coverage.category in each.memo.categories]
         self._labels = {each.memo.series for each in labelled if self._mark(each) in marks}
         if not marks:
             # A clean report shows nothing of what it is about, so there must be no other that it could be.

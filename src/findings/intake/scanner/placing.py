@@ -89,9 +89,11 @@ class PlacedRun:
 
     def _scanners_place(self, file: ReportedFile, result: ToolResult) -> Place | None:
         message = result.draft.condition
-        package = package_of(message) if _is_about_file(result.region) else None
+        if not _is_about_file(result.region):
+            return file.place(result.region, self._run.columns, self._run.tool)
+        package = package_of(message)
         named_at = file.line_of(package, message) if package else None
-        return named_at or file.place(result.region, self._run.columns, self._run.tool)
+        return named_at or file.place(result.region, self._run.columns)
 
     def _draft(
         self, result: ToolResult, place: Place | None = None, *, target: str = "", text: str = ""

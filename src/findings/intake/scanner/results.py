@@ -17,6 +17,7 @@ from findings.model.events import Wording
 from findings.model.finding import Reported
 from findings.model.proof import tool_key
 from findings.model.status import FindingStatus
+from findings.model.vocabulary import ACTIVE
 from findings.proofs.scanner.absence import remember_import
 from findings.proofs.scanner.coverage import ControlRun, Coverage, PathTest
 from findings.text.printable import counted, one_line
@@ -157,6 +158,11 @@ class Intake:
             else:
                 findings.setdefault(result.id, result)
         warn_of_unplaced(ws, self._unplaced)
+        if self._defaults.baseline and (listed := sum(_is_listed(each) for each in findings.values())):
+            ws.warn(
+                f"--baseline adopts only new findings, and leaves {counted(listed, 'known finding')} on the list. "
+                "To adopt those too, `findings undo` the batch that recorded them, and run this again."
+            )
         new = sum(each.created for each in findings.values())
         return Imported(
             findings=[*findings.values(), *recording.lacking],
@@ -172,6 +178,10 @@ class Intake:
             ),
             batch=ws.batch if recording.wrote else None,
         )
+
+
+def _is_listed(finding: Reported) -> bool:
+    return finding.state in ACTIVE and not finding.baseline
 
 
 def _unplaced(draft: Draft, path: str | None, line: int | None, why: str) -> Unplaced:
