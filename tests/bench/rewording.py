@@ -16,7 +16,7 @@ from typing import NamedTuple
 import yaml
 
 from findings.intake.duplicates.gist import code_words, gist
-from findings.intake.duplicates.likeness import Evidence, Likeness, differ_in_a_detail, evidence, likeness
+from findings.intake.duplicates.likeness import Evidence, Likeness, evidence, likeness, may_be_another_problem
 
 FALSE_MERGES = 0.01
 AT_LEAST_PERHAPS = 0.95
@@ -106,7 +106,7 @@ def thresholds(scored):
 
 def judged(scored, same_above, perhaps_from, counts):
     for pair, points in scored:
-        is_same = points > same_above and not differ_in_a_detail(*pair.compared)
+        is_same = points > same_above and not may_be_another_problem(*pair.compared)
         counts[pair.group][Likeness.SAME if is_same else Likeness(points >= perhaps_from)] += 1
 
 

@@ -61,6 +61,22 @@ def test_three_reviews_in_different_words_end_with_one_finding_for_each_problem(
     assert [len(shop.show(each["id"])["wordings"]) for each in shop.findings("list")] == [3, 3, 3]
 
 
+@pytest.mark.parametrize("may_dismiss", [False, True])
+def test_an_agents_word_alone_does_not_extend_a_dismissal_to_another_report(shop, may_dismiss):
+    shop.write({".findings/config.yaml": f"agents: {{may_dismiss: {may_dismiss}}}"})
+    kept = shop.add("cart.py:8")
+    shop.run("dismiss", kept, "--reason", "accepted-risk")
+    [found] = call(shop, "add", place="cart.py:8", condition="Unsafe formula", same_as=kept)["findings"]
+    if may_dismiss:
+        assert (found["id"], found["created"]) == (kept, False)
+    else:
+        assert (found["state"], found["perhaps"]["id"], found["perhaps"]["by"]) == (
+            "open",
+            kept,
+            "review-bot",
+        )
+
+
 def test_an_agent_merges_and_splits_its_own_open_findings(shop):
     one, other = (
         call(shop, "add", place="cart.py:8", condition=text)["created"][0] for text in ("Slow", "Lags")

@@ -44,11 +44,13 @@ def repeated_reports(
 
 
 def _is_news(report: CheckedDraft, earlier: Iterable[Recorded]) -> bool:
-    """A tool's message may vary from run to run, so only a reviewer's new words count."""
+    """A tool's message may vary from run to run, so only a reviewer's new words or higher severity count."""
     event = report.statement.event
     by_reporter = [
         each for each in earlier if each.agent == event.agent and event.source in (None, each.source)
     ]
     if report.subject.is_remark:
-        return all(each.wording != event.wording for each in by_reporter)
+        return all(
+            each.wording != event.wording or each.severity.rank < event.severity.rank for each in by_reporter
+        )
     return not by_reporter

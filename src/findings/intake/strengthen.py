@@ -39,7 +39,8 @@ def strengthen(snapshot: Snapshot, changes: Changes, batch: StagedBatch, *, type
         # Earlier reports count, so that repeating one cannot undo a person's lowering of the severity.
         # And `medium` raises nothing, because it is the default of a report that gives no severity.
         highest = max(graver.get(finding, gravest(record)).rank, Severity.MEDIUM.rank)
-        if each.is_reworded and severity.rank > highest:
+        # The finding's own words raise it only under a dismissal, which that makes stale.
+        if (each.is_reworded or record.dismissal) and severity.rank > highest:
             graver[finding] = severity
         if snapshot.proof(record.proof).asks and not statement.proof.asks:
             offers.setdefault(finding, each.report)

@@ -64,6 +64,9 @@ def outcome(finding, first):
         ((7, EMPTY), (7, "Blank text is accepted here although an empty amount is bad input"), "perhaps"),
         ((7, EMPTY), (7, "This early exit is not covered by any test"), "new"),
         ((12, HANGS), (12, HANGS_AGAIN), "same"),
+        ((12, HANGS), (12, f"{HANGS}. Also, an empty reply is parsed as JSON."), "perhaps"),
+        ((12, HANGS), (12, f"{HANGS}, and its URL permits SSRF"), "perhaps"),
+        ((12, f"{HANGS}, and its URL permits SSRF"), (12, HANGS), "same"),
         ((12, HANGS), (16, HANGS_AGAIN), "new"),
         ((16, HANGS), (17, HANGS), "new"),
         ((16, HANGS), (17, HANGS_AGAIN), "perhaps"),
@@ -109,6 +112,22 @@ def test_a_graver_report_is_not_hidden_under_a_dismissal(client, options):
     )
     client.run("merge", graver["id"], "--into", known)
     assert add(client, "client.py:7", EMPTY_THIRD, "--severity", "critical")["id"] == known
+
+
+def test_the_same_words_at_a_higher_severity_make_a_dismissal_stale_once(client):
+    known = add(client, "client.py:7", EMPTY)["id"]
+    client.run("dismiss", known, "--reason", "accepted-risk")
+    again = add(client, "client.py:7", EMPTY, "--severity", "critical")
+    assert (again["id"], again["severity"], again["dismissal"]["stale"]) == (known, "critical", True)
+    client.run("edit", known, "--severity", "medium")
+    assert not add(client, "client.py:7", EMPTY, "--severity", "critical")["dismissal"]["stale"]
+
+
+def test_findings_without_a_place_are_at_most_perhaps_the_same(client):
+    known, again, other = (
+        client.findings("add", "--condition", text)[0] for text in (HANGS, HANGS_AGAIN, EMPTY)
+    )
+    assert (outcome(again, known["id"]), outcome(other, known["id"])) == ("perhaps", "new")
 
 
 def test_a_rewording_is_not_closed_by_a_resolved_finding(client):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from findings.intake.duplicates.unwrap import statement
 from findings.text.safe_yaml import load_documents
+from findings.text.unwrap import statement
 from findings.text.words import FILLERS, compounds, parts, stem
 
 _LONGEST = 700
@@ -22,6 +22,11 @@ _CALLED_OR_DOTTED = re.compile(r"\b\w+(?=[(\[]|\.[A-Za-z_]{2})|(?<=\w\w\.)[A-Za-
 _IDENTIFIER = re.compile(r"[a-z\d][A-Z]|_")
 _LINE_NUMBERS = re.compile(r"\blines? \d+(?: ?(?:[-–,]|and|to) ?\d+)*|(?<=\w):\d+\b", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(?:no|not|never|without|cannot|nothing|missing|lacks?)\b|n['’]t\b", re.IGNORECASE)
+_ADDITION = re.compile(
+    r"(?:[.;!\n]\W{0,5}(?:also|additionally|in addition|further(?:more)?|moreover|second(?:ly)?|separately"
+    r"|besides|plus|another)|\b(?:and|it|this) also)\b((?:[^.\n]|\.\S){0,300})",
+    re.IGNORECASE,
+)
 
 
 class Gist(Struct, frozen=True):
@@ -37,6 +42,8 @@ class Gist(Struct, frozen=True):
     """Its other words in lower case, any of which may be an identifier that is not marked as one."""
     kinds: frozenset[str]
     negated: bool
+    additions: tuple[frozenset[str], ...]
+    """The rare words of each sentence that starts like a further point, as with "Also"."""
 
 
 class _Vocabulary(Struct, frozen=True):
@@ -79,7 +86,8 @@ def name_key(identifier: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def gist(condition: str) -> Gist:
-    text = _LINE_NUMBERS.sub(" ", statement(condition)[:_LONGEST])
+    whole = statement(condition)
+    text = _LINE_NUMBERS.sub(" ", whole[:_LONGEST])
     marked = {*compounds(" ".join(_QUOTED.findall(text))), *_CALLED_OR_DOTTED.findall(text)}
     common = _vocabulary().common
     words: dict[str, float] = {}
@@ -106,6 +114,7 @@ def gist(condition: str) -> Gist:
         plain_words=frozenset(plain_words),
         kinds=kinds,
         negated=_NEGATION.search(text) is not None,
+        additions=tuple(code_words(each) - common for each in _ADDITION.findall(whole)),
     )
 
 

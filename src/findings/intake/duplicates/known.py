@@ -43,9 +43,8 @@ class Known:
 
     def add_further_place(self, known: KnownFinding) -> None:
         """Only a reviewer's words can match there. A rule that matches there has found another instance."""
-        if anchor := known.subject.anchor:
-            self._unindexed[anchor.path].append(known)
-            self._reporters[anchor.path].add(known.reporter)
+        self._unindexed[_path(known.subject)].append(known)
+        self._reporters[_path(known.subject)].add(known.reporter)
 
     def recognise(self, reports: Sequence[Subject]) -> list[KnownFinding | None]:
         """For each report, the finding on its code with the same rule, test or condition."""
@@ -71,9 +70,7 @@ class Known:
         return Recognition(perhaps=closest.finding if closest else None)
 
     def _resembling(self, report: Subject, reporter: str) -> "list[Resemblance]":
-        if report.anchor is None:
-            return []
-        path, on_code = report.anchor.path, self._places.on_code(report.anchor)
+        path, on_code = _path(report), self._places.on_code(report.anchor) if report.anchor else []
         # A reporter's own remarks in this batch are compared only if they are on the same code.
         if not on_code and self._reporters[path] <= {reporter}:
             return []
@@ -87,3 +84,8 @@ class Known:
 
     def similar(self, finding: str, anchor: Anchor | None) -> tuple[str, ...]:
         return self._places.similar(finding, anchor)
+
+
+def _path(subject: Subject) -> str:
+    """The findings without a place are compared with each other, like those of one file."""
+    return subject.anchor.path if subject.anchor else ""

@@ -76,15 +76,27 @@ def score_elsewhere(one: Gist, other: Gist) -> float:
 
 
 def likeness(one: Gist, other: Gist, code: frozenset[str] = frozenset()) -> tuple[Likeness, float]:
-    """The outcome for two texts about the same code, and their score."""
+    """The outcome for a known text and a report about the same code, and their score."""
     points = score(one, other, code)
     are_short = max(len(one.words), len(other.words)) <= _SHORT_REMARK
     share_only_names = one.rare & other.rare <= one.name_words & other.name_words
     if points < (_SHORT_PERHAPS_FROM if are_short and not share_only_names else PERHAPS_FROM):
         return Likeness.DIFFERENT, points
-    if points < SAME_FROM or differ_in_a_detail(one, other, code):
+    if points < SAME_FROM or may_be_another_problem(one, other, code):
         return Likeness.PERHAPS, points
     return Likeness.SAME, points
+
+
+def may_be_another_problem(known: Gist, report: Gist, code: frozenset[str] = frozenset()) -> bool:
+    """Whether a report must not be taken for the known text, however high their score."""
+    return differ_in_a_detail(known, report, code) or _raises_more(known, report)
+
+
+def _raises_more(known: Gist, report: Gist) -> bool:
+    """Whether the report may raise a second problem, which would disappear with the known one."""
+    if known.kinds and report.kinds - known.kinds:
+        return True
+    return any(2 * len(words - known.words.keys()) > len(words) for words in report.additions)
 
 
 def differ_in_a_detail(one: Gist, other: Gist, code: frozenset[str] = frozenset()) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from findings.intake.duplicates.comparison import MOST_LINES, Remark, compare
 from findings.intake.duplicates.gist import gist
-from findings.intake.duplicates.likeness import Likeness
+from findings.intake.duplicates.likeness import Likeness, likeness
 from findings.intake.duplicates.subject import KnownFinding, Subject, same_code, says_the_same
 from findings.model.anchor import Anchor
 
@@ -57,8 +57,7 @@ class FileRewordings:
 
     def _compare(self, known: KnownFinding, report: Subject, reporter: str) -> tuple[Likeness, float]:
         subject, anchor = known.subject, report.anchor
-        assert subject.anchor and anchor
-        is_same_code = same_code(subject.anchor, anchor)
+        is_same_code = anchor is not None and same_code(subject.anchor, anchor)
         # One review states each problem once. What sounds alike elsewhere in it is another instance.
         if known.reporter == reporter and not is_same_code:
             return Likeness.DIFFERENT, 0
@@ -67,6 +66,10 @@ class FileRewordings:
             return Likeness.DIFFERENT, 0
         if is_same_code and says_the_same(subject, report):
             return Likeness.SAME, float("inf")
+        if subject.anchor is None or anchor is None:
+            # No code confirms that the two are about one thing.
+            outcome, points = likeness(gist(subject.condition), gist(report.condition))
+            return min(outcome, Likeness.PERHAPS), points
         return compare(
             self._remark(subject.condition, subject.anchor), self._remark(report.condition, anchor)
         )

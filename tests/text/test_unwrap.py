@@ -1,6 +1,6 @@
 import pytest
 
-from findings.intake.duplicates.unwrap import statement
+from findings.text.unwrap import headline, statement
 
 SAID = "`render` puts `<b>` around the title without escaping it."
 
@@ -36,3 +36,14 @@ def test_what_a_bot_wraps_around_its_comment_is_stripped(name):
 )
 def test_plain_text_is_kept(text):
     assert statement(text) == text
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "_⚠️ Potential issue_ | _🟠 Major_\n\n**Add a timeout.**\n\nThe call can hang.",
+        "![high](high-priority.svg)\n\n### Add a timeout.",
+    ],
+)
+def test_the_headline_is_the_first_line_that_the_bot_says_itself(comment):
+    assert headline(comment) == "Add a timeout."

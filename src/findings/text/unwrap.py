@@ -53,3 +53,9 @@ def _prose(text: str) -> str:
         if re.search(r"[^\W_]", line) and not _FOOTER.match(line):
             lines.append(line.strip())
     return "\n".join(lines)
+
+
+def headline(comment: str) -> str:
+    """The first line of the statement, without the marks of a heading or of bold type."""
+    line = (statement(comment) or comment).partition("\n")[0]
+    return re.sub(r"^#+ +|\*\*(.+?)\*\*", lambda match: match[1] or "", line)
