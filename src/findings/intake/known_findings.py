@@ -11,7 +11,7 @@ from findings.model.events import Observed, Wording
 from findings.model.proof import REDACTED
 from findings.model.record import FindingRecord
 from findings.model.status import FindingStatus
-from findings.model.vocabulary import Severity, State
+from findings.model.vocabulary import Severity, State, Verdict
 from findings.query.duplicates import gravest
 from findings.run.locate import locate
 from findings.run.pipeline import evaluate
@@ -32,11 +32,20 @@ class KnownFindings:
             proof = snapshot.proof(status.record.proof)
             return proof.runs is not None or proof.reported_by in tools
 
+        def may_match_again(status: FindingStatus) -> bool:
+            """Runs skip the findings of a built-in rule that was only widened, the resolved ones too."""
+            anchor, proof = status.latest.anchor, snapshot.proof(status.record.proof)
+            if status.latest.verdict is not Verdict.GONE or anchor is None or anchor.path not in paths:
+                return False
+            rule = snapshot.prover(proof).rule(proof, anchor.path)
+            return bool(rule and rule.widens)
+
         statuses = snapshot.findings.statuses().values()
         self.located = {each.id: each for each in locate(snapshot, list(filter(waits, statuses)))}
         """These are only located: a recording runs no test, and a scanner's verdict is in its report."""
         others = [each for each in statuses if each.record.id not in self.located]
-        self.updates = {update.id: update for update in evaluate(snapshot, others)}
+        due = {each.record.id for each in others if may_match_again(each)}
+        self.updates = {update.id: update for update in evaluate(snapshot, others, never_skipped=due)}
         """What a run would make of the others."""
         self.index = Known(snapshot.locator.source, self._would_hide)
         self._index(paths)
