@@ -78,6 +78,8 @@ def test_what_the_real_tools_print_is_read(name, tool, count, second):
         ("a.py:3: [F401] unused", ("a.py", 3, "F401", "unused")),
         ("a.js:3:1: No eval. [Error/no-eval]", ("a.js", 3, "no-eval", "No eval.")),
         ("2026-01-01T10:00:00.1234567Z a.py:3:1: F401 unused", ("a.py", 3, "F401", "unused")),
+        ("a.py:3:1:\xa0F401\xa0unused", ("a.py", 3, "F401", "unused")),
+        ("c.py:1: note: See this\na, b.py:3:1: F401 unused", ("a, b.py", 3, "F401", "unused")),
         ("a.py: error: Duplicate module", ("a.py", None, "", "Duplicate module")),
         ("a.py:1:1: E501 long\nprint('b.py:2: error: no')\n^", ("a.py", 1, "E501", "long")),
         ("a.cc:9:4:   required from here\na.cc:3:1: warning: odd [-Wodd]", ("a.cc", 3, "odd", "odd")),

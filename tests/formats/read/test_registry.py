@@ -226,3 +226,10 @@ def test_a_native_finding_names_further_places():
     text = "condition: Both disagree\nlocation: a.py:1\nalso: ['b.py:2-3', {path: c.py, Start-Line: 4}]"
     [run] = read(text.encode(), "x")
     assert run.results[0].draft.also == (Place("b.py", 2, 3), Place("c.py", 4, 4))
+
+
+def test_a_list_of_reviewdogs_diagnostics_is_read_but_not_another_tools_own_json():
+    [run] = read(b'[{"message": "Bad", "severity": "ERROR.", "location": {"path": "a.py"}}]', "x")
+    assert [(each.path, each.draft.severity) for each in run.results] == [("a.py", "high")]
+    with pytest.raises(FindingsError, match="not in a known format"):
+        read(b'{"file": "a.py", "line": 2, "message": "Bad", "code": "misc"}', "x")

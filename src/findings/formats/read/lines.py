@@ -34,7 +34,7 @@ _DIAGNOSTIC = re.compile(
     rf") +(?P<message>\S.*)"
 )
 _ABOUT_FILE = re.compile(r"(?P<path>[^\s:]+\.\w+): (?P<message>(?:fatal )?(?:error|warning): .*)")
-_LOOKS_LIKE_FILE = re.compile(r"[^,;]*[^\d\s,;][^,;]*\.\w+|[^\s,;]*[^\W\d][^\s,;]*(?<!\dT\d\d)")
+_LOOKS_LIKE_FILE = re.compile(r".*[^\d\s].*\.\w+|[^\s,;]*[^\W\d][^\s,;]*(?<!\dT\d\d)")
 _SHELLCHECK_PLACE = re.compile(rf"In (?P<path>.+) line (?P<line>{_NUMBER}):")
 _SHELLCHECK_MARK = re.compile(r"(?P<indent> *)\^-*\^? (?P<rule>SC\d+)(?: \((?P<level>\w+)\))?: (?P<text>.*)")
 _ARROW = re.compile(rf" *--> {_PATH}{_CELL}:(?P<line>{_NUMBER}):(?P<column>{_NUMBER})")
@@ -75,7 +75,7 @@ class _Diagnostic(Struct, gc=False):
 def detect(data: bytes) -> bool:
     if items(data) is not None:
         return False
-    signs = (_located, _SHELLCHECK_MARK.fullmatch, _ARROW.fullmatch, _clean_tool, _FAILURE.match)
+    signs = (_starts_with_place, _SHELLCHECK_MARK.fullmatch, _ARROW.fullmatch, _clean_tool, _FAILURE.match)
     return any(sign(line) for line in _lines(data) for sign in signs)
 
 
@@ -96,7 +96,14 @@ def _lines(data: bytes) -> Iterator[str]:
     for line in io.StringIO(decode(data)):
         if time := _LOG_TIME.match(line):
             line = line[time.end() :]
-        yield (_ESCAPE.sub("", line) if "\x1b" in line else line).rstrip()
+        # Text that was copied from a web page has no-break spaces.
+        yield (_ESCAPE.sub("", line) if "\x1b" in line else line).replace("\xa0", " ").rstrip()
+
+
+def _starts_with_place(line: str) -> bool:
+    """A row of a table without a header may have a place in a later cell, and is no sign of this format."""
+    match = _located(line)
+    return match is not None and not re.search("[,;]", match["path"])
 
 
 def _clean_tool(line: str) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
-from findings.formats.read.documents import Document, explaining, object_keys
+from findings.formats.read.documents import Document, explaining, items, object_keys
 from findings.formats.read.results import Columns, Region, ToolResult, ToolRun, scanner_draft
 from findings.formats.read.severities import severity_of
 
@@ -67,8 +67,13 @@ _decode_line = msgspec.json.Decoder(_Line, strict=False).decode
 
 def detect(data: bytes) -> bool:
     keys = set(object_keys(data))
+    if not keys and (listed := items(data)):
+        # `jq --slurp` makes a list of rdjsonl.
+        keys = set(object_keys(bytes(listed[0])))
+        keys = keys if "location" in keys else set()
     # Protobuf leaves an empty list out, so a clean report may only name its source.
     is_clean = "source" in keys and keys <= {"source", "severity"}
+    # Other tools' own JSON has a `message` too, beside the name of a file.
     is_diagnostic = "message" in keys and not keys & {"file", "path", "filename"}
     return "condition" not in keys and (is_clean or "diagnostics" in keys or is_diagnostic)
 
@@ -101,7 +106,7 @@ def _decoded(document: Document) -> _Report:
     with explaining(document.name):
         if "diagnostics" in keys or (keys and set(keys) <= {"source", "severity"}):
             return _decode_report(document.data)
-        return _Report([_decode_line(document.data)])
+        return _Report([_decode_line(each) for each in items(document.data) or [msgspec.Raw(document.data)]])
 
 
 def _level(severity: str | int | None) -> str:

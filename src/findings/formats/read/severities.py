@@ -1,5 +1,7 @@
 """The words and scores in which tools give a severity."""
 
+import unicodedata
+
 from findings.model.vocabulary import Severity
 
 _WORDS = {
@@ -16,6 +18,7 @@ _SCORES = ((9.0, Severity.CRITICAL), (7.0, Severity.HIGH), (4.0, Severity.MEDIUM
 
 def severity_of(word: str, *, info: Severity = Severity.LOW) -> Severity | None:
     """None for a word that we do not know. `info` is low where it is the last of error, warning and info."""
+    word = unicodedata.normalize("NFKC", word).removesuffix(".")
     return info if word == "info" else _BY_WORD.get(word)
 
 

@@ -46,7 +46,7 @@ _HEADINGS = {
     "id": "id",
 }
 """For each of our keys, the headings that mean it, best first. Letter case and punctuation are ignored."""
-_COMPUTED = frozenset({"state", "verdict", "why", "createdat", "dismissal"})
+_COMPUTED = frozenset({"state", "verdict", "why", "createdat", "dismissal", "provisional"})
 """Headings that `list --format csv` writes, and that a report cannot set."""
 _PLAIN_KEYS = ("title", "evidence", "quote", "severity", "category", "agent", "id")
 _SEPARATORS = ",;\t|"

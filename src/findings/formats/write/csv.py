@@ -12,7 +12,7 @@ from findings.text.printable import printable
 
 _HEADER = (
     "id state severity title condition path start_line end_line symbol rule category agent tags evidence "
-    "verdict why dismissal created_at proof"
+    "verdict why dismissal created_at proof provisional"
 )
 _NOT_TEXT = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n]|\s*\d[\d\s.,:/%eE+-]*$|(?i:true|false)$)")
 """What a spreadsheet would take for a formula, a number or a date."""
@@ -59,4 +59,5 @@ def _row(finding: Finding) -> list[str | int | None]:
         finding.dismissal.reason if finding.dismissal else None,
         finding.created_at,
         msgspec.json.encode(finding.proof).decode(),
+        "yes" if finding.provisional else None,
     ]

@@ -160,8 +160,8 @@ class Intake:
         warn_of_unplaced(ws, self._unplaced)
         if self._defaults.baseline and (listed := sum(_is_listed(each) for each in findings.values())):
             ws.warn(
-                f"--baseline adopts only new findings, and leaves {counted(listed, 'known finding')} on the list. "
-                "To adopt those too, `findings undo` the batch that recorded them, and run this again."
+                f"--baseline adopts only new findings, and leaves {counted(listed, 'known finding')} on the "
+                "list. To adopt those too, `findings undo` the batch that recorded them, and run this again."
             )
         new = sum(each.created for each in findings.values())
         return Imported(
