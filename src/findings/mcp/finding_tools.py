@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 from mcp.types import CallToolResult
@@ -9,6 +10,7 @@ from pydantic import Field
 
 from findings.actions.decide import review
 from findings.actions.decide.propose import propose
+from findings.actions.duplicates.same_as import add_as_same
 from findings.actions.track.add import add
 from findings.actions.track.list import list_findings
 from findings.actions.track.revalidate import revalidate
@@ -81,7 +83,8 @@ class FindingTools:
         that finding comes back, with its dismissal if it has one, and `created` is empty. A new one has
         `perhaps` if it may be a known one, and `precedents` if similar ones were dismissed as mistakes."""
         with self._calls.open(context, agent) as call:
-            finding = add(
+            report = partial(
+                add,
                 call.ws,
                 place,
                 condition=condition,
@@ -101,9 +104,12 @@ class FindingTools:
                 also=also,
                 agent=call.agent,
                 new=new,
-                same_as=same_as,
                 dry_run=dry_run,
             )
+            if same_as is None or new:
+                finding = report(same_as=same_as)
+            else:
+                finding = add_as_same(call.ws, report, place=place, same_as=same_as, dry_run=dry_run)
             created = [finding.id] if finding.created else []
             batch = None if dry_run else call.ws.batch
             return call.answer(findings=[finding], created=created, similar=finding.similar, batch=batch)

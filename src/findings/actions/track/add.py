@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from findings.actions.remember.recall_metrics import count_repeat
 from findings.intake.duplicates.precedents import precedents
@@ -11,12 +11,10 @@ from findings.intake.record import record
 from findings.intake.validate import choose_proof, places_and_watch
 from findings.model.draft import Draft
 from findings.model.errors import FindingsError
-from findings.model.finding import Finding, Reported, is_quiet
+from findings.model.finding import Finding, Reported
 from findings.model.proof import plain_condition
-from findings.model.status import FindingStatus
-from findings.model.vocabulary import ACTIVE, Severity, State
-from findings.query.present import present
-from findings.query.select import by_ids, last_path
+from findings.model.vocabulary import Severity
+from findings.query.select import by_ids
 from findings.workspace.workspace import Workspace
 
 
@@ -47,8 +45,7 @@ def add(
 ) -> Reported:
     """Records a finding and runs its proof, or returns the finding that already says the same.
 
-    With `same_as`, the report is kept as another wording of that finding. Where that could hide it, an
-    agent's report is recorded first and then merged, which may have to wait for a person.
+    With `same_as`, the report is kept as another wording of that finding.
     """
     if new and same_as is not None:
         raise FindingsError("--new and --same-as contradict each other.", "Give one of them.")
@@ -69,10 +66,8 @@ def add(
         watch=watched,
         also=further_places,
         review_every=review_every,
+        same_as=None if same_as is None else by_ids(ws, [same_as])[0].record.id,
     )
-    claimed = None if same_as is None else by_ids(ws, [same_as])[0]
-    if claimed and not (ws.by_agent and _could_hide(ws, claimed, draft)):
-        draft = replace(draft, same_as=claimed.record.id)
     [finding] = record(ws, [draft], new=new, typed=not ws.by_agent, dry_run=dry_run)
     if isinstance(finding, FindingsError):
         raise finding
@@ -82,13 +77,6 @@ def add(
                 f"The report is recorded as a finding of its own, because {draft.same_as} would hide it: "
                 "that one is resolved, or was dismissed at a lower severity."
             )
-        elif claimed and dry_run:
-            ws.warn(f"It would be recorded, and then be merged into {claimed.record.id} as by `merge`.")
-        elif claimed and finding.state in ACTIVE:
-            from findings.actions.decide.merge import merge_or_propose  # It is slow to import.
-
-            result, is_merged = merge_or_propose(ws, finding.id, into=claimed.record.id)
-            finding = Reported(**asdict(result), created=not is_merged, similar=finding.similar)
         return replace(finding, precedents=precedents(ws.snapshot, [finding]).get(finding.id, ()))
     if not dry_run:
         count_repeat(ws, finding, agent)
@@ -99,15 +87,6 @@ def add(
     if finding.dismissal and draft.severity and draft.severity.rank > finding.severity.rank:
         ws.warn(f"It was dismissed at a lower severity. `findings reopen {finding.id}` ends the dismissal.")
     return finding
-
-
-def _could_hide(ws: Workspace, claimed: FindingStatus, draft: Draft) -> bool:
-    """Whether the word of a reporter alone would hide its report, and every later one like it."""
-    [finding] = present(ws.snapshot, [claimed])
-    if finding.state is State.RESOLVED:
-        return False  # No report joins a resolved finding, whoever says so.
-    is_in_other_file = draft.place is not None and draft.place.path != last_path(claimed)
-    return finding.state is State.DISMISSED or is_quiet(finding) or is_in_other_file
 
 
 def _already_known(finding: Finding, condition: str) -> str:
