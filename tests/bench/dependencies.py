@@ -245,7 +245,7 @@ def main():
     else:
         kept = arguments.cases and arguments.cases.resolve()
         os.chdir(root)
-        sys.path.insert(0, str(root / "src"))
+        sys.path[:0] = [str(root / "src"), str(root)]
         sys.modules.pop("tests")
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         options = ["-q", "-p", "no:cacheprovider", "--assert=plain", "--continue-on-collection-errors"]

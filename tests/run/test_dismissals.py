@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.release import Release
+
 FILES = {
     "page.py": """
         from names import clean
@@ -37,3 +39,14 @@ def test_only_a_change_that_could_affect_the_finding_makes_it_stale(project, tmp
     assert clone.revalidate()[finding]["dismissal"]["stale"] is stale
     assert [each["id"] for each in clone.findings("list", "--stale")] == [finding] * stale
     assert bool(clone.show(finding)["diff"]) is stale
+
+
+def test_an_upgrade_does_not_lift_the_mark_of_the_first_release(project, tmp_path_factory):
+    release = Release(tmp_path_factory.mktemp("release"))
+    project.commit(FILES)
+    finding = release.add(project, "page.py:6")
+    release.run(project, "dismiss", finding, "--reason", "accepted-risk")
+    project.replace("page.py", "(name, log)", "(name: str, log)")
+    project.commit()
+    assert release.revalidate(project)[finding]["dismissal"]["stale"]
+    assert project.revalidate()[finding]["dismissal"]["stale"]

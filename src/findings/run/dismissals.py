@@ -45,6 +45,7 @@ class DismissalChecker:
             each.counts and (each.certain or (each.role == "flagged" and _symbol_changed(finding)))
             for each in changes
         )
+        stale |= _was_stale_before_upgrade(finding)
         blobs = self._snapshot.tree.blobs
         paths = sorted((then.paths() | now.paths()) - {finding.seen.path if finding.seen else None})
         files = {path: blobs.get(path, "") for path in paths}
@@ -63,6 +64,15 @@ def is_checked(snapshot: Snapshot, record: FindingRecord, last: Observed) -> boo
 
 def _needs_check(snapshot: Snapshot, record: FindingRecord) -> bool:
     return in_force(record.dismissal, snapshot.today) and not record.redacted
+
+
+def _was_stale_before_upgrade(finding: LocatedFinding) -> bool:
+    """The first release took any change of the symbol for stale, and an upgrade does not lift its mark."""
+    dismissal = finding.status.record.dismissal
+    if dismissal is None or dismissal.grounds or dismissal.anchor is None or not _symbol_changed(finding):
+        return False
+    unchecked = (each for each in finding.status.past if each.clock > dismissal.clock and not each.dismissal)
+    return any(each.anchor and each.anchor.fingerprint != dismissal.anchor.fingerprint for each in unchecked)
 
 
 def _symbol_changed(finding: LocatedFinding) -> bool:

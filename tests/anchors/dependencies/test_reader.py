@@ -175,3 +175,8 @@ def test_saving_a_callee_in_another_encoding_is_no_change(encoding, line_end):
     tree = MemoryTree({**files, "text.py": files["text.py"].replace("\n", line_end).encode(encoding)})
     reader = DependencyReader(tree, bodies)
     assert reader.changes(before, reader.read(anchor_in(MemoryTree(files), bodies))) == []
+
+
+def test_words_added_to_a_flagged_comment_count():
+    files = {"shop.py": "def save():\n    # FLAG: check the owner\n    write()\n"}
+    assert effect(changes(files, "the owner ==> the owner (done)")) == "flagged"

@@ -1,8 +1,9 @@
 """Works out what the code at an anchor depends on, in one version of a repository."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
+from posixpath import dirname, join, normpath
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,8 +12,8 @@ from findings.anchors.code.enclosing import Unit, fingerprint_of, nameless_words
 from findings.anchors.code.files import File
 from findings.anchors.dependencies.codebase import Codebase
 from findings.anchors.dependencies.condition import Condition
-from findings.anchors.dependencies.definitions import Definition
-from findings.anchors.dependencies.module import Module
+from findings.anchors.dependencies.definition import Definition
+from findings.anchors.dependencies.module import Import, Module
 from findings.anchors.dependencies.related import MAX_CALLERS, Related, slice_of
 from findings.anchors.dependencies.slicing import Slice, slice_around
 from findings.anchors.dependencies.spelling import Spelling
@@ -24,6 +25,8 @@ from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 
 _KEPT = 512
+_PARAGRAPH = 15
+"""At most so many lines before and after flagged text are near it."""
 
 
 class Piece(Struct, frozen=True, kw_only=True):
@@ -43,7 +46,8 @@ class Analysis:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self._related = Related(codebase)
-        self._piece = lru_cache(_KEPT)(_piece_of)
+        self._piece = lru_cache(_KEPT)(self._find_piece)
+        self._body = lru_cache(4 * _KEPT)(_body_digest)
         self._callers = lru_cache(_KEPT)(self._find_callers)
 
     def pieces(self, anchor: Anchor, condition: Condition, *, depth: int, callers: bool) -> list[Piece]:
@@ -54,21 +58,33 @@ class Analysis:
         unit, flagged = _flagged_code(file, anchor)
         module = self._codebase.module(anchor.path)
         if module is None:
-            return [_unanalysed(file, anchor, unit)]
-        own, found = self._analyse(module, anchor, unit, flagged, condition, depth)
+            return [
+                _unanalysed(file, anchor, unit) if unit.symbol or file.is_opaque else _lines(file, anchor)
+            ]
+        own, found, direct = self._analyse(module, anchor, unit, flagged, condition, depth)
         pieces = [own]
         for definition, role in found.items():
-            piece = replace(self._piece(definition), role=role)
+            piece = replace(self._piece(definition, definition in direct), role=role)
             start, end = piece.extent
             is_flagged = flagged is not None and flagged[0] <= start and end <= flagged[1]
             is_itself = definition.is_function and piece.extent == own.extent
             if piece.file.path != anchor.path or not (is_flagged or is_itself):
                 pieces.append(piece)
+            if data := self._imported_data(definition):
+                pieces.append(_whole(Role.FEEDS, data, Unit(0, len(data.text))))
         if callers and unit.symbol and unit.symbol.kind is SymbolKind.FUNCTION:
             named = {(piece.file.path, piece.extent) for piece in pieces if piece.role is Role.NAMED}
             found_callers = self._callers(module, unit.symbol)
             pieces += [each for each in found_callers if (each.file.path, each.extent) not in named]
         return pieces
+
+    def _imported_data(self, definition: Definition) -> File | None:
+        """The file of an import such as `./limits.json`."""
+        if definition.imported is None:
+            return None
+        path = normpath(join(dirname(definition.module.path), definition.imported.source.strip("\"'")))
+        file = self._codebase.file(path) if path in self._codebase.tree.blobs else None
+        return file if file and file.language and file.language.is_data else None
 
     def _find_callers(self, module: Module, function: Symbol) -> list[Piece]:
         callers = islice(self._related.callers(module, function), MAX_CALLERS)
@@ -76,13 +92,19 @@ class Analysis:
             _whole(Role.CALLER, other.file, Unit(start, end, symbol)) for other, symbol, start, end in callers
         ]
 
-    def _callee_names(self, module: Module, chosen: Slice) -> dict[str, str]:
-        """For each function that the slice calls, a name made from its body, which a rename leaves alone."""
-        steps = (step for step in chosen.scope.steps if step in chosen.roles)
+    def _find_piece(self, definition: Definition, is_direct: bool) -> Piece:
+        """In what the flagged code itself calls, even a callee's new name counts."""
+        if definition.imported:
+            return _import_piece(definition, definition.imported)
+        callees = {} if is_direct else self._callee_names(self._related.used_in(definition))
+        return _piece_of(definition, callees)
+
+    def _callee_names(self, used: Iterable[tuple[str, Definition]]) -> dict[str, str]:
+        """For each function that is called, a name made from its body, which a rename leaves alone."""
         bodies: dict[str, set[str]] = {}
-        for name, definition in self._related.used_by(module, chosen.scope, steps):
+        for name, definition in used:
             if definition.is_function:
-                bodies.setdefault(name, set()).add(self._piece(definition).digests.relevant)
+                bodies.setdefault(name, set()).add(self._body(definition))
         return {name: f"f{digest(*sorted(each))}_" for name, each in bodies.items()}
 
     def unit_of(self, anchor: Anchor) -> Unit | None:
@@ -97,7 +119,8 @@ class Analysis:
         flagged: Range | None,
         condition: Condition,
         depth: int,
-    ) -> tuple[Piece, dict[Definition, Role]]:
+    ) -> tuple[Piece, dict[Definition, Role], set[Definition]]:
+        """The flagged symbol, all that it depends on, and the functions that the flagged steps call."""
         file, related = module.file, self._related
         is_function = unit.symbol is not None and unit.symbol.kind is SymbolKind.FUNCTION
         scope = module.scope(unit.symbol or unit.owner, None if is_function else (unit.start, unit.end))
@@ -117,20 +140,25 @@ class Analysis:
             found[definition] = Role.CALLEE if definition.is_function else Role.FEEDS
         owner = file.parent_of(unit.symbol) if unit.symbol else unit.owner
         found |= dict.fromkeys(related.class_guards(module, owner), Role.GUARDS)
+        if unit.symbol:
+            found |= dict.fromkeys(related.outer_guards(module, unit.symbol), Role.GUARDS)
         if not is_function:
             found |= dict.fromkeys(related.readers(module, scope, steps), Role.USES)
         for definition in related.named(condition, module, unit.symbol or unit.owner):
             found.setdefault(definition, Role.NAMED)
 
         own = _unanalysed(file, anchor, unit)
-        if is_sliced and flagged:
-            callees = self._callee_names(module, chosen)
+        if flagged is None:
+            words = digest(own.digests.tokens, _line_tokens(file, anchor))
+            own = replace(own, digests=replace(own.digests, tokens=words, relevant=words))
+        elif is_sliced:
+            callees = self._callee_names(related.used_by(module, scope, chosen.steps()))
             spelling = Spelling(chosen, condition, flagged, callees)
             extent = own.extent if unit.symbol else _extent(chosen, own.extent)
             tokens = own.digests.tokens if extent == own.extent else _tokens(file, Unit(*extent))
             digests = spelling.digests(digest(file.text[slice(*extent)]), tokens, with_roles=True)
             own = replace(own, extent=extent, digests=digests, steps=tuple(_ranges(chosen)))
-        return own, found
+        return own, found, {each for _, each in related.used_by(module, scope, steps) if each.is_function}
 
 
 def _is_input(chosen: Slice, step: Step) -> bool:
@@ -144,7 +172,7 @@ def _flagged_code(file: File, anchor: Anchor) -> tuple[Unit, Range | None]:
     everything = 0, len(file.text)
     if file.is_opaque or anchor.flagged == digest(anchor.fingerprint, "file"):
         return Unit(*everything), everything
-    start, end = file.range_of(min(anchor.start_line, file.line_count), min(anchor.end_line, file.line_count))
+    start, end = file.range_of(*_line_numbers(file, anchor))
     text = file.text[start:end]
     start, end = start + len(text) - len(text.lstrip()), start + len(text.rstrip())
     around = unit_at(file, start, max(start + 1, end))
@@ -173,6 +201,30 @@ def _unanalysed(file: File, anchor: Anchor, unit: Unit) -> Piece:
     )
 
 
+def _lines(file: File, anchor: Anchor) -> Piece:
+    """In plain text, the flagged lines count from end to end. The rest of their paragraph is nearby."""
+    first, last = _line_numbers(file, anchor)
+    flagged = _line_tokens(file, anchor)
+    top, bottom = first, last
+    while top > max(first - _PARAGRAPH, 1) and file.text[slice(*file.range_of(top - 1, top - 1))].strip():
+        top -= 1
+    end = min(last + _PARAGRAPH, file.line_count)
+    while bottom < end and file.text[slice(*file.range_of(bottom + 1, bottom + 1))].strip():
+        bottom += 1
+    piece = _whole(Role.FLAGGED, file, Unit(*file.range_of(top, bottom)))
+    digests = replace(piece.digests, tokens=digest(piece.digests.tokens, flagged), relevant=flagged)
+    return replace(piece, digests=digests)
+
+
+def _line_numbers(file: File, anchor: Anchor) -> tuple[int, int]:
+    return min(anchor.start_line, file.line_count), min(anchor.end_line, file.line_count)
+
+
+def _line_tokens(file: File, anchor: Anchor) -> str:
+    """A digest of the flagged lines from end to end, with their comments."""
+    return fingerprint_of(file.tokens(*file.range_of(*_line_numbers(file, anchor)), True).words)
+
+
 def _whole(role: Role, file: File, unit: Unit) -> Piece:
     tokens = _tokens(file, unit)
     digests = Digests(text=digest(file.text[unit.start : unit.end]), tokens=tokens, relevant=tokens)
@@ -183,12 +235,28 @@ def _tokens(file: File, unit: Unit) -> str:
     return fingerprint_of(nameless_words(file, unit))
 
 
-def _piece_of(definition: Definition) -> Piece:
+def _import_piece(definition: Definition, entry: Import) -> Piece:
+    origin = digest(*entry.words, entry.original)
+    # Where an import only passes a name on, what it leads to is compared instead.
+    digests = Digests(text=origin, tokens=origin, relevant="" if definition.guessed else origin)
+    return Piece(
+        role=Role.FEEDS,
+        file=definition.module.file,
+        name=definition.name,
+        extent=entry.extent,
+        digests=digests,
+        guessed=definition.guessed,
+    )
+
+
+def _body_digest(function: Definition) -> str:
+    return Spelling(slice_of(function)).relevant()
+
+
+def _piece_of(definition: Definition, callees: Mapping[str, str]) -> Piece:
     file, symbol = definition.module.file, definition.symbol
-    if entry := definition.imported:
-        origin = digest(*entry.words, entry.original)
-        digests = Digests(text=origin, tokens=origin, relevant=origin)
-        return Piece(role=Role.FEEDS, file=file, name=definition.name, extent=entry.extent, digests=digests)
+    if definition.entry:
+        return replace(_whole(Role.FEEDS, file, Unit(*definition.entry)), name=definition.name)
     chosen = slice_of(definition)
     unit = Unit.of(symbol) if symbol else Unit(0, 0)
     if definition.steps and not chosen.scope.is_function:
@@ -199,7 +267,7 @@ def _piece_of(definition: Definition) -> Piece:
     piece = replace(piece, name=definition.name, guessed=definition.guessed)
     if not file.is_readable(unit.start, unit.end):
         return piece
-    digests = Spelling(chosen).digests(piece.digests.text, piece.digests.tokens)
+    digests = Spelling(chosen, callees=callees).digests(piece.digests.text, piece.digests.tokens)
     return replace(piece, digests=digests, steps=tuple(_ranges(chosen)) if definition.steps else ())
 
 

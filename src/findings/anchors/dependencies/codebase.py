@@ -51,15 +51,15 @@ class Codebase:
         paths = (path for path in self.having(word, seen_from) if path != seen_from)
         return sorted(paths, key=partial(distance, seen_from))
 
-    def having(self, word: str, seen_from: str) -> list[str]:
+    def having(self, word: str, seen_from: str, *, tests: bool = False) -> list[str]:
         """The files in the same family of languages that have the word.
 
-        Tests are left out, unless the file that asks is a test itself.
+        Tests are left out, unless they are asked for or the file that asks is a test itself.
         """
         language, parts = language_of(seen_from), words_of(word)
         if language is None or not parts:
             return []
-        key = family, _, with_tests = _family(language), word, is_test(seen_from)
+        key = family, _, with_tests = _family(language), word, tests or is_test(seen_from)
         if key not in self._having:
             needle = _hash_of(max(parts, key=len))
             paths = (path for path, hashes in self._vocabularies_of(family).items() if needle in hashes)

@@ -113,7 +113,9 @@ def _is_same(before: Digests, after: Digests, strict: bool) -> bool:
 def _is_equivalent(before: Digests, after: Digests, may_be_renamed: bool) -> bool:
     shared = set(before.parameters) & set(after.parameters)
     orders = [[name for name in each.parameters if name in shared] for each in (before, after)]
-    if before.relevant == after.relevant and orders[0] == orders[1]:
+    if orders[0] != orders[1]:
+        return False
+    if before.relevant == after.relevant:
         return True
     return may_be_renamed and bool(before.renamed) and before.renamed == after.renamed
 

@@ -8,13 +8,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import groupby
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from findings.anchors.dependencies.codebase import Codebase, distance
+from findings.anchors.dependencies.codebase import Codebase, distance, is_test
+from findings.anchors.dependencies.definition import Definition as Definition
+from findings.anchors.dependencies.definition import of_symbol
 from findings.anchors.dependencies.guesses import Method, MethodGuesser
 from findings.anchors.dependencies.module import Import, Module
 from findings.anchors.dependencies.scope import SELF, Scope
+from findings.anchors.dependencies.setters import setters_of_field, setters_of_global
 from findings.anchors.dependencies.steps import Mention, Step, Use
 from findings.syntax.languages import module_name
 from findings.syntax.naming import SymbolKind
@@ -26,34 +28,12 @@ _MAX_NAMESAKES = 8
 _MAX_OVERRIDES = 16
 _MAX_REEXPORTS = 3
 _MAX_BASES = 8
-_KEPT = 256
+_KEPT = 1024
 _SUPER = ("super", "base", "parent")
 _SUPER_QUALIFIER = re.compile(r"(?:\([^()]*\))?\s*[.:]")
 _WORD = re.compile(r"\w+")
-
-
-class Definition(Struct, frozen=True):
-    """A whole symbol, some steps of a scope, or an import."""
-
-    module: Module
-    name: str
-    symbol: Symbol | None = None
-    """The symbol itself, or the one that holds the steps."""
-    steps: tuple[Step, ...] = ()
-    imported: Import | None = None
-    guessed: bool = False
-
-    @property
-    def is_type(self) -> bool:
-        return self.symbol is not None and self.symbol.kind is SymbolKind.TYPE and not self.steps
-
-    @property
-    def is_function(self) -> bool:
-        return self.symbol is not None and self.symbol.kind is SymbolKind.FUNCTION and not self.steps
-
-
-def of_symbol(module: Module, symbol: Symbol) -> Definition:
-    return Definition(module, symbol.name, symbol)
+_LITERAL = re.compile(r"\s*\{(?P<entries>\s*\w+\s*[:,}](?:[^{}]|\{[^{}]*\})*)")
+_TYPE_NAME = re.compile(r"\b_*[A-Z]\w*|(?<=struct )\w+|\b\w+_t\b")
 
 
 def _guessed(method: Method) -> Definition:
@@ -66,6 +46,7 @@ class Definitions:
         self.member = lru_cache(_KEPT)(self._member)
         self._imported = lru_cache(_KEPT)(self._find_imported)
         self._lineage = lru_cache(_KEPT)(self._find_lineage)
+        self._types_of = lru_cache(_KEPT)(self._find_types)
         self._guesser = MethodGuesser(codebase)
 
     def of(
@@ -98,13 +79,27 @@ class Definitions:
                 found = self.visible(module, scope.symbol, name, imports)
         if not is_read:
             found = [each for each in found if not (each.steps and _is_function(each.symbol))]
-        return [inner for each in found for inner in self._used(each, mention)]
+        else:
+            found = found + [inner for each in found for inner in self._set_in_other_files(each)]
+        return [inner for each in found for inner in self._used(each, mention, module.file.text)]
 
-    def _used(self, definition: Definition, mention: Mention) -> list[Definition]:
-        """Of a type, a call runs the constructors. Other uses of its name run nothing."""
+    def _used(self, definition: Definition, mention: Mention, text: str) -> list[Definition]:
+        """Of a type, a call runs the constructors, a literal sets some fields, and `sizeof` measures all."""
         if not definition.is_type:
             return [definition]
-        return self.constructors(definition) if mention.called else []
+        is_measured = text.endswith(("sizeof(", "sizeof(struct "), 0, mention.start)
+        if is_measured:
+            return [_all_of(definition)]
+        found = self.constructors(definition) if mention.called else []
+        scope = definition.module.scope(definition.symbol)
+        if not scope.flow.constructors and (literal := _LITERAL.match(text, mention.end)):
+            keys = set(_WORD.findall(literal["entries"]))
+            for step in (step for step in scope.steps if scope.writes(step) & keys):
+                name = f"{definition.name}.{min(scope.writes(step))}"
+                found.append(replace(definition, name=name, steps=(step,)))
+        if _is_alias_or_error(scope):
+            found.append(replace(definition, steps=(scope.root,)))
+        return found
 
     def constructors(self, type_: Definition) -> list[Definition]:
         assert type_.symbol is not None
@@ -114,13 +109,14 @@ class Definitions:
             found = [each for name in names for each in self._members_in(module, owner, name)]
             if functions := [each for each in found if each.is_function]:
                 return functions
-        scope = type_.module.scope(type_.symbol)
-        return [replace(type_, steps=tuple(scope.steps))]
+        return [_all_of(type_)]
 
     def visible(
         self, module: Module, inside: Symbol | None, name: str, imports: Sequence[Import] = ()
     ) -> list[Definition]:
         """What a bare name means inside a symbol."""
+        if inside and inside.kind is SymbolKind.TYPE and (found := in_scope(module, inside, name)):
+            return found
         outer = module.file.parent_of(inside) if inside else None
         while outer:
             sees_members = outer.kind is SymbolKind.FUNCTION or module.flow.implicit_self
@@ -130,14 +126,33 @@ class Definitions:
         entries = [each for each in imports if name in each.names] or module.imports_of(name)
         if entries:
             found = [inner for each in entries for inner in self._imported(module, each, each.original)]
+            found = found or self._statically_imported(module, name)
             found = found or [Definition(module, name, imported=each) for each in entries]
             return found + [each for each in in_scope(module, None, name) if not _is_require(each)]
         if found := in_scope(module, None, name):
             return found
         if not module.flow.needs_imports:
-            return self._nearest(module, name, partial(_at_top_level, name))
+            found = self._nearest(module, name, partial(_at_top_level, name))
+            return found or self._statically_imported(module, name)
         starred = (each for each in module.imports if each.original == "*")
         return [inner for each in starred for inner in self._imported(module, each, name)]
+
+    def _statically_imported(self, module: Module, name: str) -> list[Definition]:
+        if not module.flow.implicit_self or not module.imports:
+            return []
+        words = {word for entry in module.imports for word in entry.words}
+        paths = [path for path in self._codebase.mentioning(name, module.path) if module_name(path) in words]
+        return [each for other in self._modules(paths) for each in _imported_member(name, words, other)]
+
+    def _set_in_other_files(self, variable: Definition) -> list[Definition]:
+        """Where files share their globals without imports, those in the same folder may set one."""
+        module, name = variable.module, variable.name
+        if variable.symbol or not variable.steps or module.flow.needs_imports:
+            return []
+        paths = [p for p in self._codebase.mentioning(name, module.path) if distance(module.path, p) == 0]
+        return [
+            each for other in self._modules(paths[:_MAX_FILES]) for each in setters_of_global(other, name)
+        ]
 
     def _find_imported(self, module: Module, entry: Import, name: str, hops: int = 0) -> list[Definition]:
         """A name from the module that an import points to. Nothing, if that is outside the repository."""
@@ -152,6 +167,11 @@ class Definitions:
         paths = self._codebase.mentioning(name, module.path)
         paths = [path for path in paths if entry.is_relative or rank(path)[0] < 0]
         found = self._first_of(sorted(paths, key=rank), rank, partial(self._exported, name, hops))
+        if not found:
+            # A folder such as `spec` need not hold tests, and an import that names it settles that.
+            everywhere = self._codebase.having(name, module.path, tests=True)
+            named = [path for path in everywhere if is_test(path) and rank(path)[0] <= -3]
+            found = self._first_of(sorted(named, key=rank), rank, partial(self._exported, name, hops))
         if not found and entry.is_relative and module.file.language and module.file.language.family:
             # A default export has whatever name the importer gives it.
             paths = [p for p in self._codebase.mentioning("default", module.path) if module_name(p) in words]
@@ -163,7 +183,11 @@ class Definitions:
         if (found := _at_top_level(name, module)) or hops >= _MAX_REEXPORTS or not module.flow.needs_imports:
             return found
         entries = (each for each in module.imports if each.names[-1] == name)
-        return [inner for each in entries for inner in self._imported(module, each, each.original, hops + 1)]
+        for entry in entries:
+            if passed_on := self._imported(module, entry, entry.original, hops + 1):
+                # The import is listed too, so that a change to its file is noticed.
+                found += [*passed_on, Definition(module, name, imported=entry, guessed=True)]
+        return found or _exported_object(name, module)
 
     def _package_of(self, path: str) -> str:
         """For a Go file at the root, whose folder has no name."""
@@ -206,13 +230,18 @@ class Definitions:
         return [each for each in found if each.symbol != scope.symbol]
 
     def _overrides(self, module: Module, owners: Collection[str], name: str) -> list[Definition]:
-        """The methods of that name in the subclasses of these types."""
+        """The methods of that name in the subclasses of these types, and such fields in this file."""
         found = [
             _guessed(each)
             for each in self._guesser.named(module, name)
             if each.owner not in owners
             and any(base in owners for _, base in self._lineage(each.module, each.owner))
         ]
+        for type_ in module.file.symbols:
+            if type_.kind is SymbolKind.TYPE and type_.own_name not in owners:
+                steps = tuple(module.defining_steps(type_, name))
+                if steps and any(base in owners for _, base in self._lineage(module, type_.own_name)):
+                    found.append(Definition(module, f"{type_.own_name}.{name}", type_, steps, guessed=True))
         return found[:_MAX_OVERRIDES]
 
     def _member(self, module: Module, owner: str, name: str, inherited: bool = False) -> list[Definition]:
@@ -260,7 +289,7 @@ class Definitions:
             if type_.kind is SymbolKind.TYPE and (steps := module.defining_steps(type_, name)):
                 found.append(Definition(module, f"{owner}.{name}", type_, tuple(steps)))
         if not any(each.is_function for each in found):
-            found += _assignments_to_field(module, owner, name)
+            found += setters_of_field(module, owner, name)
         return found
 
     def _qualified(
@@ -270,10 +299,16 @@ class Definitions:
         name, receiver = mention.name.lstrip("$"), mention.receiver
         head, last = receiver[0], receiver[-1]
         if head and not _is_variable(head, scope, imports) and head not in scope.selves:
-            owners = self.visible(module, scope.symbol, last, imports) if len(receiver) == 1 else []
+            owners = [*self.visible(module, scope.symbol, last, imports)] if len(receiver) == 1 else []
+            entries = [each for each in imports if head in each.names] or module.imports_of(head)
+            for entry in entries if len(receiver) > 1 else ():
+                # The import is a module, as in `shop.Cart.total`, or an object, as in `app.db.save`.
+                owners += self._imported(
+                    module, replace(entry, source=f"{entry.source} {receiver[-2]}"), last
+                )
+                owners += self._imported(module, entry, entry.original)
             types = [each for each in owners if each.is_type and each.symbol]
             found = [inner for each in types for inner in self._static(each, name)]
-            entries = [each for each in imports if head in each.names] or module.imports_of(head)
             for entry in entries if not found else ():
                 found += self._imported(module, replace(entry, source=f"{entry.source} {last}"), name)
             if not (found or owners or entries):
@@ -285,20 +320,73 @@ class Definitions:
                 return found
         guesses = self._guesser.methods(mention, module, scope)
         overrides = self._overrides(module, {each.owner for each in guesses}, name) if guesses else []
-        return [*map(_guessed, guesses), *overrides]
+        found = [*map(_guessed, guesses), *overrides]
+        for type_ in self._types_of(receiver, module, scope):
+            members = self.member(type_.module, type_.name.rpartition(".")[2], name)
+            wanted = (each for each in members if each.is_function or _is_type(each.symbol))
+            found += [replace(each, guessed=True) for each in wanted]
+        return found
+
+    def _find_types(self, chain: tuple[str, ...], module: Module, scope: Scope) -> list[Definition]:
+        """The types that are named where a variable, or a field of `self`, gets its value."""
+        if len(chain) == 2 and chain[0] in scope.selves:
+            fields = self._own_member(module, scope, chain[1])
+            sources = [(each.module, each.symbol, each.steps) for each in fields]
+        elif len(chain) == 1 and chain[0] in scope.declared:
+            steps = tuple(step for step in scope.steps if _declares(step, chain[0]))
+            sources = [(module, scope.symbol, steps)]
+        elif len(chain) == 1 and chain[0] and chain[0] not in scope.selves:
+            outer = self.visible(module, scope.symbol, chain[0])
+            sources = [(each.module, each.symbol, each.steps) for each in outer]
+        else:
+            return []
+        found = []
+        for home, symbol, steps in sources:
+            text = " ".join(home.file.text[slice(*each)] for step in steps for each in step.own_ranges())
+            for word in dict.fromkeys(_TYPE_NAME.findall(text)):
+                found += self._types_named(word, home, symbol)
+        return found
+
+    def _types_named(self, name: str, module: Module, inside: Symbol | None) -> list[Definition]:
+        return [each for each in self.visible(module, inside, name) if each.is_type]
+
+    def special_methods(self, step: Step, module: Module, scope: Scope) -> Iterator[Definition]:
+        """The methods that a step runs through an operator or a keyword, such as `__getitem__`."""
+        if not scope.flow.special_methods or not step.mentions:
+            return
+        text = " ".join(module.file.text[slice(*each)] for each in step.own_ranges())
+        names = [name for name, pattern in scope.flow.special_methods.items() if re.search(pattern, text)]
+        for mention in step.mentions if names else ():
+            if mention.use is Use.DECLARE or module.file.text.startswith(".", mention.end):
+                continue
+            if scope.variable(mention) == SELF:
+                found = [each for name in names for each in self._own_member(module, scope, name)]
+            else:
+                types = [*self._types_of((*mention.receiver, mention.name), module, scope)]
+                if mention.called and not mention.receiver and _TYPE_NAME.match(mention.name):
+                    types += self._types_named(mention.name, module, scope.symbol)
+                owners = [(each.module, each.name.rpartition(".")[2]) for each in types]
+                found = [each for owner in owners for name in names for each in self.member(*owner, name)]
+            yield from (replace(each, guessed=True) for each in found if each.is_function)
 
     def _static(self, type_: Definition, name: str) -> list[Definition]:
         assert type_.symbol is not None
         found = self.member(type_.module, type_.symbol.own_name, name)
+        if not found and _has_word(type_.module, type_.module.scope(type_.symbol).root, name):
+            # It is an entry of an object, or of an enumeration, where its position is its value.
+            return [_all_of(type_)]
         return found or (self.constructors(type_) if name == "new" else [])
 
 
+@lru_cache(256)
 def in_scope(module: Module, owner: Symbol | None, name: str) -> list[Definition]:
     """What a file's top level, a class or a function defines under the name."""
     symbols = (each for each in module.by_own_name.get(name, ()) if module.file.parent_of(each) == owner)
     found = [of_symbol(module, each) for each in symbols if owner or not module.owner_name(each)]
     if not (found and _is_function(owner)) and (steps := module.defining_steps(owner, name)):
         found.append(Definition(module, name, owner, tuple(steps)))
+        if owner is None:
+            found += setters_of_global(module, name)
     return found
 
 
@@ -318,18 +406,44 @@ def _at_top_level(name: str, module: Module) -> list[Definition]:
     return found
 
 
+def _exported_object(key: str, module: Module) -> list[Definition]:
+    """A statement such as `module.exports = {limit: 1}`, if it has the key."""
+    steps = [
+        step
+        for step in module.scope(None).root.children
+        if module.file.text.startswith(("module.exports", "export default"), step.start)
+        and _has_word(module, step, key)
+    ]
+    return [Definition(module, key, None, tuple(steps))] if steps else []
+
+
+def _imported_member(name: str, imported: Collection[str], module: Module) -> list[Definition]:
+    """A member of a class that is imported with its members, as by Java's `import static`."""
+    owners = (each for each in module.file.symbols if each.kind is SymbolKind.TYPE)
+    return [found for each in owners if each.own_name in imported for found in in_scope(module, each, name)]
+
+
+def _has_word(module: Module, step: Step, word: str) -> bool:
+    return any(word in module.file.tokens(start, end).words for start, end in step.own_ranges())
+
+
 def _default_export(name: str, module: Module) -> list[Definition]:
     exported = re.search(r"export default (?:async )?(?:function |class )?([\w$]+)", module.file.text)
     return in_scope(module, None, "default") or (in_scope(module, None, exported[1]) if exported else [])
 
 
-def _assignments_to_field(module: Module, owner: str, name: str) -> Iterator[Definition]:
-    text = module.file.text
-    for symbol in module.methods_of(owner):
-        if text.find(name, symbol.start, symbol.end) >= 0:
-            scope = module.scope(symbol)
-            if steps := [step for step in scope.steps if SELF + name in scope.writes(step)]:
-                yield Definition(module, symbol.name, symbol, tuple(steps))
+def _all_of(type_: Definition) -> Definition:
+    return replace(type_, steps=tuple(type_.module.scope(type_.symbol).steps))
+
+
+def _is_alias_or_error(type_: Scope) -> bool:
+    """Whether it stands for another type, or is an error, whose bases decide what catches it."""
+    text = type_.source.text[type_.root.start : type_.root.end]
+    return not re.search(r"[{:\n]", text) or re.match(r".*(?:Error|Exception)\b", text) is not None
+
+
+def _declares(step: Step, name: str) -> bool:
+    return any(each.name == name and each.use is Use.DECLARE for each in step.mentions)
 
 
 def _is_variable(name: str, scope: Scope, imports: Sequence[Import]) -> bool:
@@ -345,6 +459,10 @@ def _is_overwritten(mention: Mention, scope: Scope) -> bool:
 
 def _is_function(symbol: Symbol | None) -> bool:
     return symbol is not None and symbol.kind is SymbolKind.FUNCTION
+
+
+def _is_type(symbol: Symbol | None) -> bool:
+    return symbol is not None and symbol.kind is SymbolKind.TYPE
 
 
 def _is_require(definition: Definition) -> bool:

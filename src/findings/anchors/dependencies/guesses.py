@@ -69,8 +69,14 @@ class MethodGuesser:
             Method(other, symbol, owner)
             for other in (module, *filter(None, map(self._codebase.module, paths[:_MAX_FILES])))
             for symbol in other.by_own_name.get(name, ())
-            if symbol.kind is SymbolKind.FUNCTION and (owner := other.owner_name(symbol))
+            if symbol.kind is SymbolKind.FUNCTION
+            and ((owner := other.owner_name(symbol)) or _is_extension(other, symbol))
         ]
+
+
+def _is_extension(module: Module, function: Symbol) -> bool:
+    """Whether it is declared for a type, like Kotlin's `fun String.clean()`."""
+    return module.file.text.endswith(".", 0, function.name_range[0])
 
 
 def _is_named_after(variable: str, type_name: str) -> bool:
@@ -83,4 +89,6 @@ def _is_property(method: Method) -> bool:
     """Whether reading the member runs it: a decorator or `get` says so, or it has no parameter list."""
     symbol, text = method.symbol, method.module.file.text
     before, after = text[symbol.start : symbol.name_range[0]], text[symbol.name_range[1] : symbol.end]
-    return re.search(r"property|\bget\s", before) is not None or not after.lstrip().startswith(("(", "<"))
+    return re.search(r"property|\.setter|\b[gs]et\s", before) is not None or not after.lstrip().startswith(
+        ("(", "<")
+    )

@@ -24,6 +24,7 @@ _WORD = re.compile(r"[\w$]+|\*")
 _KEYWORDS = frozenset({"import", "from", "use", "using", "static", "pub", "type", "function", "const"})
 _SOURCE_FIELDS = ("module_name", "source")
 _OVERLOAD = re.compile(r"@(?:\w+\.)?overload\b")
+_REEXPORT = re.compile(r"export\s*\{[^}]*\}\s*from\b")
 _REQUIRE = re.compile(r"""\brequire\(\s*(["'][^"']*["'])""")
 
 
@@ -113,14 +114,34 @@ class Module:
             return parent.own_name if parent.kind is SymbolKind.TYPE and not is_namespace else ""
         return qualifier.rpartition(".")[2]
 
+    def is_constructor(self, symbol: Symbol) -> bool:
+        return symbol.own_name in (*self.flow.constructors, self.owner_name(symbol))
+
     def defining_steps(self, owner: Symbol | None, name: str) -> list[Step]:
         """The steps directly in a file, a class or a function that give the name a value."""
         if owner not in self._defining:
             scope, index = self.scope(owner), self._defining.setdefault(owner, {})
             for step in scope.steps:
-                for variable in scope.touches(step) if step.closure is None or scope.is_function else ():
+                changed = set(scope.touches(step))
+                if scope.only_annotates(step):
+                    continue
+                if (
+                    owner is None
+                    and scope.is_action(step)
+                    and not any(each.embedded for each in step.children)
+                ):
+                    # `socket.setdefaulttimeout(5)` changes a module that is only imported.
+                    changed |= {each.receiver[0] for each in step.mentions if each.called and each.receiver}
+                for variable in changed if step.closure is None or scope.is_function else ():
                     index.setdefault(variable.lstrip("$."), []).append(step)
         return self._defining[owner].get(name.lstrip("$"), [])
+
+    def entry_at(self, key: int) -> Range | None:
+        """The range of a literal's entry, from the position of its key."""
+        node = self._tree.descendant_for_byte_range(key, key)
+        while node and node.type not in self.flow.labelled | self.flow.shorthands:
+            node = node.parent
+        return (node.start_byte, node.end_byte) if node else None
 
     def methods_of(self, owner: str) -> list[Symbol]:
         return self._methods.get(owner, [])
@@ -150,6 +171,9 @@ class Module:
             statement = self._tree.descendant_for_byte_range(*extent)
             for node in _outermost(statement, self.flow.imports) if statement else ():
                 yield from _entries(node, text)
+        elif _REEXPORT.match(text, *extent):
+            statement = self._tree.descendant_for_byte_range(*extent)
+            yield from _entries(statement, text) if statement else ()
         elif step.assigns and (required := _REQUIRE.search(text, *extent)):
             for mention in step.mentions:
                 if mention.use is Use.DECLARE:

@@ -7,10 +7,11 @@ from functools import lru_cache
 from findings.anchors.code.enclosing import unit_at
 from findings.anchors.dependencies.codebase import Codebase
 from findings.anchors.dependencies.condition import Condition
-from findings.anchors.dependencies.definitions import Definition, Definitions, in_scope, of_symbol
-from findings.anchors.dependencies.module import Module
+from findings.anchors.dependencies.definition import Definition, of_symbol
+from findings.anchors.dependencies.definitions import Definitions, in_scope
+from findings.anchors.dependencies.module import Import, Module
 from findings.anchors.dependencies.scope import Scope
-from findings.anchors.dependencies.slicing import Slice, slice_feeding
+from findings.anchors.dependencies.slicing import Slice, guards_of, slice_feeding
 from findings.anchors.dependencies.steps import Shape, Step
 from findings.anchors.dependencies.stored import Role
 from findings.syntax.naming import SymbolKind
@@ -18,9 +19,14 @@ from findings.syntax.symbols import Symbol
 
 MAX_CALLERS = 12
 _KEPT = 256
+_KEPT_STEPS = 4096
 _MAX_FILES = 16
 _RARE = 8
 """A word that no more files have is taken to mean one thing in all of them."""
+_ACCESS_SETTING = re.compile(
+    r"permission|authenticat|authori[sz]|login|throttl|csrf|middleware", re.IGNORECASE
+)
+"""In the name of a field that a framework reads, such as `permission_classes`."""
 _MAX_LINKS = 3
 """How far a chain of constants is followed."""
 
@@ -41,34 +47,40 @@ def slice_of(definition: Definition) -> Slice:
 
 def _is_ordinary_method(module: Module, symbol: Symbol, name: str) -> bool:
     """Of such a method, only the statements that set a field count. Of a constructor, their inputs do too."""
-    is_constructor = symbol.own_name in (*module.flow.constructors, module.owner_name(symbol))
-    return symbol.kind is SymbolKind.FUNCTION and name == symbol.name and not is_constructor
+    return symbol.kind is SymbolKind.FUNCTION and name == symbol.name and not module.is_constructor(symbol)
 
 
 class Related:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self._definitions = Definitions(codebase)
-        self._used_in = lru_cache(_KEPT)(self._find_used_in)
+        self._of_step = lru_cache(_KEPT_STEPS)(self._find_of_step)
+        self._imports = lru_cache(_KEPT)(_imports_inside)
+        self.used_in = lru_cache(_KEPT)(self._find_used_in)
 
     def used_by(self, module: Module, scope: Scope, steps: Iterable[Step]) -> list[tuple[str, Definition]]:
         """What the names in the steps stand for, each with the name that led to it."""
-        inner = [each for step in scope.steps for each in module.imports_in(step)]
-        found = []
-        seen = set()
-        for step in steps:
-            for mention in step.mentions if not step.is_import else ():
-                key = mention.name, mention.receiver, mention.called, mention.use
-                if key not in seen:
-                    seen.add(key)
-                    definitions = self._definitions.of(mention, module, scope, inner)
-                    found += [(mention.name, each) for each in definitions]
-        return found
+        return list(dict.fromkeys(each for step in steps for each in self._of_step(module, scope, step)))
 
-    def _find_used_in(self, definition: Definition) -> list[Definition]:
+    def _find_of_step(self, module: Module, scope: Scope, step: Step) -> list[tuple[str, Definition]]:
+        if step.is_import:
+            return []
+        imports = self._imports(module, scope)
+        found = [
+            (mention.name, each)
+            for mention in step.mentions
+            for each in self._definitions.of(mention, module, scope, imports)
+        ]
+        return found + [("", each) for each in self._definitions.special_methods(step, module, scope)]
+
+    def _find_used_in(self, definition: Definition) -> list[tuple[str, Definition]]:
+        module = definition.module
+        if definition.entry:
+            used = self.used_by(module, module.scope(definition.symbol), definition.steps)
+            words = module.file.tokens(*definition.entry).words
+            return [(name, each) for name, each in used if name in words]
         chosen = slice_of(definition)
-        steps = [step for step in chosen.scope.steps if step in chosen.roles]
-        return [each for _, each in self.used_by(definition.module, chosen.scope, steps)]
+        return self.used_by(module, chosen.scope, chosen.steps())
 
     def with_inputs(self, definitions: Iterable[Definition], depth: int) -> list[Definition]:
         """The definitions, with the constants that they are made of and their callees to that depth."""
@@ -77,16 +89,18 @@ class Related:
         for definition, calls_left, links in waiting:
             if definition.imported or definition.guessed or links >= _MAX_LINKS + depth:
                 continue
-            for used in self._used_in(definition):
+            for _, used in self.used_in(definition):
                 is_constant = bool(used.steps) and not used.module.scope(used.symbol).is_function
-                if used not in seen and (is_constant or (calls_left > 0 and not used.guessed)):
+                if used not in seen and (
+                    is_constant or used.imported or (calls_left > 0 and not used.guessed)
+                ):
                     seen.add(used)
                     waiting.append((used, calls_left - used.is_function, links + 1))
         return [each for each, _, _ in waiting]
 
     def shared_callees(self, module: Module, scope: Scope, callees: Iterable[Definition]) -> list[Definition]:
         """The functions that the scope calls anywhere, and that those callees call too."""
-        inner = [each for callee in callees if callee.is_function for each in self._used_in(callee)]
+        inner = [each for callee in callees if callee.is_function for _, each in self.used_in(callee)]
         names = {each.symbol.own_name for each in inner if each.is_function and each.symbol}
         steps = (step for step in scope.steps if any(each.name in names for each in step.mentions))
         return [
@@ -94,11 +108,32 @@ class Related:
         ]
 
     def class_guards(self, module: Module, owner: Symbol | None) -> Iterator[Definition]:
-        """The decorators and bases of a class, and the commands in its body."""
+        """A class's decorators and bases, the commands and access settings in its body, and their callees."""
         if owner and owner.kind is SymbolKind.TYPE:
             scope = module.scope(owner)
-            commands = [step for step in scope.root.children if step.calls and scope.is_action(step)]
+            commands = [
+                step
+                for step in scope.root.children
+                if scope.is_action(step) or any(map(_ACCESS_SETTING.search, scope.writes(step)))
+            ]
             yield Definition(module, owner.name, owner, (scope.root, *commands))
+            yield from (each for _, each in self.used_by(module, scope, commands) if each.is_function)
+
+    def outer_guards(self, module: Module, symbol: Symbol) -> Iterator[Definition]:
+        """What guards the definition of a symbol, and its file's modes, such as `set -u`."""
+        inner: Symbol | None = symbol
+        while inner:
+            owner = module.file.parent_of(inner)
+            scope = module.scope(owner)
+            around = [step for step in scope.steps if step.start <= inner.start < step.end]
+            steps = [step for step in around if step.shape is not Shape.PLAIN]
+            if scope.is_function:
+                steps += guards_of(scope, around[-1])
+            elif owner is None:
+                steps += [step for step in scope.root.children if step.first_word in module.flow.modes]
+            if steps:
+                yield Definition(module, owner.name if owner else "", owner, tuple(steps))
+            inner = owner
 
     def readers(self, module: Module, scope: Scope, flagged: Iterable[Step]) -> Iterator[Definition]:
         """The statements in the file's functions that read what flagged code outside a function defines."""
@@ -175,6 +210,10 @@ class Related:
                     if (other.path, unit.start) not in seen and name in _words(other, unit.start, unit.end):
                         seen.add((other.path, unit.start))
                         yield other, unit.symbol, unit.start, unit.end
+
+
+def _imports_inside(module: Module, scope: Scope) -> list[Import]:
+    return [each for step in scope.steps for each in module.imports_in(step)]
 
 
 def _words(module: Module, start: int, end: int) -> str:

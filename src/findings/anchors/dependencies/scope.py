@@ -1,5 +1,6 @@
 """The steps of one function, class or file, and the variables that they share."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property
 
@@ -12,6 +13,12 @@ from findings.syntax.symbols import Symbol
 
 SELF = "."
 """The variable for the object that a method belongs to. A field's variable is this and the field's name."""
+_MUTATOR = re.compile(
+    r"(?:append|add|extend|insert|update|push|put|pop|remove|delete|discard|clear|set|sort|reverse)(?![a-z])"
+    r"|setdefault",
+    re.IGNORECASE,
+)
+"""How the methods that change a collection begin, in most languages."""
 
 
 class Scope:
@@ -48,9 +55,15 @@ class Scope:
     @cached_property
     def locals(self) -> frozenset[str]:
         """The names that no code outside the scope can see, so that any other name would do as well."""
+        if any(map(self.reflects, self.steps)):
+            return frozenset()
         mentions = (each for step in self.steps for each in step.mentions if self._declares(each))
         names = {each.name for each in mentions if self.is_function or each.closure} - self.flow.selves
         return frozenset(name for name in names if not name.lstrip("$")[:1].isupper())
+
+    def reflects(self, step: Step) -> bool:
+        """Whether it can read any local variable without mentioning it."""
+        return any(each.name in self.flow.reflections and not each.receiver for each in step.mentions)
 
     def _declares(self, mention: Mention) -> bool:
         is_outer = bool(mention.receiver) or mention.name[0] == "@" or mention.name in self._outer_names
@@ -74,6 +87,8 @@ class Scope:
     def reads(self, step: Step) -> frozenset[str]:
         if step not in self._reads:
             self._reads[step] = self._variables(step, lambda each: each.use is not Use.DECLARE)
+            if self.reflects(step):
+                self._reads[step] |= self.declared
         return self._reads[step]
 
     def writes(self, step: Step) -> frozenset[str]:
@@ -88,6 +103,11 @@ class Scope:
         if step not in self._handed:
             self._handed[step] = self._variables(step, lambda each: not each.called and self._is_state(each))
         return self._handed[step]
+
+    def modifies(self, step: Step) -> frozenset[str]:
+        """What a step is known to change: what it assigns, and the collections that it alters."""
+        objects = {each.receiver for each in step.mentions if each.called and _MUTATOR.match(each.name)}
+        return self.writes(step) | self._variables(step, lambda each: (*each.receiver, each.name) in objects)
 
     def _is_state(self, mention: Mention) -> bool:
         is_field = bool(mention.receiver) or mention.name[0] == "@"
@@ -109,6 +129,14 @@ class Scope:
             return False
         is_definition = any(each.use is Use.DECLARE for each in step.mentions) and not step.calls
         return (step.calls or bool(step.mentions) or step.first_word == "assert") and not is_definition
+
+    def only_annotates(self, step: Step) -> bool:
+        """Whether it is like `size: int`, and gives the name no value."""
+        if not step.annotations or step.shape is not Shape.PLAIN or len(step.mentions) != 1:
+            return False
+        name, (start, end) = step.mentions[0], step.annotations[-1]
+        rest = self.source.text[end : step.end]
+        return name.use is Use.DECLARE and name.end <= start and not rest.strip(" ;")
 
     def steps_in(self, extent: Range) -> list[Step]:
         """The steps that have some of their own text in the range."""

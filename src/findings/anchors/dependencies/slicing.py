@@ -31,6 +31,10 @@ class Slice:
         chosen.roles = dict.fromkeys(scope.steps, role)
         return chosen
 
+    def steps(self) -> list[Step]:
+        """In the order of the source."""
+        return [step for step in self.scope.steps if step in self.roles]
+
     def add(self, step: Step, role: Role) -> list[Step]:
         """Returns the steps that are new to the slice."""
         new = [step] if step not in self.roles or step in self.bare_exits else []
@@ -72,10 +76,19 @@ def slice_around(scope: Scope, flagged: Sequence[Step], named: Collection[str]) 
 
 
 def slice_feeding(scope: Scope, steps: Sequence[Step]) -> Slice:
-    """The steps, with what gives them their values."""
+    """The steps, with what gives them their values and what rejects some of those."""
     slicer = _Slicer(scope, steps)
     slicer.add_feeds()
+    if scope.is_function:
+        slicer.add_validations()
     return slicer.chosen
+
+
+def guards_of(scope: Scope, step: Step) -> list[Step]:
+    """The checks and the exits on the way to a step."""
+    slicer = _Slicer(scope, [step])
+    slicer.add_guards()
+    return slicer.chosen.steps()
 
 
 class _Slicer:
@@ -92,7 +105,7 @@ class _Slicer:
     def _index_changers(self) -> dict[str, list[Step]]:
         """For each variable, the steps that can change it before the flagged code reads it."""
         scope = self._scope
-        aliases = self._aliases()
+        aliases, results_of = self._aliases(through_calls=False), self._aliases(through_calls=True)
         in_closure = any(step.closure is not None for step in self._flagged)
         changers: dict[str, list[Step]] = defaultdict(list)
         for step in scope.steps:
@@ -103,7 +116,9 @@ class _Slicer:
             changed = set() if is_registration else set(scope.touches(step))
             if step.calls and step in self._in_loop:
                 changed |= scope.reads(step) & scope.declared
-            if scope.is_action(step) or any(each.use is Use.MUTATE for each in step.mentions):
+            if any(each.use is Use.MUTATE for each in step.mentions):
+                changed.update(*(results_of.get(variable, ()) for variable in list(changed)))
+            elif scope.is_action(step) or any(each.use is Use.ASSIGN for each in step.mentions):
                 changed.update(*(aliases.get(variable, ()) for variable in list(changed)))
             for variable in changed:
                 # A field or a global keeps its value until the next call.
@@ -113,12 +128,12 @@ class _Slicer:
                     changers[SELF].append(step)
         return changers
 
-    def _aliases(self) -> dict[str, set[str]]:
+    def _aliases(self, *, through_calls: bool) -> dict[str, set[str]]:
         """For each variable, those whose object it may be, or be a part of."""
         scope = self._scope
         aliases: dict[str, set[str]] = defaultdict(set)
         for step in scope.steps:
-            if step.assigns and not step.calls:
+            if step.assigns and (through_calls or not step.calls):
                 sources = scope.reads(step).union(*(aliases.get(each, ()) for each in scope.reads(step)))
                 for variable in scope.writes(step) & scope.declared:
                     aliases[variable] |= sources
@@ -149,10 +164,18 @@ class _Slicer:
         unassigned = (each for each in reads - scope.writes(step) if each not in self._changers)
         return reads | {SELF} if any(each.startswith(SELF) for each in unassigned) else reads
 
+    def add_validations(self) -> None:
+        """Adds the exits whose conditions read the values that are needed."""
+        for step in self._scope.steps:
+            conditions = (each for each in (step, *step.ancestors()) if each is not self._scope.root)
+            if step.exit_words and any(self._scope.reads(each) & self._needed for each in conditions):
+                self._add_exit(step)
+
     def add_guards(self) -> None:
         scope, chosen, order = self._scope, self.chosen, self._order
         closures = {each.closure for step in self._flagged for each in (step, *step.ancestors())}
-        for step in order.handlers_around(self._flagged):
+        receivers = [step for step in scope.root.children if _is_receiver(step, scope)]
+        for step in (*receivers, *order.handlers_around(self._flagged)):
             chosen.roles.setdefault(step, Role.GUARDS)
         on_the_way = [step for step in scope.steps if step.closure in closures]
         for step in on_the_way:
@@ -189,11 +212,23 @@ class _Slicer:
         if not scope.is_function and step.closure is None:
             # Most of a file's top level defines things. There, only commands guard other commands.
             is_command = scope.is_action(step) and not _defines_callback(step, scope.source.text)
-            return is_command and any(each.calls or each.closure for each in self._flagged)
+            return (is_command or step.first_word in scope.flow.modes) and any(
+                each.calls or each.closure or scope.is_action(each) for each in self._flagged
+            )
         sets_global = any(
             not each.startswith(SELF) and each not in scope.declared for each in scope.writes(step)
         )
-        return step.calls or scope.is_action(step) or sets_global
+        may_stop = step.shape is Shape.HANDLER or step.first_word == "while"
+        return step.calls or scope.is_action(step) or sets_global or may_stop or self._drops_its_value(step)
+
+    def _drops_its_value(self, step: Step) -> bool:
+        """Whether nothing reads what it declares, so that it is there for its effect, as a lock guard is."""
+        scope = self._scope
+        uses_a_name = any(each.use is Use.READ for each in step.mentions)
+        if step.shape is not Shape.PLAIN or not step.assigns or not uses_a_name:
+            return False
+        declared = scope.writes(step)
+        return declared <= scope.declared and not any(declared & scope.reads(each) for each in scope.steps)
 
     def _calls_itself(self, step: Step) -> bool:
         scope = self._scope
@@ -220,10 +255,21 @@ class _Slicer:
             if step in after and not results.isdisjoint(scope.reads(step) | scope.writes(step)):
                 chosen.add(step, Role.USES)
                 self._add_all(step.children)
-                results |= scope.writes(step) & scope.declared
+                results |= scope.modifies(step) & scope.declared
                 users.append(step)
+        self._add_exits_before(max((step.start for step in users), default=0), after)
         is_returned = any(step.first_word == "return" or step is scope.steps[-1] for step in users)
         self._add_all(step for step in scope.root.children if step.shape is Shape.RESULT and is_returned)
+
+    def _add_exits_before(self, last_use: int, after: Collection[Step]) -> None:
+        """An exit between the flagged code and a use can skip that use, such as the closing of a file."""
+        chosen = self.chosen
+        for step in self._scope.steps:
+            is_between = step in after and step.start < last_use and step.closure is None
+            if is_between and self._may_skip(step) and step not in chosen.roles:
+                chosen.roles[step] = Role.USES
+                chosen.bare_exits.add(step)
+                chosen.add_headers(step, Role.USES)
 
     def _add_exit_after(self, flagged: Step) -> None:
         """The exit that ends the flagged step's block. A missing `return` or `break` is a common finding."""
@@ -239,6 +285,11 @@ class _Slicer:
             for inner in step.subtree():
                 self.chosen.roles.setdefault(inner, Role.USES)
                 self.chosen.bare_exits.discard(inner)
+
+
+def _is_receiver(step: Step, scope: Scope) -> bool:
+    """Whether it declares the method's object, which Go and Rust take by value or by reference."""
+    return step.shape is Shape.PARAMETER and step.first_word in scope.selves
 
 
 def _defines_callback(step: Step, text: str) -> bool:

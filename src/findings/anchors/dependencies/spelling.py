@@ -31,7 +31,7 @@ class Spelling:
         self._scope = scope = chosen.scope
         self._condition = condition
         self._flagged = flagged
-        self._steps = [step for step in scope.steps if step in chosen.roles]
+        self._steps = chosen.steps()
         kept = condition.words | {scope.source.text[slice(*flagged)].lstrip("$")}
         self._locals = {name for name in scope.locals if name.lstrip("$") not in kept}
         self._callees = {name: stand_in for name, stand_in in (callees or {}).items() if name not in kept}
@@ -40,17 +40,19 @@ class Spelling:
 
     def digests(self, text: str, tokens: str, with_roles: bool = False) -> Digests:
         scope = self._scope
-        relevant = self._digest(self._renaming({name: name for name in scope.parameters}, {}))
         positions = {name: f"p{position}_" for position, name in enumerate(scope.parameters)}
         renamed = self._digest(self._renaming(positions, self._callees))
         return Digests(
             text=text,
             tokens=tokens,
-            relevant=relevant,
+            relevant=self.relevant(),
             renamed=renamed,
             roles=self._roles() if with_roles else {},
             parameters=tuple(digest(name)[:4] for name in scope.parameters),
         )
+
+    def relevant(self) -> str:
+        return self._digest(self._renaming({name: name for name in self._scope.parameters}, {}))
 
     def _renaming(self, parameters: dict[str, str], callees: Mapping[str, str]) -> _Renaming:
         """Numbers the names in the order of their first use."""
@@ -74,7 +76,8 @@ class Spelling:
 
     def _digest(self, rename: _Renaming) -> str:
         depths: dict[Step | None, int] = {None: 0}
-        words = []
+        # A `yield` anywhere puts off the whole function until its result is iterated.
+        words = ["yield"] * any(step.first_word == "yield" for step in self._scope.steps)
         for step in self._steps:
             depths[step] = depths[step.parent] + 1
             if own := self._words(step, rename):
@@ -96,6 +99,8 @@ class Spelling:
         if step.node_type == "heredoc_body":
             return text.split()
         words = _words_of(text, self._scope.source.path)
+        if step.shape is Shape.RESULT:
+            return [word for word in words if word not in ("(", ")")]
         is_only_annotated = step.annotations and len(words) == 1 and step.shape is Shape.PLAIN
         return [] if is_only_annotated and self._scope.is_function and not step.exit_words else words
 
@@ -104,7 +109,9 @@ class Spelling:
         edits = [(start, end, " ") for start, end in step.holes]
         edits += [(start, end, "") for start, end in step.annotations if not self._counts(start, end)]
         for mention in step.mentions:
-            if name := rename(mention):
+            if step.shape is Shape.RESULT and self._is_unused(mention):
+                edits.append((mention.start, mention.end, ""))
+            elif name := rename(mention):
                 edits.append((mention.start, mention.end, name))
         position = step.start
         for start, end, replacement in sorted(edits):
@@ -113,6 +120,11 @@ class Spelling:
                 yield replacement
             position = max(position, end)
         yield text[position : step.end]
+
+    def _is_unused(self, result: Mention) -> bool:
+        """Whether it names a Go function's result only for the reader."""
+        others = (each for step in self._scope.steps for each in step.mentions if each is not result)
+        return self._is_local(result) and all(each.name != result.name for each in others)
 
     def _counts(self, start: int, end: int) -> bool:
         """Whether an annotation counts: it does if it is flagged, or if the condition names it."""

@@ -71,6 +71,17 @@ class StepReader:
         stack = [_Visit(node, self.root) for node in reversed(nodes)]
         while stack:
             stack += reversed(list(self._visit(stack.pop())))
+        if name and self._flow.markers:
+            self._find_markers()
+
+    def _find_markers(self) -> None:
+        root, markers = self.root, re.compile(self._flow.markers)
+        for start, end in root.own_ranges():
+            for found in markers.finditer(self._text, start, end):
+                root.annotations.append(found.span())
+                root.mentions = [
+                    each for each in root.mentions if not found.start() <= each.start < found.end()
+                ]
 
     def _visit(self, visit: _Visit) -> Iterator[_Visit]:
         node, step, flow = visit.node, visit.step, self._flow
@@ -83,7 +94,7 @@ class StepReader:
         if not node.is_named and kind not in flow.names:
             self._token(kind, step, visit)
             return
-        if kind in flow.annotations:
+        if kind in flow.annotations and not self._is_checked(node):
             step.annotations.append(self._with_mark(node))
             return
         is_step = visit.block is not None or self._shape_of(kind) is not Shape.PLAIN
@@ -104,6 +115,17 @@ class StepReader:
             yield from self._children(visit, is_step)
         else:
             self._token(self._text[node.start_byte : node.end_byte], step, visit)
+
+    def _is_checked(self, annotation: Node) -> bool:
+        """Whether a library acts on the annotation, as FastAPI and Pydantic do."""
+        pattern = self._flow.checked_annotations
+        if not pattern:
+            return False
+        text = self._text[annotation.start_byte : annotation.end_byte]
+        header = ""
+        if self._name:
+            header = self._text[self._extent[0] : self._text.find("\n", self._name[1])]
+        return re.search(r"\w\(", text) is not None or re.search(pattern, f"{header}\n{text}") is not None
 
     def _cast_value(self, call: Node) -> Node | None:
         if not (self._flow.casts and call.type == "call" and call.child_count == 2):
@@ -160,7 +182,8 @@ class StepReader:
             self.outer_names.update(re.findall(r"[\w$]+", self._text[node.start_byte : node.end_byte]))
         if pattern := flow.embedded_names.get(kind):
             for found in re.finditer(pattern, self._text[node.start_byte : node.end_byte]):
-                mention = Mention(found["name"], node.start_byte + found.start("name"), Use.READ)
+                use = Use.DECLARE if found.groupdict().get("declares") else Use.READ
+                mention = Mention(found["name"], node.start_byte + found.start("name"), use)
                 if owner := found.groupdict().get("object"):
                     mention.receiver = tuple(owner.split("."))
                 mention.closure = step.closure

@@ -29,6 +29,7 @@ BASH = Language(
         declarations={"declaration_command": EVERY_CHILD, "for_statement": "variable"},
         assignments={"variable_assignment": "name"},
         shorthands=kinds("command_name"),
+        modes=kinds("export set shopt trap umask"),
         bare_calls=True,
         access=frozenset(),
         selves=frozenset(),

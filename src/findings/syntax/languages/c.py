@@ -48,7 +48,7 @@ C = Language(
         calls=kinds("call_expression new_expression argument_list function_declarator co_await_expression"),
         parameters=kinds("parameter_list preproc_params"),
         declarations={
-            **each("declarator", "declaration field_declaration for_range_loop"),
+            **each("declarator", "declaration field_declaration for_range_loop type_definition"),
             **each("name", "preproc_def enumerator"),
         },
         assignments={

@@ -69,9 +69,13 @@ class Flow(Struct, frozen=True, kw_only=True):
     """A name that is one of these, or directly in one, may also be a key. Renaming it changes the key."""
     embedded_names: Mapping[str, str] = {}
     """Nodes whose text holds names that the grammar does not parse, each with a pattern that finds a
-    `name`, and perhaps the `object` that it is a member of."""
+    `name`, and perhaps the `object` that it is a member of. If it finds `declares`, the name is new."""
     annotations: frozenset[str] = frozenset()
     """Types that have no effect when the code runs."""
+    markers: str = ""
+    """A pattern for the parts of a function's or a class's header that are annotations too."""
+    checked_annotations: str = ""
+    """Found in an annotation, or in the header of its function or class, if a library acts on it."""
     assertions: Mapping[str, str] = {}
     """Nodes that end in such a type, each with the token at which it starts."""
     casts: frozenset[str] = frozenset()
@@ -87,6 +91,12 @@ class Flow(Struct, frozen=True, kw_only=True):
     """The words that go elsewhere in a function."""
     constructors: frozenset[str] = frozenset()
     """The names of constructors, besides the name of their class."""
+    special_methods: Mapping[str, str] = {}
+    """Methods that run without being named, each with a pattern for the code that can run them."""
+    reflections: frozenset[str] = frozenset()
+    """The functions that read local variables by their names."""
+    modes: frozenset[str] = frozenset()
+    """The first words of top-level statements that change how the file's functions run."""
     bare_calls: bool = False
     """A call needs no brackets."""
     implicit_self: bool = False

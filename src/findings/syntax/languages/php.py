@@ -39,7 +39,8 @@ PHP = Language(
         closures=kinds("anonymous_function arrow_function function_definition method_declaration"),
         calls=kinds(
             "function_call_expression member_call_expression nullsafe_member_call_expression "
-            "scoped_call_expression object_creation_expression yield_expression"
+            "scoped_call_expression object_creation_expression yield_expression "
+            "require_expression require_once_expression include_expression include_once_expression"
         ),
         parameters=kinds("formal_parameters"),
         declarations={
@@ -54,11 +55,14 @@ PHP = Language(
         },
         outer_names=kinds("global_declaration anonymous_function_use_clause"),
         labelled=kinds("argument"),
+        embedded_names={"function_call_expression": r"""^(?P<declares>define)\(\s*["'](?P<name>\w+)"""},
         imports=kinds("namespace_use_declaration"),
         access=kinds("-> ?-> ::"),
         selves=kinds("$this self static"),
         exits=kinds("return throw exit die"),
         constructors=kinds("__construct"),
+        reflections=kinds("compact get_defined_vars"),
+        modes=kinds("declare ini_set"),
     ),
     rules=RuleSyntax(
         file_start="<?php ",
