@@ -48,6 +48,23 @@ class Grounds(Struct, frozen=True, kw_only=True, omit_defaults=True):
         parts = (part for place in self.places if place.dependencies for part in place.dependencies.parts)
         return {part.path for part in parts if callers or part.role is not Role.CALLER}
 
+    def conditions(self) -> set[str]:
+        """The digest of the condition that they were read for, unless no code was found."""
+        return {each.dependencies.condition for each in self.places if each.dependencies and not each.lost}
+
+    def with_named_of(self, today: "Grounds") -> "Grounds":
+        """These grounds for a reworded condition: what that names is taken as it stands today."""
+        places = []
+        for old, new in zip(self.places, today.places, strict=True):
+            before, now = old.dependencies, new.dependencies
+            if before and now:
+                parts = [part for part in before.parts if part.role is not Role.NAMED]
+                parts += [part for part in now.parts if part.role is Role.NAMED]
+                files = {**now.files, **before.files}
+                before = Dependencies(parts=tuple(parts), files=files, condition=now.condition)
+            places.append(replace(old, dependencies=before))
+        return replace(self, places=tuple(places))
+
 
 class GroundsComparison(Struct, frozen=True):
     changes: list[PartChange]

@@ -179,3 +179,12 @@ def test_a_review_without_grounds_stands_and_later_changes_count(project, findin
     assert after(project, finding, ANNOTATION)["state"] == "open"
     assert after(project, finding, CALLEE)["state"] == PENDING
     assert after(project, finding, UNRELATED)["state"] == PENDING
+
+
+def test_what_a_reworded_condition_names_counts_from_the_edit_on(project, finding):
+    assert after(project, finding, ANNOTATION)["state"] == "open"
+    project.run("review", finding, "--verdict", "holds")
+    project.run("edit", finding, "--condition", "It is not escaped, unlike in `other`")
+    assert project.show(finding)["state"] == "open"
+    changed = after(project, finding, UNRELATED)
+    assert changed["state"] == PENDING and "`other`" in changed["why"]

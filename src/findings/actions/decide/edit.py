@@ -95,6 +95,11 @@ def edit(
     if anchor or proof or watch is not None or event.also is not None:
         typed = [proof.runs] if proof and proof.runs and is_typed else []
         _edit_and_prove(ws, changes, status if anchor else by_ids(ws, [record.id])[0], event, typed)
+    elif condition is not None and _is_prose_here(ws, status):
+        # What the new condition names is watched from now on, and not only from the next run.
+        reworded = _after_edit(ws, changes, event)
+        outcome = prove(ws.snapshot, [reworded])[reworded.id]
+        changes.observe([Observer(ws.snapshot).observe(reworded, outcome)])
     else:
         changes.add([event])
     changes.commit()
@@ -147,6 +152,11 @@ def _edit_and_prove(
     require_fit(ws.snapshot, finding, outcome)
     changes.trust(typed)
     changes.observe([Observer(ws.snapshot).observe(finding, outcome)])
+
+
+def _is_prose_here(ws: Workspace, status: FindingStatus) -> bool:
+    record = status.record
+    return bool(ws.snapshot.proof(record.proof).asks and ws.snapshot.findings.statuses([record.id]))
 
 
 def _holds_now(ws: Workspace, status: FindingStatus) -> bool:

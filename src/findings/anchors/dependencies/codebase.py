@@ -1,9 +1,11 @@
 """The source files of a tree, and which of them mention a word."""
 
 import re
+from bisect import bisect_right
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
+from itertools import accumulate
 from zlib import crc32
 
 from findings.anchors.code.files import File, Files
@@ -14,7 +16,7 @@ from findings.model.tree import Tree
 from findings.syntax.languages import language_of
 from findings.syntax.languages.language import Language
 
-_KEPT_MODULES = 96
+_KEPT_MODULES = 1_000
 _MODULES: OrderedDict[tuple[str, str | None], Module] = OrderedDict()
 """By path and blob. Versions of a repository have most files in common, and share these."""
 _TEST_FILE = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|testdata)/|(?:^|/)test_|[._](?:test|spec)\.\w+$")
@@ -25,7 +27,7 @@ class Codebase:
         self.tree = tree
         self.files = Files(tree)
         self._cache = cache
-        self._vocabularies: dict[str, dict[str, bytes]] = {}
+        self._vocabularies: dict[str, _Vocabularies] = {}
         self._having: dict[tuple[str, str, bool], list[str]] = {}
 
     def module(self, path: str) -> Module | None:
@@ -62,11 +64,11 @@ class Codebase:
         key = family, _, with_tests = _family(language), word, tests or is_test(seen_from)
         if key not in self._having:
             needle = _hash_of(max(parts, key=len))
-            paths = (path for path, hashes in self._vocabularies_of(family).items() if needle in hashes)
+            paths = self._vocabularies_of(family).having(needle)
             self._having[key] = sorted(path for path in paths if with_tests or not is_test(path))
         return self._having[key]
 
-    def _vocabularies_of(self, family: str) -> dict[str, bytes]:
+    def _vocabularies_of(self, family: str) -> "_Vocabularies":
         """Hashes of the words of each file, cached by blob. The words themselves may be secrets."""
         if family not in self._vocabularies:
             keys = {path: f"word hashes {self.tree.blobs[path]}" for path in self._paths_of(family)}
@@ -79,13 +81,31 @@ class Codebase:
             if new and self._cache:
                 self._cache.put_many(new)
             known |= new
-            self._vocabularies[family] = {path: known[key] for path, key in keys.items()}
+            self._vocabularies[family] = _Vocabularies({path: known[key] for path, key in keys.items()})
         return self._vocabularies[family]
 
     def _paths_of(self, family: str) -> Iterable[str]:
         for path in self.tree.blobs:
             if (language := language_of(path)) and _family(language) == family:
                 yield path
+
+
+class _Vocabularies:
+    """The word hashes of many files, joined, because one search is far quicker than one for each file."""
+
+    def __init__(self, by_path: dict[str, bytes]) -> None:
+        self._paths = list(by_path)
+        self._hashes = b"".join(by_path.values())
+        self._ends = list(accumulate(map(len, by_path.values())))
+
+    def having(self, needle: bytes) -> Iterator[str]:
+        start = 0
+        while (found := self._hashes.find(needle, start)) >= 0:
+            start = found + 1
+            if found % len(needle) == 0:
+                index = bisect_right(self._ends, found)
+                start = self._ends[index]
+                yield self._paths[index]
 
 
 def _hash_of(word: bytes) -> bytes:
@@ -96,6 +116,7 @@ def _family(language: Language) -> str:
     return language.family or language.name
 
 
+@lru_cache(maxsize=16_384)
 def is_test(path: str) -> bool:
     return _TEST_FILE.search(path) is not None
 

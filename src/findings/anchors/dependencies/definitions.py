@@ -5,8 +5,9 @@ There is no type checker here. Where a name could mean a few things, all of them
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import groupby
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
@@ -50,9 +51,10 @@ class Definitions:
         self._guesser = MethodGuesser(codebase)
 
     def of(
-        self, mention: Mention, module: Module, scope: Scope, imports: Sequence[Import]
+        self, mention: Mention, module: Module, scope: Scope, imports: Sequence[Import], guess: bool = True
     ) -> list[Definition]:
-        """`imports` are those inside the scope."""
+        """`imports` are those inside the scope. Without `guess`, it is far quicker, and leaves out
+        overrides and the members of objects whose type is not certain."""
         name, receiver = mention.name.lstrip("@"), mention.receiver
         variable = scope.variable(mention)
         is_read = mention.use in (Use.READ, Use.MUTATE) and not _is_overwritten(mention, scope)
@@ -72,9 +74,9 @@ class Definitions:
             found = self._own_member(module, scope, name, inherited=True)
         else:
             if variable and variable.startswith(SELF):
-                found = self._own_member(module, scope, name.lstrip("$"))
+                found = self._own_member(module, scope, name.lstrip("$"), overrides=guess)
             if not found and receiver:
-                found = self._qualified(mention, module, scope, imports)
+                found = self._qualified(mention, module, scope, imports, guess)
             elif not found and mention.name[0] != "@":
                 found = self.visible(module, scope.symbol, name, imports)
         if not is_read:
@@ -158,20 +160,33 @@ class Definitions:
         """A name from the module that an import points to. Nothing, if that is outside the repository."""
         words = {*entry.words, entry.original}
 
+        def is_named(path: str) -> bool:
+            own = set(_WORD.findall(module_name(path) or self._package_of(path)))
+            return bool(own) and own <= words
+
+        @cache
         def rank(path: str) -> tuple[int, int]:
             folders = set(_WORD.findall(path.rpartition("/")[0]))
-            own = set(_WORD.findall(module_name(path) or self._package_of(path)))
-            fit = 2 * (bool(own) and own <= words) + len(folders & words)
-            return -fit, distance(module.path, path)
+            return -2 * is_named(path) - len(folders & words), distance(module.path, path)
+
+        def exported(other: Module) -> list[Definition]:
+            """Most files that mention a name import it. Only the one that the import means passes it on."""
+            is_folder = module_name(other.path) != PurePosixPath(other.path).stem
+            is_meant = is_named(other.path) or (entry.is_relative and is_folder)
+            return self._exported(name, hops if is_meant else _MAX_REEXPORTS, other)
 
         paths = self._codebase.mentioning(name, module.path)
         paths = [path for path in paths if entry.is_relative or rank(path)[0] < 0]
-        found = self._first_of(sorted(paths, key=rank), rank, partial(self._exported, name, hops))
+        if not entry.is_relative and any(map(is_named, paths)):
+            # Without this, `from django.db import models` has every file under django/ parsed.
+            best = min(rank(path)[0] for path in paths)
+            paths = [path for path in paths if rank(path)[0] <= best + 1]
+        found = self._first_of(sorted(paths, key=rank), rank, exported)
         if not found:
             # A folder such as `spec` need not hold tests, and an import that names it settles that.
             everywhere = self._codebase.having(name, module.path, tests=True)
             named = [path for path in everywhere if is_test(path) and rank(path)[0] <= -3]
-            found = self._first_of(sorted(named, key=rank), rank, partial(self._exported, name, hops))
+            found = self._first_of(sorted(named, key=rank), rank, exported)
         if not found and entry.is_relative and module.file.language and module.file.language.family:
             # A default export has whatever name the importer gives it.
             paths = [p for p in self._codebase.mentioning("default", module.path) if module_name(p) in words]
@@ -216,7 +231,7 @@ class Definitions:
         return filter(None, map(self._codebase.module, paths))
 
     def _own_member(
-        self, module: Module, scope: Scope, name: str, inherited: bool = False
+        self, module: Module, scope: Scope, name: str, *, inherited: bool = False, overrides: bool = False
     ) -> list[Definition]:
         symbol = scope.symbol
         while symbol and symbol.kind is SymbolKind.FUNCTION and not module.owner_name(symbol):
@@ -225,7 +240,7 @@ class Definitions:
             return []
         owner = symbol.own_name if symbol.kind is SymbolKind.TYPE else module.owner_name(symbol)
         found = self.member(module, owner, name, inherited)
-        if not inherited:
+        if overrides:
             found = [*found, *self._overrides(module, {owner}, name)]
         return [each for each in found if each.symbol != scope.symbol]
 
@@ -293,7 +308,7 @@ class Definitions:
         return found
 
     def _qualified(
-        self, mention: Mention, module: Module, scope: Scope, imports: Sequence[Import]
+        self, mention: Mention, module: Module, scope: Scope, imports: Sequence[Import], guess: bool
     ) -> list[Definition]:
         """A member of a module, of a named type, or of an object whose type is not known."""
         name, receiver = mention.name.lstrip("$"), mention.receiver
@@ -318,10 +333,14 @@ class Definitions:
                 found = [each for other in self._modules(in_module) for each in _at_top_level(name, other)]
             if found or (entries and all(each.imported for each in owners)):
                 return found
+        return self._guesses(mention, module, scope) if guess else []
+
+    def _guesses(self, mention: Mention, module: Module, scope: Scope) -> list[Definition]:
+        name = mention.name.lstrip("$")
         guesses = self._guesser.methods(mention, module, scope)
         overrides = self._overrides(module, {each.owner for each in guesses}, name) if guesses else []
         found = [*map(_guessed, guesses), *overrides]
-        for type_ in self._types_of(receiver, module, scope):
+        for type_ in self._types_of(mention.receiver, module, scope):
             members = self.member(type_.module, type_.name.rpartition(".")[2], name)
             wanted = (each for each in members if each.is_function or _is_type(each.symbol))
             found += [replace(each, guessed=True) for each in wanted]

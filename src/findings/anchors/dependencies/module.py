@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -57,10 +57,9 @@ class Module:
         self._scopes: dict[tuple[Symbol | None, Range | None], Scope] = {}
         self._defining: dict[Symbol | None, dict[str, list[Step]]] = {}
 
-    @cached_property
+    @property
     def _tree(self) -> Node:
-        assert self.file.language is not None
-        return syntax_tree(self.file.text, self.file.language)
+        return _tree_of(self.file)
 
     def scope(self, symbol: Symbol | None, including: Range | None = None) -> Scope:
         """A function with all that is in it; or a class or the file, without the symbols in it.
@@ -178,6 +177,13 @@ class Module:
             for mention in step.mentions:
                 if mention.use is Use.DECLARE:
                     yield Import((mention.name,), mention.name, required[1], extent)
+
+
+@lru_cache(maxsize=64)
+def _tree_of(file: File) -> Node:
+    """Trees take most of the memory, so they are kept for fewer files than the scopes are."""
+    assert file.language is not None
+    return syntax_tree(file.text, file.language)
 
 
 def _outermost(node: Node, kinds: frozenset[str]) -> list[Node]:

@@ -58,29 +58,36 @@ class Related:
         self._imports = lru_cache(_KEPT)(_imports_inside)
         self.used_in = lru_cache(_KEPT)(self._find_used_in)
 
-    def used_by(self, module: Module, scope: Scope, steps: Iterable[Step]) -> list[tuple[str, Definition]]:
+    def used_by(
+        self, module: Module, scope: Scope, steps: Iterable[Step], *, guess: bool = True
+    ) -> list[tuple[str, Definition]]:
         """What the names in the steps stand for, each with the name that led to it."""
-        return list(dict.fromkeys(each for step in steps for each in self._of_step(module, scope, step)))
+        return list(
+            dict.fromkeys(each for step in steps for each in self._of_step(module, scope, step, guess))
+        )
 
-    def _find_of_step(self, module: Module, scope: Scope, step: Step) -> list[tuple[str, Definition]]:
+    def _find_of_step(
+        self, module: Module, scope: Scope, step: Step, guess: bool
+    ) -> list[tuple[str, Definition]]:
         if step.is_import:
             return []
         imports = self._imports(module, scope)
         found = [
             (mention.name, each)
             for mention in step.mentions
-            for each in self._definitions.of(mention, module, scope, imports)
+            for each in self._definitions.of(mention, module, scope, imports, guess)
         ]
-        return found + [("", each) for each in self._definitions.special_methods(step, module, scope)]
+        special = self._definitions.special_methods(step, module, scope) if guess else ()
+        return found + [("", each) for each in special]
 
     def _find_used_in(self, definition: Definition) -> list[tuple[str, Definition]]:
         module = definition.module
         if definition.entry:
-            used = self.used_by(module, module.scope(definition.symbol), definition.steps)
+            used = self.used_by(module, module.scope(definition.symbol), definition.steps, guess=False)
             words = module.file.tokens(*definition.entry).words
             return [(name, each) for name, each in used if name in words]
         chosen = slice_of(definition)
-        return self.used_by(module, chosen.scope, chosen.steps())
+        return self.used_by(module, chosen.scope, chosen.steps(), guess=False)
 
     def with_inputs(self, definitions: Iterable[Definition], depth: int) -> list[Definition]:
         """The definitions, with the constants that they are made of and their callees to that depth."""
@@ -91,17 +98,16 @@ class Related:
                 continue
             for _, used in self.used_in(definition):
                 is_constant = bool(used.steps) and not used.module.scope(used.symbol).is_function
-                if used not in seen and (
-                    is_constant or used.imported or (calls_left > 0 and not used.guessed)
-                ):
+                if used not in seen and (is_constant or used.imported or calls_left > 0):
                     seen.add(used)
                     waiting.append((used, calls_left - used.is_function, links + 1))
         return [each for each, _, _ in waiting]
 
     def shared_callees(self, module: Module, scope: Scope, callees: Iterable[Definition]) -> list[Definition]:
         """The functions that the scope calls anywhere, and that those callees call too."""
-        inner = [each for callee in callees if callee.is_function for _, each in self.used_in(callee)]
-        names = {each.symbol.own_name for each in inner if each.is_function and each.symbol}
+        bodies = (each.module.scope(each.symbol) for each in callees if each.is_function)
+        inner = (each for body in bodies for step in body.steps for each in step.mentions)
+        names = {each.name for each in inner if each.called or each.receiver}
         steps = (step for step in scope.steps if any(each.name in names for each in step.mentions))
         return [
             each for name, each in self.used_by(module, scope, steps) if name in names and each.is_function

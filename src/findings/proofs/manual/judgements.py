@@ -63,10 +63,23 @@ class Judgements:
         since = self._reader.compare(grounds, self.today)
         if since.counts:
             return None
+        if grounds.conditions() != self.today.conditions():
+            if self._later_one_fits_wording(judgement):
+                return None
+            # The condition was reworded, and what it names now is watched from here on.
+            reworded = self._bodies.put(grounds.with_named_of(self.today))
+            ref, original = reworded, reworded if original == ref else original
+            self.adopted[judgement.id] = Adoption(ref, original)
         if original != ref and (judged := self._reader.stored(original)):
             changes = self._reader.compare(judged, self.today).changes
             since = GroundsComparison([each for each in changes if each.certain] or since.changes, True)
         return InForce(judgement, original, since)
+
+    def _later_one_fits_wording(self, judgement: Judgement) -> bool:
+        """Whether a later judgement was adopted for today's condition, and so knows what that names."""
+        later = (self.adopted.get(each.id) for each in self._all if each.clock > judgement.clock)
+        stored = filter(None, (self._reader.stored(each.grounds) for each in later if each))
+        return any(each.conditions() == self.today.conditions() for each in stored)
 
     def _adopt(self, judgement: Judgement) -> Adoption | None:
         """Gives grounds to a judgement that has none, in such a way that an upgrade changes no state."""

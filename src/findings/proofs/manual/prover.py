@@ -49,6 +49,7 @@ class ManualProver(Prover[ManualProof]):
         checked: dict[str, bytes] = {}
         # Neighbours share the files that have to be parsed.
         for finding in sorted(findings, key=lambda each: each.seen.path if each.seen else ""):
+            self.context.progress("Reading dependencies", len(outcomes), len(findings))
             has_grounds = _has_grounds(finding)
             outcomes[finding.id] = (
                 self._on_grounds(finding, checked) if has_grounds else self._on_version(finding)
