@@ -26,8 +26,9 @@ def take(project, files):
         {"a.py": HEAD, "b.py": OTHER.replace("    return total\n", TAIL)},
         {"a.py": HEAD + "    return load(root, name, mode)\n\n\n" + LOAD},
         {"a.py": HEAD + "    path = root / name\n    with open(path) as file:\n        yield from file\n"},
+        {"a.py": "def lines(path):\n    with open(path) as file:\n        yield from file\n"},
     ],
-    ids=["into another file", "extracted with other names", "rewritten"],
+    ids=["into another file", "extracted with other names", "rewritten", "renamed and rewritten"],
 )
 def test_a_moved_result_keeps_its_finding(project, files):
     [finding] = take(project, {"a.py": READ, "b.py": OTHER})["created"]
@@ -77,3 +78,13 @@ def test_a_late_alias_merges_the_duplicates_and_keeps_the_dismissal(shop):
     imported(shop, renamed)
     assert states(shop) == {old: "dismissed"} and shop.show(old)["verdict"] == "holds"
     assert imported(shop, renamed)["batch"] is None
+
+
+def test_a_result_whose_number_changes_is_not_closed_on_a_stub_of_its_function(project):
+    body = "    if kind:\n        return {}\n    return default\n"
+    project.commit({"a.py": f"def convert(kind: int, default=None):\n{body}"})
+    [finding] = imported(project, "a.py:1:5: C901 `convert` is too complex (15 > 10)")["created"]
+    stub = "@overload\ndef convert(kind: int, default=None): ...\n"
+    project.commit({"a.py": f"{stub}def convert(\n    kind=None, default=None\n):\n    return guess(kind)\n"})
+    imported(project, "a.py:3:5: C901 `convert` is too complex (11 > 10)")
+    assert states(project) == {finding: "open"}

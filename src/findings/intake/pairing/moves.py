@@ -50,12 +50,15 @@ class Moves:
 
     def _match_rule(self, old: list[OldResult], new: list[NewResult]) -> None:
         disturbed = [each for each in old if not each.is_closed and _is_disturbed(each)]
-        vanished = Counter(_symbol(each) for each in disturbed if each.result is None)
-        appeared = Counter(_symbol(each) for each in new)
+        vanished = Counter(area for each in disturbed if each.result is None for area in _areas(each))
+        appeared = Counter(area for each in new for area in _areas(each))
         scored = []
         for finding, result in _candidates(disturbed, new):
-            is_only_pair = vanished[_symbol(finding)] == appeared[_symbol(result)] == 1
-            if score := self._score(finding, result, is_only_pair and finding.result is None):
+            in_symbol, in_file = (
+                finding.result is None and vanished[then] == appeared[now] == 1
+                for then, now in zip(_areas(finding), _areas(result), strict=True)
+            )
+            if score := self._score(finding, result, is_only_pair=in_symbol, is_only_in_file=in_file):
                 scored.append((score, finding, result))
         scored.sort(key=lambda each: each[0], reverse=True)
         for _, finding, result in scored:
@@ -66,24 +69,41 @@ class Moves:
                 result.origin = finding.finding.id
         self._match_copies(old, [each for each in new if each.known is None and each.origin is None])
 
-    def _score(self, old: OldResult, new: NewResult, is_only_pair: bool) -> Score | None:
-        """None if the result is not the finding's."""
+    def _score(
+        self, old: OldResult, new: NewResult, *, is_only_pair: bool, is_only_in_file: bool
+    ) -> Score | None:
+        """None if the result is not the finding's.
+
+        The flags tell whether nothing else of the rule has vanished or appeared in their symbols, and files.
+        """
         from rapidfuzz.distance import Indel
 
         then, now = old.finding.held, new.anchor
         assert then and now
         similarity = Indel.normalized_similarity(self._lines(then), self._lines(now))
         has_same_words = old.message == new.message
+        has_same_gist = gist(old.message or "") == gist(new.message)
         in_same_symbol = now.symbol is not None and _symbol(old) == _symbol(new)
         is_connected = in_same_symbol or self._leads_to(old, now)
-        if old.result is None and old.anchor and old.anchor.flagged == then.flagged:
+        if (
+            in_same_symbol
+            and is_only_pair
+            and has_same_gist
+            and self._is_heading(then)
+            and self._is_heading(now)
+        ):
+            # A result about a whole function stays with it, although the search may end on an overload.
+            fits = True
+        elif old.result is None and old.anchor and old.anchor.flagged == then.flagged:
             # Its code seems to be still there. Only a look-alike can have misled the search.
             fits = self._is_looked_for(old) and has_same_words and then.flagged == now.flagged
             fits = fits and (is_connected or (similarity >= SAME and not old.is_hidden))
         elif is_connected:
-            is_rewritten = in_same_symbol and not old.anchor and gist(old.message or "") == gist(new.message)
+            is_rewritten = in_same_symbol and not old.anchor and has_same_gist
             is_clear = is_only_pair or then.flagged == now.flagged or not old.is_hidden
             fits = similarity >= ALIKE or (is_rewritten and is_clear)
+        elif is_only_in_file and has_same_words and not old.is_hidden and self._took_its_place(old, now):
+            fits = True
         else:
             fits = similarity >= SAME and has_same_words and (not old.is_hidden or _is_same_code(then, now))
         if not fits or (old.is_about_file and not has_same_words):
@@ -95,6 +115,20 @@ class Moves:
             then.path == now.path,
             -abs(then.start_line - now.start_line),
         )
+
+    def _is_heading(self, anchor: Anchor) -> bool:
+        """Whether the flagged lines name the symbol that holds them, as its first line does."""
+        return (anchor.symbol or "").rpartition(".")[2] in re.findall(r"\w+", self._lines(anchor))
+
+    def _took_its_place(self, old: OldResult, now: Anchor) -> bool:
+        """Whether the finding's symbol is gone, and a new one of the same file has the flagged tokens."""
+        then = old.finding.held
+        if old.finding.seen or not (then and then.symbol and now.symbol):
+            return False
+        if (then.path, then.flagged) != (now.path, now.flagged):
+            return False
+        before = self._changes.data(then)
+        return before is not None and now.symbol.rpartition(".")[2].encode() not in before
 
     def _leads_to(self, old: OldResult, now: Anchor) -> bool:
         """Whether the search for the code ended there, or its old symbol has begun to call that one."""
@@ -165,6 +199,10 @@ def _symbol(side: OldResult | NewResult) -> Hashable:
     """For a finding: the symbol that held its code, under the name that it has today."""
     anchor = side.anchor if isinstance(side, NewResult) else side.finding.seen or side.finding.held
     return anchor and (anchor.path, anchor.symbol)
+
+
+def _areas(side: OldResult | NewResult) -> tuple[Hashable, Hashable]:
+    return _symbol(side), side.path
 
 
 def _candidates(old: list[OldResult], new: list[NewResult]) -> Iterator[tuple[OldResult, NewResult]]:
