@@ -1,11 +1,12 @@
 """Gives the visibility rules of the model what they need to know about a checkout."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
-from findings.anchors.locator import Locator
 from findings.config.config import Config
 from findings.model.anchor import Anchor, Sighting
 from findings.model.bodies import Ref
@@ -14,16 +15,18 @@ from findings.model.proof import AnyProof
 from findings.model.provenance import UNKNOWN_PROVENANCE, Provenance
 from findings.model.record import FindingRecord
 from findings.model.status import FindingStatus
-from findings.model.visibility import Viewpoint
+from findings.model.visibility import CodeSearch, Viewpoint
 from findings.model.vocabulary import Verdict
 from findings.proofs.located import LocatedFinding
 from findings.proofs.prover import Prover
 from findings.repo.ancestry import GitAncestry
 from findings.repo.checkout import Checkout
 from findings.store.store import Store
-from findings.workspace.joining import Joiner
-from findings.workspace.joining_code import CodeComparer
-from findings.workspace.joining_memo import FruitlessSearches
+
+if TYPE_CHECKING:
+    from findings.anchors.locator import Locator
+    from findings.workspace.joining import Joiner
+    from findings.workspace.joining_memo import FruitlessSearches
 
 
 class SnapshotParts(Protocol):
@@ -45,13 +48,22 @@ class SnapshotParts(Protocol):
     def prover(self, proof: AnyProof) -> Prover[Any]: ...
 
 
+class _OnDemand:
+    """Makes an object when it is first used. Most commands search no code, and so import no matcher."""
+
+    def __init__(self, make: Callable[[], object]) -> None:
+        self._make = make
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._make(), name)
+
+
 class Viewpoints:
     """Makes the viewpoints of one snapshot. They share what has been searched for."""
 
     def __init__(self, snapshot: SnapshotParts) -> None:
         self._snapshot = snapshot
         self._checkout = snapshot.checkout
-        self._fruitless = FruitlessSearches(snapshot.checkout, snapshot.store.cache)
         self._read_provenance = cache(lambda ref: snapshot.store.bodies.get(ref, Provenance))
 
     @contextmanager
@@ -63,7 +75,7 @@ class Viewpoints:
         repo = checkout.objects.deepened.repo
         yield Viewpoint(
             ancestry=GitAncestry(repo, checkout.head, checkout.branch, filter(None, named)),
-            code=self._joiner,
+            code=cast(CodeSearch, _OnDemand(lambda: self._joiner)),
             provenance=self._provenance,
             uncommitted=lambda finding: uncommitted.get(finding, ()),
             default_branches=lambda: self._default_branches,
@@ -72,10 +84,20 @@ class Viewpoints:
             work_tree=snapshot.work_tree,
             pull_request=checkout.pull_request,
         )
-        self._fruitless.save()
+        if "_fruitless" in vars(self):
+            self._fruitless.save()
+
+    @cached_property
+    def _fruitless(self) -> FruitlessSearches:
+        from findings.workspace.joining_memo import FruitlessSearches
+
+        return FruitlessSearches(self._checkout, self._snapshot.store.cache)
 
     @cached_property
     def _joiner(self) -> Joiner:
+        from findings.workspace.joining import Joiner
+        from findings.workspace.joining_code import CodeComparer
+
         snapshot, checkout = self._snapshot, self._checkout
         code = CodeComparer(snapshot.store.bodies, checkout.objects.deepened)
         return Joiner(checkout, snapshot.locator, code, self._fruitless, self._provenance, self._matches)
