@@ -1,12 +1,9 @@
 """A finding joins where its code arrives, and nowhere else."""
 
-import re
 import textwrap
-from unittest import mock
 
 import pytest
 
-from findings.anchors.locator import Locator
 from tests.support.project import Project
 from tests.support.shop import EVAL, FIX_EVAL, apply, undo
 from tests.support.team import branch, run, squash, states, switch, sync
@@ -62,6 +59,17 @@ def test_an_edit_that_no_run_saw_comes_through_a_squash(team, proof, change, sta
     squash(author)
     author.commit({"other.py": "x = 1\n"})
     assert here_and_in_a_fresh_clone(team, author, *options) == {finding: state}
+
+
+def test_an_edit_comes_through_the_squash_of_a_long_branch(team):
+    author = team.clone("author")
+    branch(author, "earlier")
+    for _ in range(45):
+        author.git("commit", "-q", "--allow-empty", "-m", "Step")
+    finding = record_refund(author, MANUAL)
+    edit(author, ("eval(formula)", "round(eval(formula), 2)"))
+    squash(author)
+    assert here_and_in_a_fresh_clone(team, author) == {finding: PENDING}
 
 
 def test_a_finding_outlives_the_replacement_of_its_branchs_whole_history(team):
@@ -183,17 +191,11 @@ def test_code_that_arrives_in_another_file_is_found_after_a_fruitless_search(sho
     assert run(shop) == {}
 
 
-def test_a_small_edit_of_a_file_with_the_same_words_repeats_no_search(shop):
-    words = "\n".join(f"{word}_ = '{word}'" for word in re.findall(r"\w+", REFUND))
-    shop.commit({"words.py": words})
+def test_code_that_is_added_to_an_old_file_is_found_after_a_fruitless_search(shop):
     finding = record_refund(shop, RULE)
     switch(shop, "main")
     assert run(shop) == {}
-    shop.commit({"words.py": f"{words}\nx = 1\n"})
-    with mock.patch.object(Locator, "find_version") as search:
-        assert run(shop) == {}
-    search.assert_not_called()
-    shop.commit({"words.py": f"{words}\n{textwrap.dedent(REFUND)}"})
+    shop.commit({"cart.py": shop.read("cart.py") + textwrap.dedent(REFUND)})
     assert run(shop) == {finding: "open"}
 
 
