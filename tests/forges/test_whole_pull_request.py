@@ -187,7 +187,8 @@ def test_on_gitlab_a_regression_fails_until_a_reply_dismisses_it(regressing, git
     assert "The gate passes: 1 dismissed" in summary
 
     propose(author, "main")
-    assert passed(pipelines.push()) == {"findings-gate": True, "findings-report": True}
+    jobs = pipelines.push()
+    assert list(passed(jobs).values()) == [True] * 3 and "no merge request" in jobs["findings-replies"].log
     assert states(team.synced_clone("newcomer")) == {finding: "dismissed"}
 
 

@@ -55,6 +55,7 @@ class Pipelines:
         jobs = yaml.safe_load(git("show", f"{ref}:{pipeline['include'][0]['local']}"))
         for name in (name for name in jobs if not name.startswith(".")):
             job = _extended(jobs, name)
+            variables["CI_JOB_NAME"] = name
             failed = (each for each in job["needs"] if each in outcomes and not outcomes[each].passed)
             may_start = job.get("when") == "always" or all(jobs[each].get("allow_failure") for each in failed)
             if may_start and _is_in_pipeline(pipeline, job, variables):

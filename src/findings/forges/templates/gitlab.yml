@@ -68,13 +68,17 @@
       if [ "${CI_MERGE_REQUEST_EVENT_TYPE:-}" = merge_train ]; then
         exit 0
       fi
+      merge_request=${base:+${CI_MERGE_REQUEST_IID:-${CI_OPEN_MERGE_REQUESTS:-}}}
+      if [ -z "$merge_request" ] && [ "$CI_JOB_NAME" = findings-replies ]; then
+        echo "There is no merge request, and so no reply."
+        exit 0
+      fi
       cd "$(mktemp -d)"
       git clone --quiet --branch "$CI_DEFAULT_BRANCH" "${settings[@]/#/--config=}" "$upstream.git" .
       if [ ! -f .gitlab/findings.yml ]; then
         echo "Nothing is shared or posted until these jobs are on the default branch."
         exit 0
       fi
-      merge_request=${base:+${CI_MERGE_REQUEST_IID:-${CI_OPEN_MERGE_REQUESTS:-}}}
     - *install
     - findings sync --pull-only
 
@@ -84,10 +88,7 @@ findings-replies:
   needs: []
   allow_failure: true
   script:
-    - |
-      if [ -n "$merge_request" ]; then
-        findings replies --sync
-      fi
+    - findings replies --sync
 
 # This job runs the merge request's code, so it must never get the token.
 findings-gate:
