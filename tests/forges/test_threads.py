@@ -90,20 +90,6 @@ def test_a_thread_resolved_by_hand_closes_nothing(shop, any_forge):
     assert shop.findings("import", "--pr", pull.number) == []
 
 
-def test_a_thread_that_we_cannot_reopen_is_no_claim_of_a_fix(shop, gitea):
-    pull = Pull(shop, gitea)
-    finding = pull.with_finding()
-    pull.post()
-    apply(shop, FIX)
-    gitea.propose(shop)
-    pull.post()
-    gitea.resolve_by_hand(gitea.threads()[0], "maintainer")
-    undo(shop, FIX)
-    gitea.propose(shop)
-    assert [pull.post().json["threads"]["reopened"] for _ in range(2)] == [1, 0]
-    assert "addressed" not in [each["kind"] for each in shop.show(finding)["history"]]
-
-
 def test_two_people_dismiss_a_grave_finding_in_its_thread_and_in_a_review(shop, any_forge):
     forge, pull = any_forge, Pull(shop, any_forge, {"dismissals": {"approval_from": "high"}})
     finding = pull.with_finding()
@@ -270,15 +256,19 @@ def test_neither_an_old_commit_nor_an_uncommitted_fix_changes_a_thread(shop, for
     assert forge.threads() == before
 
 
-def test_a_token_that_may_not_resolve_still_gives_the_evidence(shop, github):
+def test_a_thread_that_we_cannot_reopen_gets_the_news_and_is_no_claim_of_a_fix(shop, github):
     pull = Pull(shop, github)
-    pull.with_finding()
+    finding = pull.with_finding()
     pull.post()
+    github.may_resolve = False
     apply(shop, FIX)
     github.propose(shop)
-    github.may_resolve = False
-    assert "may not resolve" in pull.post().err
-    assert "**Resolved**" in github.threads()[0].text
+    assert "may not resolve" in pull.post().err and "**Resolved**" in github.threads()[0].text
+    github.resolve_by_hand(github.threads()[0], "maintainer")
+    undo(shop, FIX)
+    github.propose(shop)
+    assert [pull.post().json["threads"]["reopened"] for _ in range(2)] == [1, 0]
+    assert "addressed" not in [each["kind"] for each in shop.show(finding)["history"]]
 
 
 @pytest.mark.parametrize("kind", ["RATE_LIMIT", "RATE_LIMITED"])
