@@ -1,6 +1,8 @@
 """Plays a pull request through the real commands, and photographs its summary.
 
 python -m tests.bench.summary_picture docs/images/summary.png
+
+The machine needs a font with emoji.
 """
 
 import os
@@ -18,7 +20,7 @@ from tests.support.shop import FILES, FIX_EVAL, FIX_SAVE, FIX_SHIPPING, SAVE, SH
 STYLE = """<meta charset="utf-8"><style>
 body { font: 14px/1.5 sans-serif; color: #1f2328; margin: 16px }
 table { border-collapse: collapse; width: 100% } td, th { border: 1px solid #d1d9e0; padding: 6px 13px }
-code { background: #eff1f3; border-radius: 4px; padding: 1px 4px } a { color: #0969da }
+code { background: #eff1f3; border-radius: 4px; padding: 1px 4px; white-space: nowrap } a { color: #0969da }
 h4 { margin: 16px 0 8px } details { margin-top: 10px }
 </style>"""
 RATES = "import requests\n\n\ndef rates(url):\n    return requests.get(url).json()\n"
@@ -34,7 +36,9 @@ def pull_request(shop):
     shop.revalidate()
     shop.git("switch", "-q", "-c", "topic")
     undo(shop, FIX_EVAL)
+    shop.git("commit", "-q", "--amend", "-m", "Allow formulas in coupons")
     apply(shop, FIX_SAVE)
+    shop.git("commit", "-q", "--amend", "-m", "Check rows before saving")
     apply(shop, FIX_SHIPPING)
     shop.commit({"rates.py": RATES})
     shop.run("scan")

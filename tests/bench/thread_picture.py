@@ -1,6 +1,8 @@
 """Plays a pull request on a real Gitea, and photographs the thread of its finding.
 
 python -m tests.bench.thread_picture docs/images/thread.png
+
+The machine needs a font with emoji.
 """
 
 import os
