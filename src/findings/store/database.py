@@ -89,7 +89,7 @@ class Database:
             # This affects a new file only. Events are nearly a kilobyte each, and fit small pages badly.
             connection.execute("PRAGMA page_size = 16384")
             # This must follow the page size, because SQLite converts it to a number of pages.
-            connection.execute("PRAGMA cache_size = -64000")
+            connection.execute("PRAGMA cache_size = -32000")
         return self._connections[os.getpid()]
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:

@@ -12,6 +12,7 @@ import pytest
 from findings.actions.decide.dismiss import dismiss
 from findings.model.ids import content_id
 from findings.model.vocabulary import Reason
+from findings.store.sync.remote import PART_BYTES
 from findings.store.sync.validate import LONGEST_LEAP
 from findings.workspace.workspace import Workspace
 from tests.support.project import FINDINGS, PYTHON, Project
@@ -194,6 +195,18 @@ def test_what_was_altered_is_set_aside_and_then_healed(team, first, second, chan
     assert sync(second)["set_aside"] == []
     assert second.show(altered) == first.show(altered)
     assert team.clone("third").run("sync").err == ""
+
+
+def test_an_intact_copy_makes_up_for_an_altered_one_in_another_part_of_a_long_log(team, first):
+    finding = first.add(*EVAL, "--severity", "high")
+    sync(first)
+    team.tamper(lambda content: content.replace(b'"high"', b'"info"') + b" " * PART_BYTES)
+    assert sync(first)["sent"] == 1
+    team.tamper(lambda content: content if len(content) > PART_BYTES else content + b" " * PART_BYTES)
+    newcomer = team.clone("newcomer")
+    synced = sync(newcomer)
+    assert (synced["set_aside"], synced["sent"]) == ([], 0)
+    assert newcomer.show(finding)["severity"] == "high"
 
 
 def test_in_a_long_log_the_order_of_lines_does_not_decide_which_clock_is_too_far_ahead(team, first, second):

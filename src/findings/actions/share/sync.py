@@ -71,7 +71,7 @@ def sync(ws: Workspace, *, remote: str | None = None, pull_only: bool = False) -
 def _pull(ws: Workspace, folder: Path, remote: Remote) -> Sync:
     ws.progress("Fetching", 0, 1)
     copy = Mirror(ws.repo, folder, remote)
-    done = Sync(ws.store, copy, remote)
+    done = Sync(ws.store, copy, remote, ws.progress)
     try:
         done.pull()
     except MirrorError:

@@ -137,13 +137,25 @@ def ingest(store: Store, events: Mapping[str, bytes], bodies: Mapping[Ref, bytes
 
     A caller that wants all or nothing calls this inside `database.writing()`, and raises on `set_aside`.
     """
+    return ingest_parts(store, [events], bodies)
+
+
+def ingest_parts(store: Store, parts: Iterable[Mapping[str, bytes]], bodies: Mapping[Ref, bytes]) -> Ingested:
+    """As `ingest`, for events that come a part at a time. `bodies` is read only after the last part."""
     flaws: list[Flaw] = []
     added = newer = 0
+    resent: set[str] = set()
+
+    def portions() -> Iterator[list[Row]]:
+        for events in parts:
+            resent.update(each for each in earlier.events if each in events)
+            yield from _admitted(events, flaws)
+
     with store.database.writing() as connection:
         earlier = Redactions.read(store.database)
         clock = store.log.clock()
         with store.database.indexing_afterwards("events"):
-            for rows in _within_the_clock(_admitted(events, flaws), clock, flaws):
+            for rows in _within_the_clock(portions(), clock, flaws):
                 readable = [row for row in rows if is_readable(row)]
                 unreadable = [row for row in rows if not is_readable(row)]
                 newer += connection.executemany(INSERT_EVENT, unreadable).rowcount
@@ -152,7 +164,7 @@ def ingest(store: Store, events: Mapping[str, bytes], bodies: Mapping[Ref, bytes
         learned = redactions.without(earlier.events)
         intact = _intact(bodies, flaws, stand_ins=bool(redactions.scrubber))
         # The sender has applied the redactions that it sent, but may not know our other redactions.
-        _take_bodies(store, intact, redactions, learned, earlier.without(events).scrubber)
+        _take_bodies(store, intact, redactions, learned, earlier.without(resent).scrubber)
     return Ingested(events=added + newer, newer=newer, redactions=len(learned.events), set_aside=flaws)
 
 

@@ -44,7 +44,8 @@ def _portions(bundle: Bundle) -> Iterator[dict[str, bytes]]:
 def read_file(content: bytes, into: Bundle, flaws: list[Flaw]) -> list[str]:
     """Adds the file's lines to the bundle, without validating them, and returns their ids."""
     ids = []
-    for line in content.removeprefix(codecs.BOM_UTF8).splitlines():
+    content = content.removeprefix(codecs.BOM_UTF8)
+    for line in content.splitlines() if b"\r" in content else content.split(b"\n"):  # The latter is quicker.
         name, _, raw = line.partition(b" ")
         if not _ID(name):
             if line.strip():

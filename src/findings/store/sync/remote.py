@@ -7,8 +7,10 @@ So any clone restores a remote that was wiped or rewound.
 import random
 import re
 import time
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
+from findings.model.bodies import Ref
 from findings.model.errors import FindingsError
 from findings.repo.bare import GitError
 from findings.repo.mirror import Mirror
@@ -16,10 +18,11 @@ from findings.repo.remote import Remote
 from findings.store import erasure
 from findings.store.redactions import Redactions
 from findings.store.store import Store
-from findings.store.sync.exchange import Bundle, Flaw, ingest, shareable
+from findings.store.sync.exchange import Bundle, Flaw, ingest_parts, shareable
 from findings.store.sync.log_files import MARKER, MARKER_TEXT, is_log_file, read_file, write_files
 from findings.text.printable import counted
 
+PART_BYTES = 24_000_000
 _ATTEMPTS = 60
 _LONGEST_PAUSE = 5.0
 _LOCKED = re.compile(r"cannot lock ref|failed to (lock|update ref)|unable to (lock|update)", re.I).search
@@ -43,11 +46,47 @@ def unsent(store: Store) -> Bundle:
     return shareable(store, known={key for (ids,) in rows for key in ids.split()})
 
 
+class _FileReader:
+    """Reads the log's files a few at a time, so that a long log is never in memory as a whole."""
+
+    def __init__(self, files: Iterable[tuple[str, bytes]], progress: Callable[[int], None]) -> None:
+        self._files = files
+        self._progress = progress
+        self.bodies: dict[Ref, bytes] = {}
+        self.flaws: list[Flaw] = []
+        self.ids: dict[str, list[str]] = {}
+        """The ids in each file, by its blob."""
+        self.flawed: set[str] = set()
+        """The blobs of the files with flaws."""
+        self.copies: Counter[str] = Counter()
+        """In how many parts each event is. One part can hold an altered copy, and another an intact one."""
+
+    def parts(self) -> Iterator[dict[str, bytes]]:
+        part, size = Bundle({}, self.bodies), 0
+        for blob, content in self._files:
+            if size >= PART_BYTES:
+                self.copies.update(part.events.keys())
+                yield part.events
+                part.events.clear()
+                size = 0
+                self._progress(len(self.ids))
+            before = len(self.flaws)
+            self.ids[blob] = read_file(content, part, self.flaws)
+            size += len(content)
+            if len(self.flaws) > before:
+                self.flawed.add(blob)
+        self.copies.update(part.events.keys())
+        yield part.events
+
+
 class Sync:
-    def __init__(self, store: Store, mirror: Mirror, remote: Remote) -> None:
+    def __init__(
+        self, store: Store, mirror: Mirror, remote: Remote, progress: Callable[[str, int, int], None]
+    ) -> None:
         self._store = store
         self._mirror = mirror
         self._remote = remote
+        self._progress = progress
         self._tip: str | None = None
         self._files: dict[str, str] = {}
         self._known: set[str] = set()
@@ -115,21 +154,23 @@ class Sync:
         sql = "SELECT blob, ids FROM remote_files WHERE remote = ?"
         return dict(self._store.database.query(sql, (self._remote.name,)))
 
-    def _take(self, remembered: Mapping[str, str]) -> Bundle:
-        """Ingests the remote's files that were not read before. A flawed file is read again each time."""
-        blobs = {blob for path, blob in self._files.items() if is_log_file(path)}
-        self._known = {key for blob in blobs & remembered.keys() for key in remembered[blob].split()}
-        bundle, flaws = Bundle({}, {}), list[Flaw]()
-        read, flawed = {}, set()
-        for blob, content in self._mirror.read(blobs - remembered.keys()):
-            before = len(flaws)
-            read[blob] = read_file(content, bundle, flaws)
-            if len(flaws) > before:
-                flawed.add(blob)
+    def _take(self, remembered: Mapping[str, str]) -> dict[Ref, bytes]:
+        """Ingests the remote's files that were not read before, and returns their bodies.
+
+        A flawed file is read again each time.
+        """
+        blobs = [blob for path, blob in self._files.items() if is_log_file(path)]
+        self._known = {key for blob in blobs for key in remembered.get(blob, "").split()}
+        unread = [blob for blob in dict.fromkeys(blobs) if blob not in remembered]
+        files = _FileReader(
+            self._mirror.read(unread), lambda done: self._progress("Receiving", done, len(unread))
+        )
         with self._store.database.writing() as connection:
-            taken = ingest(self._store, bundle.events, bundle.bodies)
-            rejected = {each.id for each in taken.set_aside}
-            self._known |= (bundle.events.keys() | bundle.bodies.keys()) - rejected
+            taken = ingest_parts(self._store, files.parts(), files.bodies)
+            files.copies.update(files.bodies.keys())
+            files.copies.subtract(each.id for each in taken.set_aside)
+            self._known.update(key for key, intact in files.copies.items() if intact > 0)
+            flaws, read, flawed = files.flaws, files.ids, files.flawed
             flaws += taken.set_aside
             doubted = {each.id for each in flaws}
             flawed |= {blob for blob, ids in read.items() if not doubted.isdisjoint(ids)}
@@ -143,7 +184,7 @@ class Sync:
                 erasure.note_leftovers(self._store)
         self.received += taken.events
         self.newer += taken.newer
-        return bundle
+        return files.bodies
 
     def _remember(self, files: Mapping[str, list[str]], gone: Collection[str] = ()) -> None:
         name = self._remote.name
@@ -167,7 +208,7 @@ class Sync:
         if not self._lacks_a_redaction():
             return None
         theirs, ours = self._take({}), shareable(self._store)
-        holds_erased_bodies = not theirs.bodies.items() <= ours.bodies.items()
+        holds_erased_bodies = not theirs.items() <= ours.bodies.items()
         return ours if self.flaws or holds_erased_bodies else None
 
     def _push_once(self) -> None:
