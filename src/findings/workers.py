@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 Job = TypeVar("Job")
@@ -10,14 +11,34 @@ Result = TypeVar("Result")
 
 _MAX_WORKERS = 8
 _work: Callable[[int], Any] | None = None
+_listeners: list[Callable[[int, int], None]] = []
+
+
+@contextmanager
+def reporting_to(listener: Callable[[int, int], None]) -> Iterator[None]:
+    """Within the block, each worthwhile `spread` tells how many of its jobs are done, and how many it has."""
+    _listeners.append(listener)
+    try:
+        yield
+    finally:
+        _listeners.remove(listener)
 
 
 def spread(task: Callable[[Job], Result], jobs: Sequence[Job], *, worthwhile: bool) -> Iterator[Result]:
     """The task's results in order. What a task changes besides its result may be lost with its process."""
     workers = min(_cores(), len(jobs), _MAX_WORKERS)
-    if not worthwhile or workers < 2 or not hasattr(os, "fork") or _work or _other_threads_work():
+    if not worthwhile or _work:
         return map(task, jobs)
-    return _forked(lambda index: task(jobs[index]), len(jobs), workers)
+    if workers < 2 or not hasattr(os, "fork") or _other_threads_work():
+        return _reported(map(task, jobs), len(jobs))
+    return _reported(_forked(lambda index: task(jobs[index]), len(jobs), workers), len(jobs))
+
+
+def _reported(results: Iterator[Result], total: int) -> Iterator[Result]:
+    for done, result in enumerate(results, 1):
+        for listener in _listeners:
+            listener(done, total)
+        yield result
 
 
 def _cores() -> int:

@@ -1,5 +1,6 @@
 import os
 import pty
+import select
 import subprocess
 import sys
 from contextlib import suppress
@@ -7,7 +8,7 @@ from contextlib import suppress
 import pytest
 
 from findings.cli.app import COMMANDS
-from tests.support.project import FINDINGS, run_findings
+from tests.support.project import FINDINGS, PYTHON, run_findings
 from tests.support.shop import EVAL, FIX_EVAL, FIX_SAVE, SAVE, apply, undo
 
 HOSTILE = "[bold red]markup[/] \x1b]0;title\x07 \x1b[2J ##[error]x\n::add-mask::y"
@@ -106,16 +107,21 @@ def test_users_text_is_never_markup_an_escape_code_or_a_workflow_command(shop):
     assert shop.show(finding)["condition"] == HOSTILE
 
 
-def test_a_terminal_gets_a_progress_bar(shop):
-    shop.add(*EVAL)
-    apply(shop, FIX_EVAL)
-    reader, writer = pty.openpty()
-    subprocess.run(
-        [*FINDINGS, "revalidate"], cwd=shop.path, stderr=writer, env=os.environ | {"TERM": "xterm"}
+def test_a_terminal_gets_a_progress_bar_while_work_goes_on(shop, tmp_path):
+    seen = tmp_path / "seen"
+    shop.commit(
+        {"waits.py": f"import os, time\nwhile not os.path.exists({str(seen)!r}):\n    time.sleep(0.05)\n"}
     )
-    assert b"Locating code" in os.read(reader, 65536)
+    reader, writer = pty.openpty()
+    command = [*FINDINGS, "add", "--condition", "Slow", "--test", f"{PYTHON} waits.py"]
+    with subprocess.Popen(command, cwd=shop.path, stderr=writer, env=os.environ | {"TERM": "xterm"}):
+        shown = b""
+        while b"Running tests" not in shown and select.select([reader], [], [], 60)[0]:
+            shown += os.read(reader, 65536)
+        seen.touch()
     os.close(reader)
     os.close(writer)
+    assert b"Running tests" in shown
 
 
 @pytest.mark.parametrize("name", [name for names in COMMANDS.values() for name in names])

@@ -18,6 +18,7 @@ from findings.cli.terminal import complain, write
 from findings.model.errors import FindingsError
 from findings.model.finding import Finding
 from findings.text.printable import ascii_json
+from findings.workers import reporting_to
 
 if TYPE_CHECKING:
     from findings.workspace.workspace import Workspace
@@ -36,6 +37,7 @@ class Invocation:
         self._cleanup = cleanup
         self._bar = Bar()
         cleanup.callback(self._bar.clear)
+        cleanup.enter_context(reporting_to(self._bar.advance))
 
     @cached_property
     def ws(self) -> "Workspace":

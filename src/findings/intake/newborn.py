@@ -41,7 +41,10 @@ def prove_newborn(
     """`reported` gives the outcome of a scanner's result by id. `typed` commands become trusted."""
     births = [each for each in identified if each.is_birth]
     # Neighbours share the files that have to be parsed.
-    by_id = {each.finding: _located(snapshot, each, distinct) for each in sorted(births, key=_path)}
+    by_id: dict[str, LocatedFinding] = {}
+    for birth in sorted(births, key=_path):
+        snapshot.progress("Recording", len(by_id), len(births))
+        by_id[birth.finding] = _located(snapshot, birth, distinct)
     located = [by_id[each.finding] for each in births]
     trusted = [each.proof.runs for each in located if each.proof.runs and typed]
     outcomes = prove(

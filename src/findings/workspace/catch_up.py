@@ -149,9 +149,9 @@ class CatchUp:
         portions = [ids[start : start + PORTION] for start in range(0, len(ids), PORTION)]
         if self._rule:
             self._rule.prepare()
-        for done, part in enumerate(spread(self._read_portion, portions, worthwhile=True), 1):
+        self._progress("Reading the log", 0, len(portions))
+        for part in spread(self._read_portion, portions, worthwhile=True):
             saved.add(part)
-            self._progress("Reading the log", min(done * PORTION, len(ids)), len(ids))
         return wanted.difference(each.id for each in saved.findings())
 
     def _read_portion(self, ids: list[str]) -> SavedProjection:

@@ -65,11 +65,11 @@ class _FileReader:
         part, size = Bundle({}, self.bodies), 0
         for blob, content in self._files:
             if size >= PART_BYTES:
+                self._progress(len(self.ids))
                 self.copies.update(part.events.keys())
                 yield part.events
                 part.events.clear()
                 size = 0
-                self._progress(len(self.ids))
             before = len(self.flaws)
             self.ids[blob] = read_file(content, part, self.flaws)
             size += len(content)
@@ -163,7 +163,8 @@ class Sync:
         self._known = {key for blob in blobs for key in remembered.get(blob, "").split()}
         unread = [blob for blob in dict.fromkeys(blobs) if blob not in remembered]
         files = _FileReader(
-            self._mirror.read(unread), lambda done: self._progress("Receiving", done, len(unread))
+            self._mirror.read(unread),
+            lambda done: self._progress(f"Receiving, {done} of {len(unread)} files", 0, 1),
         )
         with self._store.database.writing() as connection:
             taken = ingest_parts(self._store, files.parts(), files.bodies)
