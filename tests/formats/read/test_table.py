@@ -7,6 +7,7 @@ import pytest
 
 from findings.formats.read.registry import read
 from findings.formats.write.csv import guarded, unguarded
+from findings.model.errors import FindingsError
 
 ROWS = [["Message", "File", "Line", "Severity"], ['Two, "quoted";\nlines', "a b.py", "1204", "High"]]
 
@@ -71,3 +72,8 @@ def test_a_reviewers_table_in_markdown_with_a_column_of_source_code_is_no_scanne
     [run] = read(text, "x")
     assert (run.tool, [(each.path, each.region.start_line) for each in run.results]) == (None, [("a.py", 2)])
     assert read(text.replace(b"eval(x)", b"S307"), "x")[0].results[0].rule == "S307"
+
+
+def test_a_table_without_a_column_for_the_condition_is_told_so():
+    with pytest.raises(FindingsError, match="line 2: no column says what the problem is"):
+        read(b"Review\nFile,Line,Remark\na.py,2,Unsafe\n", "x")

@@ -46,6 +46,7 @@ _HEADINGS = {
     "id": "id",
 }
 """For each of our keys, the headings that mean it, best first. Letter case and punctuation are ignored."""
+_WORDS = frozenset({"condition", "title"})
 _COMPUTED = frozenset({"state", "verdict", "why", "createdat", "dismissal", "provisional"})
 """Headings that `list --format csv` writes, and that a report cannot set."""
 _PLAIN_KEYS = ("title", "evidence", "quote", "severity", "category", "agent", "id")
@@ -84,7 +85,7 @@ def _plain(heading: str) -> str:
 
 
 def _find_header(text: str, *, is_table: bool = False) -> _Header | None:
-    """The first row that has a heading for the condition and one more heading that we know."""
+    """The first row that has a heading for the condition and one more that we know, or those of a place."""
     filled = [(at, line) for at, line in enumerate(text[:_HEAD].split("\n")) if line.strip(f" {_SEPARATORS}")]
     for at, line in filled[:_ROWS_ABOVE_HEADER]:
         if line.startswith("  "):
@@ -96,7 +97,7 @@ def _find_header(text: str, *, is_table: bool = False) -> _Header | None:
                 continue
             columns = _columns(cells)
             is_enough = len(columns) > 1 or is_table or list(map(_plain, cells)) == ["condition"]
-            if is_enough and columns.keys() & {"condition", "title"}:
+            if (is_enough and columns.keys() & _WORDS) or columns.keys() >= {"path", "start_line"}:
                 return _Header(at, separator, cells, columns)
     return None
 
@@ -117,6 +118,11 @@ def _read_table(document: Document, tool: str | None) -> list[ToolRun]:
         raise FindingsError(
             f"{document.name} has no header row.",
             "Name the columns, for example: condition, path, line, severity.",
+        )
+    if not header.columns.keys() & _WORDS:
+        raise FindingsError(
+            f"{document.name}, line {header.line + 1}: no column says what the problem is.",
+            f"Call that column `condition`, `message` or `description`. {NOTHING_IMPORTED}",
         )
     rows: list[tuple[str, dict[str, str]]] = []
     wordless = []
