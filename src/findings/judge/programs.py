@@ -22,6 +22,8 @@ from findings.process.command import peel_variables, split
 from findings.process.run import environment, run
 from findings.text.printable import one_line
 
+_LONGEST_SCRIPT = 1_000_000
+
 
 class CommandBackend:
     """Gives a command the request on standard input, and reads the answer from standard output."""
@@ -36,7 +38,8 @@ class CommandBackend:
         self._files = {word: content for word, content in named.items() if content is not None}
         """The scripts and other files that the command names. Editing one makes it another judge."""
         script = next((word for word in reversed(self._files) if not word.startswith("-")), self._words[0])
-        key = digest(config.command, config.model, *map(content_id, self._files.values()))
+        contents = [*self._files.values(), *filter(None, map(_outside_script, self._words))]
+        key = digest(config.command, config.model, *map(content_id, contents))
         self.judge = JudgeName(config.model or PurePosixPath(script).name, key)
 
     def _content(self, word: str, *, is_program: bool) -> bytes | None:
@@ -73,6 +76,18 @@ class CommandBackend:
         copy.write_bytes(self._files[word])
         copy.chmod(0o700)
         return str(copy)
+
+
+def _outside_script(word: str) -> bytes | None:
+    """A text file that is named by an absolute path. A binary, such as an interpreter, differs by machine."""
+    try:
+        if not (word.startswith("/") and Path(word).is_file()):
+            return None
+        with Path(word).open("rb") as file:
+            content = file.read(_LONGEST_SCRIPT)
+    except OSError:
+        return None
+    return None if b"\0" in content else content
 
 
 def _claude(schema: Path) -> list[str]:

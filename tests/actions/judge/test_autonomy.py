@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.judges import FIX, HONEST, NO_FIX
+from tests.support.project import PYTHON
 
 SMALL_FRONTIER = {"autonomy": {"min_closures": 2}}
 
@@ -57,6 +58,16 @@ def test_calibration_earns_the_right_until_the_command_changes(history):
     history.use_judge(HONEST + "  # another version", config=SMALL_FRONTIER)
     fix_another(history, "e.py")
     assert history.judge()["effect"] == "proposed"
+
+
+def test_editing_a_script_outside_the_repository_makes_another_judge(project, tmp_path):
+    script = tmp_path / "judge.py"
+    project.configure(command=f"{PYTHON} {script}")
+    keys = set()
+    for model in ("large", "small", "large"):
+        script.write_text(f"MODEL = {model!r}\n")
+        keys.add(project.run("judge", "--calibrate", "--json").json["record"]["key"])
+    assert len(keys) == 2
 
 
 @pytest.mark.parametrize(
