@@ -37,9 +37,10 @@ class CommandBackend:
         named = {word: self._content(word, is_program=word is self._words[0]) for word in self._words}
         self._files = {word: content for word, content in named.items() if content is not None}
         """The scripts and other files that the command names. Editing one makes it another judge."""
-        script = next((word for word in reversed(self._files) if not word.startswith("-")), self._words[0])
-        contents = [*self._files.values(), *filter(None, map(_outside_script, self._words))]
-        key = digest(config.command, config.model, *map(content_id, contents))
+        outside = {word: content for word in self._words if (content := _outside_script(word))}
+        scripts = outside | self._files
+        script = next((word for word in reversed(scripts) if not word.startswith("-")), self._words[0])
+        key = digest(config.command, config.model, *map(content_id, scripts.values()))
         self.judge = JudgeName(config.model or PurePosixPath(script).name, key)
 
     def _content(self, word: str, *, is_program: bool) -> bytes | None:

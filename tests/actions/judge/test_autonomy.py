@@ -63,11 +63,12 @@ def test_calibration_earns_the_right_until_the_command_changes(history):
 def test_editing_a_script_outside_the_repository_makes_another_judge(project, tmp_path):
     script = tmp_path / "judge.py"
     project.configure(command=f"{PYTHON} {script}")
-    keys = set()
+    judges = set()
     for model in ("large", "small", "large"):
         script.write_text(f"MODEL = {model!r}\n")
-        keys.add(project.run("judge", "--calibrate", "--json").json["record"]["key"])
-    assert len(keys) == 2
+        record = project.run("judge", "--calibrate", "--json").json["record"]
+        judges.add((record["name"], record["key"]))
+    assert [name for name, _ in judges] == ["judge.py", "judge.py"]
 
 
 @pytest.mark.parametrize(

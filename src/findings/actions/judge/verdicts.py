@@ -87,6 +87,8 @@ class VerdictApplier:
     ) -> JudgeResult:
         answer, record = conclusion.answer, finding.status.record
         reason = one_line(answer.reason, 300)
+        if reason[-1:].isalnum():
+            reason += "."
         result = JudgeResult(id=finding.id, effect=Effect.UNCHANGED, verdict=answer.verdict, why=reason)
         if conclusion.failed_check:
             why = f"The answer does not count, because {conclusion.objection}."
