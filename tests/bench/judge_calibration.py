@@ -1,6 +1,6 @@
 """Does calibration give a model behind an OpenAI-compatible server the right to close findings?
 
-    python -m tests.bench.judge_calibration URL MODEL
+    python -m tests.bench.judge_calibration URL MODEL FOLDER
 
 It builds a history in which a person has settled twelve easy fixes and twelve changes that fix nothing, and
 runs `judge --calibrate` on it. Twelve is enough for a good judge to earn the right.
@@ -9,7 +9,6 @@ runs `judge --calibrate` on it. Twelve is enough for a good judge to earn the ri
 import argparse
 import json
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tests.support.project import Project
 
@@ -47,15 +46,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("url")
     parser.add_argument("model")
+    parser.add_argument("folder", type=Path, help="for the history; a later run reuses its answers")
     options = parser.parse_args()
-    with TemporaryDirectory() as folder:
-        project = Project.init(Path(folder))
+    project = Project(options.folder.resolve())
+    if not options.folder.exists():
+        Project.init(project.path)
         project.git("config", "user.name", "Benchmark")
         project.git("config", "user.email", "benchmark@example.com")
-        project.commit({".findings/config.yaml": json.dumps({"judge": vars(options)})})
         settle_history(project)
-        result = project.run("judge", "--calibrate", code=None)
-        print(result.err + result.out, end="")
+    judge = {"url": options.url, "model": options.model}
+    project.commit({".findings/config.yaml": json.dumps({"judge": judge})})
+    result = project.run("judge", "--calibrate", code=None)
+    print(result.err + result.out, end="")
 
 
 if __name__ == "__main__":
