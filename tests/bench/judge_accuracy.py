@@ -132,12 +132,16 @@ def play(repository, git_dir, answers, journal):
                 tasks["rules"] = replay.rule
             for kind, task in tasks.items():
                 row = known.get((kind, change.commit, change.condition))
-                if row and not any(blind_id(each) in answers for each in row["unanswered"]):
+                if row and not _can_go_on(row, answers):
                     continue
                 replay.unanswered = []
                 row = {"kind": kind, **vars(change), **task(change), "unanswered": replay.unanswered}
                 with journal.open("a") as file:
                     file.write(json.dumps(row) + "\n")
+
+
+def _can_go_on(row, answers):
+    return bool(row["unanswered"]) and all(blind_id(each) in answers for each in row["unanswered"])
 
 
 def read_journal(journal):
