@@ -9,3 +9,12 @@
   verbose: true
   stages: [pre-commit, pre-merge-commit]
   minimum_pre_commit_version: 3.2.0
+- id: findings-rebase
+  name: findings (rebase, cherry-pick, revert)
+  description: The same check for the commits on which git runs no pre-commit hook.
+  entry: findings staged --only-replayed
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [prepare-commit-msg]
+  minimum_pre_commit_version: 3.2.0

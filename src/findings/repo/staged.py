@@ -20,6 +20,13 @@ def parents_of_next_commit(repo: Repo) -> list[str]:
     return list(dict.fromkeys([head, *merged])) if head else []
 
 
+def is_replaying(repo: Repo) -> bool:
+    """Whether a rebase, a cherry-pick or a revert is making the commit. They skip the pre-commit hook."""
+    present = {name for name in ("rebase-merge", "MERGE_MSG", "MERGE_HEAD") if (repo.git_dir / name).exists()}
+    # A cherry-pick and a revert prepare their message as a merge does, but name no second parent.
+    return "rebase-merge" in present or present == {"MERGE_MSG"}
+
+
 def commit_staged(repo: Repo, parents: list[str]) -> str:
     """Makes a commit of what is staged. No ref points to it, so git deletes it in time."""
     # `git commit -a` and `git commit PATH` stage into an index of their own, which they name to hooks.

@@ -20,10 +20,10 @@ def command_on_path(monkeypatch):
     monkeypatch.setenv("GIT_EDITOR", "true")
 
 
-def install_hook(project, name="pre-commit"):
+def install_hook(project, name="pre-commit", options=""):
     hook = project.path / ".git" / "hooks" / name
     hook.parent.mkdir(exist_ok=True)
-    hook.write_text("#!/bin/sh\nexec findings staged\n")
+    hook.write_text(f"#!/bin/sh\nexec findings staged {options}\n")
     hook.chmod(0o755)
 
 
@@ -116,19 +116,64 @@ def test_merging_and_rebasing_a_branch_from_before_the_fix_passes(shop, fixed):
     assert git(shop, "commit", "-am", "With the fix")[0] == 0
 
 
+def test_the_commits_that_skip_the_pre_commit_hook_are_stopped_before_their_message(shop, fixed):
+    shop.git("switch", "-qc", "topic", "HEAD~1")
+    apply(shop, ("cart.py", "eval(formula)", "eval(formula) + 1"))
+    install_hook(shop, "prepare-commit-msg", "--only-replayed")
+    assert git(shop, "rebase", "main")[0] == 1
+    shop.git("checkout", "--theirs", "cart.py")
+    shop.git("add", "cart.py")
+    code, said = git(shop, "rebase", "--continue")
+    assert code and fixed[0] in said
+
+    shop.git("rebase", "--abort")
+    shop.git("switch", "-q", "main")
+    code, said = git(shop, "revert", "--no-edit", "HEAD")
+    assert code and fixed[0] in said
+    shop.git("reset", "--hard")
+    shop.replace(*UNDO_EVAL)
+    assert git(shop, "commit", "-am", "An ordinary commit is left to the other hook")[0] == 0
+
+
+def test_merging_a_regression_that_the_other_side_had_already_only_mentions_it(shop, fixed):
+    shop.git("switch", "-qc", "topic")
+    shop.commit({"notes.txt": ""})
+    shop.git("switch", "-q", "main")
+    apply(shop, UNDO_EVAL)
+    shop.revalidate()
+    shop.git("switch", "-q", "topic")
+    shop.git("merge", "--no-commit", "main")
+    assert fixed[0] in shop.run("staged").out
+
+
+def test_a_touched_finding_with_a_test_is_mentioned(shop):
+    finding = shop.add(*SHIPPING)
+    shop.commit({"notes.txt": ""})
+    shop.write({"notes.txt": "More"})
+    shop.git("add", "-A")
+    assert shop.run("staged").out == ""
+    shop.replace(*FIX_SHIPPING)
+    shop.git("add", "-A")
+    assert finding in shop.run("staged").out
+
+
 def test_the_hook_runs_under_the_real_pre_commit(shop, fixed, tmp_path, monkeypatch):
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
     source = Project.init(tmp_path / "source")
     revision = source.commit({".pre-commit-hooks.yaml": (ROOT / ".pre-commit-hooks.yaml").read_bytes()})
     # `language: system` uses the command that is installed here, and so downloads nothing.
-    hooks = "[{id: findings, language: system}]"
+    hooks = "[{id: findings, language: system}, {id: findings-rebase, language: system}]"
     shop.commit(
         {".pre-commit-config.yaml": f"repos: [{{repo: {source.path}, rev: {revision}, hooks: {hooks}}}]"}
     )
-    subprocess.run(["pre-commit", "install"], cwd=shop.path, check=True, capture_output=True)
+    install = ["pre-commit", "install", "-t", "pre-commit", "-t", "prepare-commit-msg"]
+    subprocess.run(install, cwd=shop.path, check=True, capture_output=True)
     shop.replace(*UNDO_EVAL)
     code, said = git(shop, "commit", "-am", "Allow formulas")
     assert code == 1 and fixed[0] in said
+    shop.git("reset", "--hard")
+    code, said = git(shop, "revert", "--no-edit", fixed[1])
+    assert code and fixed[0] in said
 
 
 def test_a_repository_without_findings_or_commits_passes(project):

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,11 +18,20 @@ _MOST_MENTIONED = 20
 
 
 @command(app, "staged", example="findings staged")
-def staged(cli: Invocation) -> int:
+def staged(
+    cli: Invocation,
+    only_replayed: Annotated[
+        bool,
+        typer.Option(
+            "--only-replayed",
+            help="Check only the commits of a rebase, a cherry-pick or a revert, as a prepare-commit-msg hook.",
+        ),
+    ] = False,
+) -> int:
     """Check what is staged, as a commit hook. It exits 1 if that brings a resolved finding back."""
     from findings.actions.track.staged import check_staged
 
-    check = check_staged(cli.ws)
+    check = check_staged(cli.ws, only_replayed=only_replayed)
     cli.emit_findings(
         [*check.reappeared, *check.touched],
         lambda: _lines(check),
