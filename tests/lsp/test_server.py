@@ -116,6 +116,36 @@ def test_it_notices_other_processes_and_outlasts_a_busy_store(shop, tmp_path):
     play(shop, scene)
 
 
+def test_after_a_pause_unsaved_text_gets_the_verdict_of_a_run(shop):
+    finding, text = shop.add(*EVAL), shop.read("cart.py")
+
+    async def scene(editor):
+        await editor.open("cart.py")
+        await editor.type("cart.py", text.replace("eval(formula)", "eval(formula)  # findings: ignore"))
+        await editor.diagnostics("cart.py", lambda found: not found)
+        await editor.type("cart.py", text.replace("amount = eval(", "run = eval\n        amount = run("))
+        [mark] = await editor.diagnostics("cart.py", lambda found: found)
+        assert (mark.code, mark.data["state"]) == (finding, "pending-revalidation")
+
+    play(shop, scene)
+
+
+def test_the_marks_come_once_a_bad_config_is_mended_and_a_legacy_encoding_is_no_edit(project):
+    text = 'def greet(name):\n    return "Привет, " + name\n'
+    project.commit({"greet.py": text.encode("cp1251")})
+    finding = project.add("greet.py:2")
+    project.write({".findings/config.yaml": "gate: ["})
+
+    async def scene(editor):
+        opening = asyncio.create_task(editor.open("greet.py", text))
+        assert "config.yaml" in await editor.messages.get()
+        project.write({".findings/config.yaml": None})
+        [mark] = await opening
+        assert (mark.code, mark.data["state"]) == (finding, "open")
+
+    play(project, scene)
+
+
 @pytest.mark.parametrize(("encoding", "column"), [("utf-16", 12), ("utf-8", 15)])
 def test_positions_are_right_for_any_characters_and_line_ends(project, encoding, column):
     project.commit({"odd.py": "# a\u2028b\r\n\x0c\r\nx = ('😀é', eval(y))\r\n".encode()})

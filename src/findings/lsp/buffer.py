@@ -33,11 +33,11 @@ class MarkedBuffer:
         """The marks are those of this text. Its lines end in a line feed."""
         self._path = path
         self._marks = marks
-        self._text = text
+        self._text = self._first_text = text
         ranges = [lines for mark in marks for lines in (mark.lines, mark.scope) if lines]
         self._follower = RangeFollower(path, text, ranges)
         self._rules = {mark.rule.id: mark.rule for mark in marks if mark.rule}
-        self._first_errors = _syntax_errors(path, text) if self._rules else 0
+        self._first_errors = _syntax_errors(path, text) if marks else 0
         readings = self._read_rules()
         self._unclaimed = {
             rule: Counter(hit.text for hit in self._claims(rule, reading.hits)[1])
@@ -53,6 +53,14 @@ class MarkedBuffer:
     @property
     def lines(self) -> list[str]:
         return self._follower.lines
+
+    @property
+    def needs_a_run(self) -> bool:
+        """Whether the marks are only estimates for an edited text that is fit for a run."""
+        return bool(self._marks) and self._text != self._first_text and not self._is_half_typed()
+
+    def _is_half_typed(self) -> bool:
+        return _syntax_errors(self._path, self._text) > self._first_errors
 
     def edit(self, text: str) -> None:
         if text != self._text:
@@ -114,8 +122,8 @@ class MarkedBuffer:
             # A match that left its lines while a new one appeared has moved, as into a variable or a helper.
             if hit := hit or (new.pop(0) if new else None):
                 yield _at(mark, hit)
-            elif lines and _syntax_errors(self._path, self._text) > self._first_errors:
-                # Half-typed code matches no rule, but is no fix.
+            elif lines and (reading.trouble or self._is_half_typed()):
+                # Code that is half typed or cannot be searched matches no rule, but is no fix.
                 yield Shown(mark, lines)
 
     def _is_old_match(self, mark: EditorMark, hit: Hit) -> bool:

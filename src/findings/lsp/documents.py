@@ -1,6 +1,7 @@
 """The editor's open files, and when their marks are read anew."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -8,11 +9,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from findings.lsp.buffer import MarkedBuffer
-from findings.lsp.repository import Repository, Texts
+from findings.lsp.repository import Repository, Texts, with_line_feeds
 from findings.model.errors import FindingsError
 from findings.model.finding import ChangedBy
 
 T = TypeVar("T")
+
+_PAUSE_SECONDS = 1.0
+"""When typing stops for this long, a run on the unsaved text replaces the quick estimates."""
 
 
 @dataclass(eq=False)
@@ -26,6 +30,12 @@ class OpenFile:
     buffer: MarkedBuffer | None = None
     fixes: dict[str, ChangedBy | None] = field(default_factory=dict)
     """The commit that fixed each finding whose fix the text undoes."""
+    typed_at: float = 0
+
+    @property
+    def awaits_run(self) -> bool:
+        has_paused = time.monotonic() - self.typed_at >= _PAUSE_SECONDS
+        return has_paused and self.buffer is not None and self.buffer.needs_a_run
 
 
 class OpenFiles:
@@ -53,7 +63,7 @@ class OpenFiles:
         return {each.path: each.text for each in self._open.values() if each.repository is repository}
 
     async def open(self, uri: str, file: Path | None, text: str) -> None:
-        document = self._open[uri] = OpenFile(uri, _with_line_feeds(text))
+        document = self._open[uri] = OpenFile(uri, with_line_feeds(text))
         async with self._loading:
             try:
                 found = await self.in_worker(lambda: Repository(file.parent, self._db)) if file else None
@@ -62,7 +72,9 @@ class OpenFiles:
             if file and found and file.is_relative_to(found.root):
                 document.repository = self._repositories.setdefault(found.root, found)
                 document.path = file.relative_to(found.root).as_posix()
-                self._signatures.pop(document.repository, None)
+                repository = document.repository
+                await self.in_worker(lambda: repository.note_encoding(document.path, document.text))
+                self._signatures.pop(repository, None)
             else:
                 self._publish(document)
         await self.refresh()
@@ -74,16 +86,17 @@ class OpenFiles:
 
     async def edit(self, uri: str, text: str) -> None:
         if document := self._open.get(uri):
-            document.text = _with_line_feeds(text)
+            document.text, document.typed_at = with_line_feeds(text), time.monotonic()
             await self._update(document)
 
     async def refresh(self) -> None:
-        """Reads the marks anew in each repository whose store, HEAD or open files have changed on disk."""
+        """Reads the marks anew where the store, HEAD or a file has changed on disk, or typing has paused."""
         async with self._loading:
             for repository in list(self._repositories.values()):
                 texts = self.texts(repository)
                 signature = repository.signature(texts)
-                if texts and signature != self._signatures.get(repository):
+                paused = any(each.awaits_run for each in self._open.values() if each.repository is repository)
+                if texts and (paused or signature != self._signatures.get(repository)):
                     self._signatures[repository] = signature
                     await self._load(repository, texts)
 
@@ -91,7 +104,8 @@ class OpenFiles:
         try:
             buffers = await self.in_worker(lambda: repository.marked(texts))
         except (FindingsError, OSError) as error:
-            # The marks that are there go on following the text. The next save or change tries again.
+            # The marks that are there go on following the text. The next refresh tries again.
+            self._signatures.pop(repository, None)
             if self._complaints.get(repository) != str(error):
                 self._complain(str(error))
             self._complaints[repository] = str(error)
@@ -120,8 +134,3 @@ class OpenFiles:
             return await self.in_worker(lambda: repository.fixed_by(finding))
         except (FindingsError, OSError):
             return None
-
-
-def _with_line_feeds(text: str) -> str:
-    """The protocol ends lines at these three, and at nothing else."""
-    return text.replace("\r\n", "\n").replace("\r", "\n")

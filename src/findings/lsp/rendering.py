@@ -63,7 +63,8 @@ def hover_text(shown: Shown, fix: ChangedBy | None) -> str:
     """Plain text, so that nothing in users' words becomes a link or an image."""
     finding, change = shown.mark.finding, shown.mark.last_change
     state = State.REAPPEARED if shown.undoes_fix else finding.state
-    paragraphs = [f"{finding.id}: {state}, {finding.severity}", finding.condition, finding.why]
+    why = finding.why if state is finding.state else "It was resolved, and this text brings its code back."
+    paragraphs = [f"{finding.id}: {state}, {finding.severity}", finding.condition, why]
     if fix and shown.undoes_fix:
         paragraphs.append(f"Fixed by {fix.commit[:7]} {fix.subject} ({fix.author}).")
     if change:

@@ -160,6 +160,8 @@ async def record_command(ls: FindingsServer, uri: str, first: int, last: int, *c
     """The protocol cannot ask for text. Unless the editor adds a condition, the finding gets a stand-in."""
 
     def record(ws: Workspace, document: OpenFile) -> list[Finding]:
+        if not (ws.repo.root / document.path).exists():
+            raise FindingsError("Save the file before you record a finding on it.")
         given = " ".join(condition).strip()
         code = one_line(" ".join(document.text.split("\n")[first - 1 : last]), 80)
         finding = add(ws, f"{document.path}:{first}-{last}", condition=given or f"This needs a look: {code}")

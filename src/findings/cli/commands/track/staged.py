@@ -24,7 +24,7 @@ def staged(
         bool,
         typer.Option(
             "--only-replayed",
-            help="Check only the commits of a rebase, a cherry-pick or a revert, as a prepare-commit-msg hook.",
+            help="Check only the commits of a rebase, cherry-pick or revert, as a prepare-commit-msg hook.",
         ),
     ] = False,
 ) -> int:
