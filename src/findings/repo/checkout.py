@@ -55,6 +55,7 @@ class Checkout:
         self._listing = Thread(target=list_files)
         self._listing.start()
         try:
+            _ = self.committed.blobs  # The thread needs these next, and is still waiting for `git status`.
             yield
         finally:
             self._listing.join()
