@@ -24,6 +24,7 @@ from findings.workspace.catch_up import PORTION
 from findings.workspace.workspace import Workspace
 from tests.support.release import Release
 from tests.support.scanners import result, sarif
+from tests.support.shop import EVAL
 from tests.support.team import Team, query
 
 RULE = "id: no-exec\nlanguage: python\nmessage: A call of exec\nrule: {pattern: %s($X)}\n"
@@ -255,6 +256,36 @@ def test_a_dismissal_expires_while_nothing_else_changes(shop):
     for days, state in [(0, "dismissed"), (0, "dismissed"), (1, "dismissed"), (2, "open")]:
         with Workspace(shop.path, now=now + timedelta(days=days)) as ws:
             assert revalidate(ws, list_all=False).states == {state: 1}
+
+
+@pytest.mark.parametrize(
+    ("options", "change"),
+    [
+        (("cart.py:6",), ("limits.py", "min(", "max(")),
+        (("cart.py:10", "--watch", "*.ini"), ("settings.ini", "0", "1")),
+    ],
+)
+def test_a_change_in_another_file_reaches_a_finding_that_needed_no_work(project, options, change):
+    project.commit(FILES)
+    project.add(*options)
+    assert "1 open." in project.run("revalidate").out
+    project.replace(*change)
+    assert "1 pending-revalidation." in project.run("revalidate").out
+
+
+def test_two_ids_for_one_match_are_merged_although_neither_needs_work(team):
+    one, other = team.clone("one"), team.clone("other")
+    one.add(*EVAL)
+    other.replace("cart.py", "return 0", "return 0 * total")
+    other.commit()
+    other.add(*EVAL)
+    one.git("pull", "-q", other.path, "main")
+    one.revalidate()
+    for clone in (other, one):
+        clone.run("sync")
+    assert len(one.findings("list")) == 2
+    one.run("revalidate", "--dry-run")
+    assert "1 finding: 1 open." in one.run("revalidate").out
 
 
 def test_the_projection_of_another_log_is_not_used(project, tmp_path):
