@@ -37,7 +37,7 @@ class Presenter:
 
     def _wording(self, ref: Ref) -> Wording:
         wording = self._snapshot.bodies.get(ref, Wording) or Wording(REDACTED)
-        title = wording.title or one_line(wording.condition.partition("\n")[0], TITLE_LENGTH)
+        title = wording.title or one_line(_first_line(wording.condition), TITLE_LENGTH)
         return Wording(wording.condition, title, wording.evidence)
 
     def finding(self, status: FindingStatus) -> Finding:
@@ -137,6 +137,15 @@ class Presenter:
         if state is State.PENDING:
             return _why_pending(status, why)
         return why
+
+
+def _first_line(condition: str) -> str:
+    """A review bot's comment may start with a badge or a label, which makes no title."""
+    if "\n" not in condition or condition[0].isalnum():
+        return condition.partition("\n")[0]
+    from findings.text.unwrap import headline  # It is slow to import.
+
+    return headline(condition)
 
 
 def _why_pending(status: FindingStatus, why: str) -> str:
