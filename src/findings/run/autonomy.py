@@ -15,7 +15,7 @@ from findings.workspace.snapshot import Snapshot
 
 
 class Autonomy:
-    """Reads nothing until it is asked. It reads the whole log only if a closure was ever overturned."""
+    """Reads nothing until it is asked. It searches the whole log only if a closure was ever overturned."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -48,16 +48,20 @@ class Autonomy:
         }
         if not disputed:
             return set()
-        merged = log.merges().into
-        ids = {merged.get(each, each) for each in disputed}
-        # Most of them were never closed. Searching the raw events for a closure is quicker than decoding.
-        closed = log.mentioning(ids, Verdict.GONE, Cause.WITHHELD) | ids.intersection(merged.values())
-        closures = self._closures(self._snapshot.findings.records(closed).values())
+        closures = self._closures_among(disputed)
         return {name for name, own in closures.items() if not all(each.stood for each in own)}
 
     @cached_property
     def _all_closures(self) -> dict[str, list[Closure]]:
-        return self._closures(self._snapshot.findings.records().values())
+        return self._closures_among(self._snapshot.store.recorded_ids())
+
+    def _closures_among(self, ids: set[str]) -> dict[str, list[Closure]]:
+        log = self._snapshot.store.log
+        merged = log.merges().into
+        ids = {merged.get(each, each) for each in ids}
+        # Most findings were never closed. Searching the raw events for a closure is quicker than decoding.
+        closed = log.mentioning(ids, Verdict.GONE, Cause.WITHHELD) | ids.intersection(merged.values())
+        return self._closures(self._snapshot.findings.records(closed).values())
 
     def _closures(self, records: Iterable[FindingRecord]) -> dict[str, list[Closure]]:
         return closures_by_class((life_of(each, self._snapshot.today) for each in records), self._names)

@@ -9,8 +9,6 @@ from findings.model.status import FindingStatus
 from findings.model.vocabulary import Verdict
 from findings.proofs.prover import MayRun
 from findings.run.locate import locate
-from findings.run.observe import Observer
-from findings.run.prove import prove
 from findings.run.skip import is_current
 from findings.workspace.changes import Update
 from findings.workspace.snapshot import Snapshot
@@ -40,6 +38,10 @@ def evaluate(
             due.append(status)
     if not due:
         return updates
+    # Many runs end above, and need not import these.
+    from findings.run.observe import Observer
+    from findings.run.prove import prove
+
     snapshot.progress("Locating code", 0, len(due))
     provable = []
     for finding in locate(snapshot, due):

@@ -32,7 +32,7 @@ class Changes:
     """A dry run does the same work as a real one, except that its `commit` writes nothing."""
 
     def __init__(
-        self, store: Store, stamp: Stamp, snapshot: Callable[[], Snapshot], *, dry_run: bool
+        self, store: Store, stamp: Callable[[], Stamp], snapshot: Callable[[], Snapshot], *, dry_run: bool
     ) -> None:
         self._store = store
         self._stamp = stamp
@@ -50,7 +50,7 @@ class Changes:
         clock = self._clock() + 1
         if events:
             self._ticks[clock] = events
-        return (identified(seal(event, self._stamp, clock)) for event in events)
+        return (identified(seal(event, self._stamp(), clock)) for event in events)
 
     def observe(self, updates: Iterable[Update]) -> None:
         """Adds the events of a run, and its changes to the provisional observations."""
@@ -85,7 +85,7 @@ class Changes:
         with self._store.database.writing():
             self._store.trust(self._trusted)
             log.append(
-                seal(event, self._stamp, clock) for clock, events in self._ticks.items() for event in events
+                seal(event, self._stamp(), clock) for clock, events in self._ticks.items() for event in events
             )
             if self._provisional:
                 log.replace_provisional(self._snapshot().work_tree, self._sealed_provisional())
@@ -97,7 +97,7 @@ class Changes:
     def _sealed_events(self, ids: Collection[str] | None) -> list[Event]:
         wanted = None if ids is None else set(ids)
         return [
-            identified(seal(event, self._stamp, clock))
+            identified(seal(event, self._stamp(), clock))
             for clock, events in self._ticks.items()
             for event in events
             if wanted is None or event.subject in wanted or isinstance(event, Merged | Retracted)
@@ -107,6 +107,6 @@ class Changes:
         """They take no tick of the clock: each is as late as the last event before it."""
         clock = self._clock()
         return {
-            finding: observed and seal(observed, self._stamp, clock)
+            finding: observed and seal(observed, self._stamp(), clock)
             for finding, observed in self._provisional.items()
         }

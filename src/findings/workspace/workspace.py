@@ -86,7 +86,7 @@ class Workspace:
 
     def changes(self, *, dry_run: bool = False) -> Changes:
         """The only way to write to the log."""
-        return Changes(self.store, self.stamp, lambda: self.snapshot, dry_run=dry_run)
+        return Changes(self.store, lambda: self.stamp, lambda: self.snapshot, dry_run=dry_run)
 
     def __enter__(self) -> Self:
         return self
