@@ -14,13 +14,20 @@ rule:
       not: {has: {field: arguments, regex: '(?i)^\((\.\.\.|req(uest)?\))'}}
     - has:
         field: arguments
-        has: {nthChild: 2, kind: object, not: {has: {any: [{kind: spread_element}, {regex: '^.?signal\b'}]}}}
+        has:
+          nthChild: 2
+          kind: object
+          not:
+            has:
+              any: [{kind: spread_element}, {regex: '^.?signal\b', not: {regex: '^\S+\s*(undefined|null)$'}}]
 examples:
   match:
     - const response = await fetch(url);
     - |
       fetch(url, { method: "POST", body });
     - window.fetch(url);
+    - |
+      fetch(url, { signal: undefined });
   no-match:
     - |
       fetch(url, { signal: AbortSignal.timeout(5000) });

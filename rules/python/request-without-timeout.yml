@@ -25,7 +25,7 @@ rule:
           - kind: dictionary_splat
           - kind: keyword_argument
             has: {field: name, regex: ^timeout$}
-            not: {has: {field: value, kind: none}}
+            not: {has: {field: value, regex: '^(None|\([^()]*,\s*None\s*\))$'}}
 utils:
   session:
     any:
@@ -51,6 +51,7 @@ examples:
   match:
     - response = requests.get(url)
     - requests.post(url, json=body, timeout=None)
+    - requests.get(url, timeout=(3, None))
     - page = urlopen(url).read()
     - |
       session = requests.Session()

@@ -4,6 +4,7 @@ condition: Every exception is caught and dropped without a trace.
 note: Catch only what is expected, or log it.
 severity: medium
 category: error-handling
+metadata: {widens: "ddb3892ef408414c"}
 rule:
   any:
     - {kind: call, regex: '^(contextlib\.)?suppress\((Base)?Exception\)$', has: {field: function, regex: suppress}}
@@ -14,7 +15,7 @@ rule:
         not:
           has:
             nthChild: n
-            not: {any: [{kind: pass_statement}, {kind: continue_statement}, {kind: comment}, {regex: ^\.\.\.$}]}
+            not: {any: [{kind: pass_statement}, {kind: continue_statement}, {kind: comment}, {regex: ^(\.\.\.|None)$}]}
 examples:
   match:
     - |
@@ -27,6 +28,11 @@ examples:
           save()
       except (OSError, Exception):
           pass
+    - |
+      try:
+          save()
+      except Exception:
+          None
     - |
       with suppress(Exception):
           save()

@@ -4,6 +4,7 @@ condition: A tar archive is extracted without a filter, so its members can be wr
 note: Pass `filter="data"`.
 severity: high
 category: validation
+metadata: {widens: "05de8353678102eb"}
 rule:
   kind: call
   has: {field: function, has: {field: attribute, regex: ^extractall$}}
@@ -16,7 +17,7 @@ rule:
           - {kind: with_statement, has: {kind: with_clause, regex: tarfile\.}}
           - follows: {stopBy: end, has: {pattern: $ARCHIVE = tarfile.open($$$)}}
   not:
-    has: {field: arguments, regex: '\b(filter|members)\s*=|\*\*'}
+    has: {field: arguments, regex: '\b(filter|members)\s*=|\*\*', not: {regex: fully_trusted}}
 examples:
   match:
     - |
@@ -25,6 +26,7 @@ examples:
     - |
       archive = tarfile.open(upload)
       archive.extractall(folder)
+    - tarfile.open(upload).extractall(folder, filter="fully_trusted")
   no-match:
     - |
       with tarfile.open(upload) as archive:
