@@ -89,7 +89,7 @@ def test_the_real_fix_after_a_wrong_closure_is_a_new_closure(team):
     team.fix("a")
     team.run("reopen", finding)
     team.day = 3
-    team.replace("a.py", "float(", "int(")
+    team.write({"a.py": None})
     team.commit()
     assert team.state_after_run(finding) == "resolved"
     overall = team.metrics()["overall"]

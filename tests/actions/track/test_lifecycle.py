@@ -124,14 +124,16 @@ def test_an_addressed_manual_finding_waits_for_its_review(shop):
     assert shop.state_after_run(finding) == "open"
 
 
-def test_a_reopened_finding_is_open_and_outranks_its_rule_until_the_code_changes(shop):
+def test_a_reopened_finding_is_open_and_its_blind_rule_cannot_close_it_again(shop):
     finding = shop.add(*EVAL)
     apply(shop, FIX_EVAL)
     assert shop.state_after_run(finding) == "resolved"
     assert shop.findings("reopen", finding)[0]["state"] == "open"
     assert shop.state_after_run(finding) == "open"
     apply(shop, ("cart.py", "float(formula)", "parse_amount(formula, total)"))
-    assert shop.state_after_run(finding) == "resolved"
+    changed = shop.revalidate()[finding]
+    assert changed["state"] == "pending-revalidation"
+    assert "does not match the code that last held either" in changed["why"]
 
 
 def test_a_dismissed_finding_is_still_proved_and_goes_stale(shop):

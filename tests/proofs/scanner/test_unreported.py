@@ -80,7 +80,7 @@ def test_a_closure_states_its_account(project, finding, files, account):
         (EDITED, sarif(result("app/a.py", 60, "E2")), "another version"),
         (EDITED | {"pyproject.toml": FILES["pyproject.toml"].replace("E1", "E2")}, None, "settings"),
         (EDITED | {"Makefile": "check:\n\tlint --ignore E1 .\n"}, None, "settings"),
-        (EDITED | {".gitignore": "app/\n"}, None, "to ignore"),
+        (EDITED | {".gitignore": "app/\n"}, None, "has begun to cover"),
         ({"app/a.py": None, "dist/a.py": EDITED["app/a.py"]}, None, "moved to dist/a.py"),
         ({"app/a.py": None, "app/a.txt": CODE}, None, "app/a.txt"),
         ({"app/a.py": EDITED["app/a.py"].encode() + b"# caf\xe9\n"}, None, "UTF-8"),

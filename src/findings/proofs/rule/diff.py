@@ -8,8 +8,8 @@ from findings.anchors.capture.excerpt import MAX_STORED
 from findings.anchors.stored.outline import statement_entry, symbol_entry
 from findings.model.anchor import Anchor, Excerpt, Sighting
 from findings.model.tree import Tree
+from findings.proofs.code_text import Range, words
 from findings.proofs.rule.files import CodeFile, TreeFiles, language_in
-from findings.proofs.rule.text import Range, words
 from findings.rules.definition import Rule
 from findings.rules.engine import Match
 from findings.rules.matching import Searchable, squeezed

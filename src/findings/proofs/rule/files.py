@@ -17,8 +17,8 @@ from findings.model.anchor import Anchor
 from findings.model.bodies import Bodies, Ref
 from findings.model.cache import Cache
 from findings.model.tree import History, Tree
+from findings.proofs.code_text import Range, Token, end_of_arguments, tokens_of, words
 from findings.proofs.rule.flagged_matches import Flagging
-from findings.proofs.rule.text import Range, Token, end_of_arguments, tokens_of, words
 from findings.rules.definition import Query, Rule
 from findings.rules.embedded import EMBEDDED_LANGUAGES, is_embedded
 from findings.rules.engine import Match
@@ -56,6 +56,10 @@ class CodeFile(Source):
         return [
             token for token in tokens_of(self.text, extent, self.lexicon) if comments or not token.is_comment
         ]
+
+    @cached_property
+    def all_tokens(self) -> list[Token]:
+        return self.tokens_in((0, len(self.text)))
 
     def range_of_hit(self, hit: Hit) -> Range:
         first, last = (min(line, self.line_count) for line in (hit.start_line, hit.end_line))

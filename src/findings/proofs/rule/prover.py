@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from findings.model.cause import Cause
 from findings.model.errors import FindingsError
@@ -10,12 +11,14 @@ from findings.model.proof import RuleProof
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Severity, Verdict
 from findings.proofs.claim import Outcome
-from findings.proofs.deletion import Deletions
 from findings.proofs.located import LocatedFinding
 from findings.proofs.prover import MayRun, Prover
 from findings.rules.book import RuleBook
 from findings.rules.definition import Rule
 from findings.text.storable import refuse_secret
+
+if TYPE_CHECKING:
+    from findings.proofs.deletion import Deletions
 
 
 class RuleProver(Prover[RuleProof]):
@@ -87,7 +90,9 @@ class RuleProver(Prover[RuleProof]):
         return observed.anchor is None or observed.verdict is not Verdict.HOLDS
 
     @cached_property
-    def _deletions(self) -> Deletions:
+    def _deletions(self) -> "Deletions":
+        from findings.proofs.deletion import Deletions
+
         return Deletions(self.context.checkout, self.context.locator, self.context.cache)
 
     @cached_property

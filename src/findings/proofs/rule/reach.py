@@ -16,9 +16,9 @@ from msgspec import Struct
 from findings.anchors.dependencies.definitions import Definition
 from findings.anchors.dependencies.module import Module
 from findings.anchors.dependencies.steps import Mention, Shape, Step, Use
+from findings.proofs.code_text import Range, Token, words
 from findings.proofs.rule.diff import SELF, CodeDiff
 from findings.proofs.rule.files import CodeFile, language_in
-from findings.proofs.rule.text import Range, Token, words
 from findings.rules.engine import Match
 from findings.syntax.languages import BY_NAME, rule_languages_of
 from findings.syntax.naming import SymbolKind
@@ -152,7 +152,7 @@ class Reach:
         # The symbol is lost, so any new function that is like it may be what it became.
         old_words = set(words(diff.before))
         enough = max(_SHARE_OF_WORDS * len(old_words), 1)
-        for path in self._changed_code:
+        for path in self.changed_code:
             if len(old_words & self._files.words(path)) >= enough:
                 file = diff.open(path)
                 for symbol in diff.new_functions(file):
@@ -224,7 +224,8 @@ class Reach:
                 if is_local and piece.symbol is None and mention.use in (Use.READ, Use.MUTATE):
                     yield from self._feeders(name, mention, module, around, piece)
         yield from self._changed_definitions(unresolved)
-        yield from self._changed_settings(unresolved)
+        yield from self._new_types(unresolved)
+        yield from self._changed_settings(unresolved, piece.text)
         yield from self._constants(unresolved)
 
     def _targets_of(self, name: str, definition: Definition) -> Iterator[_Target]:
@@ -252,7 +253,7 @@ class Reach:
             if variable in scope.writes(step):
                 yield _Target(name, piece.file, _own_extent(step), is_local=True)
         if function and mention.name in scope.parameters and piece.steps == 0:
-            for path in self._changed_code:
+            for path in self.changed_code:
                 if function.own_name in self._files.words(path):
                     caller = self._diff.open(path)
                     for call in caller.calls_of(function.own_name, (0, len(caller.text))):
@@ -262,13 +263,26 @@ class Reach:
     def _changed_definitions(self, names: set[str]) -> Iterator[_Target]:
         """New or edited functions and constants with those names, whether or not an import leads there."""
         diff = self._diff
-        for path in self._changed_code:
+        for path in self.changed_code:
             if wanted := names & self._files.words(path):
                 file = diff.open(path)
                 for name in sorted(wanted):
                     for extent, symbol in file.definitions.get(name, ()):
                         if diff.is_new(file, extent, symbol):
                             yield _Target(name, file, extent, symbol)
+
+    def _new_types(self, names: set[str]) -> Iterator[_Target]:
+        """Types and type aliases that came with the change."""
+        diff = self._diff
+        for path in self.changed_code:
+            if wanted := names & self._files.words(path):
+                file = diff.open(path)
+                for symbol in file.symbols:
+                    extent = symbol.start, symbol.end
+                    if symbol.kind is SymbolKind.TYPE and symbol.own_name in wanted:
+                        header = file.text[slice(*file.lines_around(symbol.name_range))]
+                        if not diff.had(path, header) and diff.is_new(file, extent, symbol):
+                            yield _Target(symbol.own_name, file, extent)
 
     def _constants(self, names: set[str]) -> Iterator[_Target]:
         """Constants anywhere in the tree, since no import leads from `settings.VERIFY` to its value."""
@@ -277,19 +291,22 @@ class Reach:
                 file = self._diff.open(path)
                 yield from (_Target(name, file, *found) for found in file.definitions.get(name, ()))
 
-    def _changed_settings(self, names: set[str]) -> Iterator[_Target]:
-        """A changed settings file that has a name as a key, or a changed script that is called so."""
+    def _changed_settings(self, names: set[str], code: str) -> Iterator[_Target]:
+        """A changed settings file that has a name as a key, or a changed file that the code names."""
         for path in self._changed_others:
-            if (script := posixpath.basename(path)) in names:
+            script = posixpath.basename(path)
+            if script in names or ("." in script and script in code):
                 file = self._diff.open(path)
                 yield _Target(script, file, (0, len(file.text)))
-            for name in sorted(names & self._files.words(path)):
+            present = self._files.words(path)
+            # A compiler's flag `-DNAME=value` defines a macro.
+            for name in sorted(one for one in names if one in present or f"D{one}" in present):
                 file = self._diff.open(path)
-                for key in re.finditer(rf"""(?<![\w`]){name}["']?[ \t]*[:=]|&{name}\b""", file.text):
+                for key in re.finditer(rf"""(?:(?<![\w`])|-D){name}["']?[ \t]*[:=]|&{name}\b""", file.text):
                     yield _Target(name, file, (key.start(), file.lines_around(key.span())[1]))
 
     @cached_property
-    def _changed_code(self) -> list[str]:
+    def changed_code(self) -> list[str]:
         """The finding's file, and the changed ones in its language."""
         diff = self._diff
         others = (path for path in diff.changed_files if language_in(path, diff.language))
@@ -306,7 +323,7 @@ def _implicit_parts(name: str, file: CodeFile) -> Iterator[_Target]:
         for symbol in file.symbols:
             if symbol.kind is SymbolKind.TYPE and symbol.own_name == name:
                 yield _Target(name, file, file.lines_around(symbol.name_range))
-            elif f".{name}.__" in f".{symbol.name}":
+            elif re.search(rf"(?:^|\.){name}\.(?:__|operator\b|invoke$)", symbol.name):
                 yield _Target(name, file, (symbol.start, symbol.end), symbol)
 
 

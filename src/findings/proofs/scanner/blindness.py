@@ -1,5 +1,6 @@
 """The signs that a tool could not have seen a problem, so that its silence closes nothing."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,7 +9,9 @@ from functools import cache, cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
+from findings.model import globs
 from findings.model.anchor import Anchor
+from findings.model.errors import FindingsError
 from findings.model.ids import digest
 from findings.proofs.deletion import Deletions, Objection
 from findings.proofs.prover import ProofContext
@@ -81,8 +84,17 @@ class Blindness:
             if not self._coverage.covers(path):
                 return f"the code may have moved to {path}, which the report does not cover"
         then = None if absence.is_about_file else absence.last.anchor
-        if then and (name := self._changes.indirection(then, absence.path)):
-            return f"`{name}` lives on behind another name, which the tool may not follow"
+        finding = absence.finding
+        message = finding.condition(self._context.bodies)
+        if then and (part := self._changes.indirection(then, finding.seen, absence.path, message)):
+            return f"{part} lives on in another spelling, which the tool may not follow"
+        if then and finding.seen:
+            for path in self._changes.files_of_new_helpers(then, absence.last.commit, finding.seen):
+                is_alike = self._coverage.covers(path) and _is_same_kind_of_file(path, absence.path)
+                if not is_alike and (absence.rule, path) not in self._fired:
+                    return (
+                        f"the code now calls a helper in {path}, and nothing shows that the rule runs there"
+                    )
         return None
 
     def copy_elsewhere(self, absence: Absence) -> Objection | None:
@@ -158,7 +170,7 @@ class Blindness:
         if path != absence.old_path and not self._reads_new_file(absence):
             return f"the code has moved to {path}, and nothing shows that the rule runs there"
         if path and path not in self._coverage.read and self._is_newly_ignored(path, absence.last.commit):
-            return f"git has begun to ignore {path}, and many tools skip such files"
+            return f"an ignore file has begun to cover {path}, and many tools skip such files"
         return None
 
     def _has_other_settings(self, absence: Absence) -> bool:
@@ -181,22 +193,41 @@ class Blindness:
         then, now = absence.last.anchor, absence.finding.anchor
         if (absence.rule, absence.path) in self._fired:
             return True
-        folder, _, name = absence.path.rpartition("/")
-        old_folder, _, old_name = absence.old_path.rpartition("/")
-        is_alike = folder == old_folder and name.partition(".")[2] == old_name.partition(".")[2]
+        is_beside = posixpath.dirname(absence.path) == posixpath.dirname(absence.old_path)
         is_rewritten = then is None or now is None or self._changes.lines(then) != self._changes.lines(now)
-        return is_alike and is_rewritten and _OFTEN_SKIPPED.findall(name) == _OFTEN_SKIPPED.findall(old_name)
+        return is_beside and is_rewritten and _is_same_kind_of_file(absence.path, absence.old_path)
 
     def _find_is_newly_ignored(self, path: str, commit: str | None) -> bool:
         checkout, parts = self._context.checkout, path.split("/")
         earlier = checkout.history.tree_at(commit) if commit else None
-        lists = ["/".join([*parts[:depth], ".gitignore"]) for depth in range(len(parts))]
-        if all(
-            checkout.tree.blobs.get(each) == (earlier.blobs.get(each) if earlier else None) for each in lists
-        ):
+        folders = ["".join(f"{part}/" for part in parts[:depth]) for depth in range(len(parts))]
+
+        def has_changed(file: str) -> bool:
+            return checkout.tree.blobs.get(file) != (earlier.blobs.get(file) if earlier else None)
+
+        # Ruff and other tools obey `.ignore` files, which git does not read.
+        for folder in (each for each in folders if has_changed(f"{each}.ignore")):
+            patterns = (self._context.locator.source(f"{folder}.ignore") or "").splitlines()
+            if any(_fits(pattern, path.removeprefix(folder)) for pattern in patterns):
+                return True
+        if not any(has_changed(f"{folder}.gitignore") for folder in folders):
             return False
         arguments = ("--no-literal-pathspecs", "check-ignore", "-q", "--no-index", "--", f"./{path}")
         return checkout.repo.ask(*arguments) is not None
+
+
+def _fits(pattern: str, path: str) -> bool:
+    try:
+        return globs.matcher((pattern,))(path)
+    except FindingsError:
+        return False  # The tools pass over an invalid line too.
+
+
+def _is_same_kind_of_file(path: str, other: str) -> bool:
+    """Whether nothing in their names suggests that a tool reads only one of them."""
+    names = map(posixpath.basename, (path, other))
+    first, second = ((name.partition(".")[2], _OFTEN_SKIPPED.findall(name)) for name in names)
+    return first == second
 
 
 def _short_id(rule: str) -> str:

@@ -1,18 +1,22 @@
 """Compares a scanner's finding with the version of its code that was last reported."""
 
 import re
+from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from findings.anchors.stored.bodies import Code
 from findings.model.anchor import Anchor, Location
 from findings.model.events import Observed
 from findings.model.proof import AnyProof
+from findings.proofs.code_text import callees, words
 from findings.proofs.prover import ProofContext
-from findings.proofs.scanner.indirection import called_names, hidden_behind_name
-from findings.syntax.source import Source
+from findings.proofs.scanner.indirection import Rewrite
+from findings.syntax.source import Source, lexicon_of
 from findings.syntax.suppressions import silenced
 from findings.text.decoding import decode
+from findings.text.secrets import MASK
 
 if TYPE_CHECKING:
     from findings.anchors.dependencies.reader import DependencyReader
@@ -29,6 +33,7 @@ _DIRECTIVE = re.compile(
 )
 _LONGEST_CALL = 10
 """A result on more lines is about a block, and not about what one call in it does."""
+_LONGEST_FLAGGED = 2_000
 _GAP_LINE = re.compile(r"\s*(?:(?:#|//).*)?")
 
 
@@ -94,8 +99,8 @@ class CodeChanges:
             text = self._text(anchor.path, anchor.blob)
             if text is None:
                 return False
-            words = Source(anchor.path, text).tokens(0, len(text)).words
-            counts.append(sum(word.strip("\"'") == name for word in words))
+            tokens = Source(anchor.path, text).tokens(0, len(text)).words
+            counts.append(sum(token.strip("\"'") == name for token in tokens))
         return counts[1] > counts[0]
 
     def is_only_beside(self, then: Anchor, commit: str | None, now: Anchor) -> bool:
@@ -132,13 +137,44 @@ class CodeChanges:
             return "is not valid UTF-8"
         return "has syntax errors" if Source(path, decode(data)).structure.errors else None
 
-    def indirection(self, then: Anchor, path: str) -> str | None:
-        """The name of what the flagged code used, if the file at `path` now reaches it indirectly."""
+    def indirection(self, then: Anchor, now: Anchor | None, path: str, message: str) -> str | None:
+        """What the flagged code used, if the file at `path` now has it in another spelling."""
         blob = self._tree.blobs.get(path)
         if blob in (None, then.blob) or then.end_line - then.start_line >= _LONGEST_CALL:
             return None
-        added = self._added_lines(then.path, then.blob, path, blob)
-        return hidden_behind_name("\n".join(self.lines(then)), added, self._text(path, blob) or "")
+        return Rewrite(
+            flagged="\n".join(self._unmasked_lines(then))[:_LONGEST_FLAGGED],
+            message=message,
+            old_symbol=self._symbol(then),
+            new_symbol=self._symbol(now) if now else "",
+            added=self._added_lines(then.path, then.blob, path, blob),
+            removed=self._added_lines(path, blob, then.path, then.blob),
+            new_file=self._text(path, blob) or "",
+            lexicon=lexicon_of(path),
+        ).what_lives_on()
+
+    def files_of_new_helpers(self, then: Anchor, commit: str | None, now: Anchor) -> Iterator[str]:
+        """The changed files that the code's file names, with a function that it has begun to call."""
+        old, new = ({callee[-1] for callee in callees(self._symbol(each))} for each in (then, now))
+        if new <= old:
+            return
+        locator, named = self._context.locator, set(words(self._text(now.path, now.blob) or ""))
+        for path in locator.changed_since(then, commit):
+            is_named = path != now.path and named.issuperset(words(PurePosixPath(path).stem))
+            if is_named and any(symbol.own_name in new - old for symbol in locator.symbols(path)):
+                yield path
+
+    def _symbol(self, anchor: Anchor) -> str:
+        excerpt = self._context.locator.excerpt(anchor)
+        return "\n".join(line.strip() for line in excerpt.text.split("\n")) if excerpt else ""
+
+    def _unmasked_lines(self, anchor: Anchor) -> list[str]:
+        """An anchor stores no secret, so the lines come from git if it has them."""
+        lines = self.lines(anchor)
+        text = self._text(anchor.path, anchor.blob) if any(MASK in line for line in lines) else None
+        if text is None:
+            return lines
+        return [line.strip() for line in text.split("\n")[anchor.start_line - 1 : anchor.end_line]]
 
     def _find_added_lines(self, old_path: str, old_blob: str, path: str, blob: str) -> str:
         """All of them are new if this clone lacks the old file."""
@@ -148,7 +184,7 @@ class CodeChanges:
 
     def may_hold(self, place: Location, then: Anchor | None) -> bool:
         """A place that resembles the lost symbol cannot have its problem without any of the flagged calls."""
-        calls = called_names("\n".join(self.lines(then))) if then else []
+        calls = [callee[-1] for callee in callees("\n".join(self.lines(then)))] if then else []
         text = self._context.locator.source(place.path) or ""
         there = "\n".join(text.split("\n")[place.start_line - 1 : place.end_line])
         # A flagged definition looks like a call of its own name.

@@ -9,13 +9,14 @@ from pathlib import Path
 from findings.proofs.test.execution import Execution
 from findings.proofs.test.inline_tests import inline_tests, with_tests_from, without_tests
 from findings.proofs.test.old_commit import OldCommit, read_files
-from findings.proofs.test.test_paths import is_named_like_code
+from findings.proofs.test.test_paths import is_named_like_code, is_program
 from findings.proofs.test.test_source import Suite, as_source, outermost
 from findings.proofs.test.workdir import backdate
 from findings.repo import scratch
 from findings.syntax.source import Source
 
 _INSTALLED = re.compile(r"(?:^|/)(?:node_modules|\.?venv|__pycache__)/")
+_CUTS_SHORT = re.compile(r"(?:\b|_)[eE]xit\(0?\)|#\s*define\s+NDEBUG\b")
 
 
 class ChangedFiles:
@@ -59,6 +60,18 @@ class ChangedFiles:
         """The files in which something other than a test changed, with the finding's own file first."""
         changed = [path for path in self.paths if path not in self.test_files and self._code_differs(path)]
         return sorted(changed, key=lambda path: path not in self._anchored)
+
+    def file_that_cuts_checks_short(self) -> str | None:
+        """A file of code that can now make a command succeed before its checks have run."""
+
+        def count(source: Source | None) -> int:
+            return len(_CUTS_SHORT.findall(source.text)) if source else 0
+
+        programs = filter(is_program, self.code)
+        return next(
+            (path for path in programs if count(self._suite.source(path)) > count(self.old_source(path))),
+            None,
+        )
 
     def _code_differs(self, path: str) -> bool:
         old, new = self.old_source(path), self._suite.source(path)

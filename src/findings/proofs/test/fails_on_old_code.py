@@ -27,6 +27,7 @@ from findings.proofs.test.workdir import scratch_workdir
 
 _WORD = re.compile(r"\w+")
 _OWN_ATTRIBUTE = re.compile(r"\bself\.(\w+)")
+_CHANGEABLE = re.compile(r"-?\d[\w.]*|/[\w./-]+")
 _FRAME = re.compile(r'File "([^"]+)", line (\d+)|([^\s():]+):(\d+)')
 
 
@@ -101,6 +102,18 @@ class BackwardsCheck:
         """Whether the witnesses pass on the untouched old commit. Then the environment has changed."""
         before, _, _ = self._with_old_tests
         return before.names(Status.PASSED).issuperset(memo.witnesses)
+
+    def old_test_that_still_fails(self, memo: TestMemo) -> str | None:
+        """A witness that, as the old commit has it, fails on today's code in the way that it did then.
+
+        The edited test passes all the same if it was turned round, or if it switches the fix on for itself.
+        """
+        before, marks, after = self._with_old_tests
+        then, now = (
+            {case.name: _way_of_failing(case) for case in run.failures(None)} for run in (before, after)
+        )
+        unedited = (name for name, mark in memo.witnesses.items() if marks.get(name) == mark)
+        return next((name for name in unedited if then.get(name) and then[name] == now.get(name)), None)
 
     def old_tests_show_a_fix(self, memo: TestMemo, expect: str | None) -> bool:
         """Whether the witnesses, as the old commit has them, fail on its code and pass on today's.
@@ -235,3 +248,8 @@ class BackwardsCheck:
         with scratch_workdir(self._root, self.changes.old.commit) as workdir:
             self.changes.lay_todays_code(workdir.folder)
             return before, marks, self._command.run(workdir)
+
+
+def _way_of_failing(case: TestResult) -> str:
+    """The failure's message without its numbers and temporary paths. Empty if the runner does not tell it."""
+    return _CHANGEABLE.sub("#", case.reason or "")

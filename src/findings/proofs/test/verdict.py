@@ -180,6 +180,12 @@ class TestCheck:
 
     def _account_for_pass(self) -> Outcome:
         check = self._runs.backwards_check(self._claim, self._anchored)
+        if check and WHOLE_COMMAND in self._passed and (path := check.changes.file_that_cuts_checks_short()):
+            why = (
+                f"The test command passes, but {path} has gained a way to end with status 0 or to switch "
+                "assertions off. Use a runner that writes a report, or review the finding."
+            )
+            return unknown(Cause.BLIND, why)
         outcome = self._checked_backwards(check) if check else self._without_old_commit()
         if outcome.verdict is Verdict.GONE or not self._is_same_test:
             return outcome
@@ -220,6 +226,8 @@ class TestCheck:
         objection = check.objection(wanted)
         change = f"a change in {_first_and_others(changes.code)}"
         if objection is None:
+            if doubt := self._doubt_about_edited_test(check):
+                return doubt
             witnesses = {name: self._passed[name] for name in check.failures(wanted)}
             self.memo = replace(self.memo, witnesses=witnesses, support=self._support)
             outcome = self._gone(f"The test fails on {check.where}, and passes after {change}.")
@@ -235,6 +243,18 @@ class TestCheck:
         witnesses = {name: self._passed[name] for name in self._witnesses_today}
         self.memo = replace(self.memo, witnesses=witnesses, support=self._support)
         return self._gone(f"The test as it was fails on {check.where}, and passes after {change}.")
+
+    def _doubt_about_edited_test(self, check: BackwardsCheck) -> Outcome | None:
+        if self._is_same_test or not (self.memo.witnesses and check.changes.is_whole_commit):
+            return None
+        name = check.old_test_that_still_fails(self.memo)
+        if name is None:
+            return None
+        why = (
+            f"The test passes after an edit, but as it was, `{one_line(name, _NAME_LENGTH)}` still fails "
+            "in the same way. If the old test was wrong, review the finding."
+        )
+        return unknown(Cause.BLIND, why)
 
     def _changed_since_failure(self, check: BackwardsCheck | None, objection: Outcome) -> list[str]:
         """The changed files of code that account for a pass which the backwards check could not confirm."""

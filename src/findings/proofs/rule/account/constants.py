@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from findings.proofs.code_text import Token, words
 from findings.proofs.rule.account.ingredients import Form, Ingredient, Word, rule_words
 from findings.proofs.rule.account.old_match import INTERPOLATION, OldMatch
 from findings.proofs.rule.account.remains import Place
 from findings.proofs.rule.missing_match import MissingMatch
 from findings.proofs.rule.reach import ReachedCode
-from findings.proofs.rule.text import Token, words
 
 _JOINS = frozenset({"+", "+=", "%", "%=", ".", ".=", "<<", "||", "*"})
 

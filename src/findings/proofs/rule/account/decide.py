@@ -9,8 +9,10 @@ from functools import partial
 from typing import NamedTuple
 
 from findings.model.cause import Cause
+from findings.proofs.code_text import words
 from findings.proofs.deletion import Deletions, Objection
 from findings.proofs.rule.account.exemptions import exemptions
+from findings.proofs.rule.account.handed_on import handed_on
 from findings.proofs.rule.account.ingredients import Ingredient, Word, ingredients_of
 from findings.proofs.rule.account.old_match import OldMatch, old_matches
 from findings.proofs.rule.account.other_matches import other_match
@@ -18,7 +20,6 @@ from findings.proofs.rule.account.remains import Place, Remains
 from findings.proofs.rule.account.sight import blindness
 from findings.proofs.rule.account.spelling_out import hidden_by_a_name
 from findings.proofs.rule.missing_match import MissingMatch
-from findings.proofs.rule.text import words
 from findings.syntax.languages import BY_NAME
 
 
@@ -49,6 +50,13 @@ class Accounts:
                 return objection
         if memo.gone and (diff.seen is None or diff.seen.fingerprint == memo.accounted):
             return Account(memo.gone, memo.account or f"The {missing.rule.name} no longer matches the code.")
+        account = self._deleted_or_fixed(missing)
+        if isinstance(account, Account) and not memo.gone and (clause := handed_on(missing)):
+            return _disguised(missing, clause)
+        return account
+
+    def _deleted_or_fixed(self, missing: MissingMatch) -> Account | Objection:
+        diff = missing.diff
         # Python needs a `pass` in the place of a block's last statement.
         is_removed = diff.sighting.anchor is None and diff.new_words <= {"pass"}
         if is_removed and all(piece.names <= {"pass"} for piece in missing.reach.pieces):
@@ -72,6 +80,12 @@ class Accounts:
         if not olds and rule.query.regex:
             # A secret is masked in what is stored. The expression reads all the text, so it has seen enough.
             return "the flagged text is gone"
+        if not olds and diff.held_file is not None:
+            why = (
+                f"The {rule.name} does not match the code that last held either, so it cannot see whether "
+                "this change is a fix. Review the finding."
+            )
+            return Objection(Cause.NO_RECORD, why)
         if not olds:
             why = f"The {rule.name} no longer matches, but too little of the old code is on record."
             return Objection(Cause.NO_RECORD, why)

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from findings.proofs.code_text import arguments_of, end_of_arguments, words
 from findings.proofs.rule.account.constants import constant_strings
 from findings.proofs.rule.account.ingredients import Ingredient
 from findings.proofs.rule.account.old_match import OldMatch
 from findings.proofs.rule.account.remains import Place
 from findings.proofs.rule.missing_match import MissingMatch
-from findings.proofs.rule.text import arguments_of, end_of_arguments, words
 from findings.rules.definition import Query
 from findings.rules.validation import fault
 
@@ -52,8 +52,19 @@ def _by_the_rule(missing: MissingMatch) -> Iterator[Exemption]:
                 replace(missing.rule, query=query), file.path, file.searchable.language
             ):
                 start, end = file.range_of_hit(match.hit)
-                if start < piece.extent[1] and piece.extent[0] < end:
+                is_there = start < piece.extent[1] and piece.extent[0] < end
+                if is_there and not (file.path == missing.diff.path and _is_only_assigned(missing, start)):
                     yield Exemption((file.path, (start, end)), "the code now meets one of its exceptions")
+
+
+def _is_only_assigned(missing: MissingMatch, start: int) -> bool:
+    """Whether a result that was dropped now goes to a variable which nothing reads."""
+    diff = missing.diff
+    before = diff.file.text[diff.file.lines_around((start, start))[0] : start]
+    variable = re.fullmatch(r"\s*(?:\w+\s+)*\$?(\w+)\s*:?=\s*(?:await\s+)?", before)
+    if variable is None or re.match(r"[^(]*=", diff.held_lines):
+        return False
+    return variable[1] == "_" or words(diff.after).count(variable[1]) == 1
 
 
 @cache

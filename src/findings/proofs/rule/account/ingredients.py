@@ -7,23 +7,26 @@ ingredient lives on if the new code has it, or has anything that could take its 
 
 import json
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from findings.proofs.code_text import WORD, Range, Token, words
 from findings.proofs.rule.account.old_match import Edit, OldMatch
 from findings.proofs.rule.account.remains import Remains
 from findings.proofs.rule.account.slots import (
     LITERAL,
     is_known,
     member_after,
+    new_option,
     unknown_receiver,
     values_in_place_of,
 )
 from findings.proofs.rule.files import node_range
 from findings.proofs.rule.reach import ReachedCode
-from findings.proofs.rule.text import WORD, Range, Token, words
 from findings.rules.definition import Query
 from findings.rules.matching import squeezed
 from findings.syntax.languages import rule_syntax
@@ -36,6 +39,8 @@ if TYPE_CHECKING:
 PLACEHOLDER = "zqz"
 """A name that no rule is about."""
 QUALIFIERS = (".", "?.", "::", "->")
+_QUALIFIED = re.compile(r"(?:\.|->|[\w>]::)\s*\Z")
+"""What stands before a member. A `::` with nothing before it only names the global scope."""
 _MAX_STAND_INS = 400
 _KEY = re.compile(r"""["'][\w.-]+["']""")
 """A name in quotes by which a value is looked up, as in `environ["PASSWORD"]`. It is not the value."""
@@ -43,7 +48,7 @@ _LONGEST_QUOTE = 40
 _SHORTEST_PART = 2
 _VARIABLE_PART = re.compile(r"""^\w*["'`]+|["'`]+$|[$#]?\{[^{}]*\}|\$\w+|%\w""")
 _SAME_VALUE = {"true": "1", "false": "0"}
-_PUNCTUATION = frozenset({*"()[]{},;:=", *QUALIFIERS, ":=", "=>", "new", "await"})
+_PUNCTUATION = frozenset({*"()[]{},;:=", *QUALIFIERS, ":=", "=>", "new", "await", "as"})
 """Tokens that the same code can be written without."""
 
 
@@ -86,7 +91,9 @@ class Ingredient(ABC):
         """Whether a harmless literal has taken its place, as in `shell=False`."""
         values = values_in_place_of(self.old, self.value, remains)
         own = self.text.lower()
-        is_same = any(own in value.lower() or value == _SAME_VALUE.get(own) for value in values)
+        is_same = any(
+            own in value.lower() or value == _SAME_VALUE.get(own) or _is_same(value, own) for value in values
+        )
         if is_same or not values or not all(map(LITERAL.fullmatch, values)):
             return False
         return not any(self.old.survives([[(self.value, value)] for value in values]))
@@ -114,6 +121,8 @@ class Word(Ingredient):
         if LITERAL.fullmatch(self.token.text) and not self.old.builder(self.token):
             values = values_in_place_of(self.old, self.value, remains)
             unknown = next((value for value in values if not is_known(value, remains)), None)
+        elif self.old.lexicon.commands and self.old.source.text.endswith("-", 0, self.extent[0]):
+            unknown = new_option(self.old, remains)
         elif member := member_after(self.old, self.extent):
             unknown = unknown_receiver(member, remains)
         if unknown is None:
@@ -141,13 +150,30 @@ class Word(Ingredient):
         for piece, token in remains.tokens:
             if self.token.is_string or not token.is_prose:
                 for word in words(token.text):
-                    if word == self.text or (word.lower() == own and (token.is_string or ignores_case)):
+                    if _is_same(word, self.text) or (
+                        word.lower() == own and (token.is_string or ignores_case)
+                    ):
                         return piece
                     if word == _SAME_VALUE.get(own) and remains.follows(piece, token, ("=", ":")):
                         return piece
                     if self._could_stand_in(word):
                         others.setdefault(word, piece)
-        return self._first_stand_in(others) or self._without_qualifier(remains) or remains.renamed(self.text)
+        return (
+            self._first_stand_in(others)
+            or self._without_qualifier(remains)
+            or self._in_two_halves(remains)
+            or remains.renamed(self.text)
+        )
+
+    def _in_two_halves(self, remains: Remains) -> ReachedCode | None:
+        """A macro or a lookup can put `strcpy` together from `str` and `cpy`."""
+        found = {
+            word: piece for piece, token in remains.tokens if not token.is_prose for word in words(token.text)
+        }
+        for cut in range(_SHORTEST_PART, len(self.text) - _SHORTEST_PART + 1):
+            if self.text[:cut] in found and self.text[cut:] in found:
+                return found[self.text[cut:]]
+        return None
 
     def _could_stand_in(self, word: str) -> bool:
         """Trying every word would be slow. A rule that spells out the old word spells out its equals too."""
@@ -164,7 +190,9 @@ class Word(Ingredient):
         if member is None or any(piece.symbol and piece.name == member for piece, _ in remains.tokens):
             return None
         for piece, token in remains.tokens:
-            if token.text == member and not remains.follows(piece, token, QUALIFIERS):
+            if token.text == member and not _QUALIFIED.search(
+                piece.file.text, max(token.start - 40, 0), token.start
+            ):
                 return piece
         return None
 
@@ -230,7 +258,7 @@ def ingredients_of(old: OldMatch, before: str, after: str) -> Iterator[Ingredien
         results = old.survives([old.replacing(word.text, PLACEHOLDER) for word in batch])
         essential = [word for word, result in zip(batch, results, strict=True) if result is False]
         found += essential
-        yield from _without_builders(essential)
+        yield from (word for word in _without_builders(essential) if not _is_tag(word, essential))
     if old.node:
         parts = [*_operators(old, old.node), *_forms(old, old.node.named_children(), found)]
     else:
@@ -269,8 +297,13 @@ def _without_builders(essential: Sequence[Word]) -> Iterator[Word]:
             yield word
 
 
+def _is_tag(word: Word, essential: Sequence[Word]) -> bool:
+    """`div` in `<div onclick=…>`, if the attribute is an ingredient too: any element can carry that."""
+    return word.old.is_element and word.extent[0] == word.old.extent[0] + 1 and len(essential) > 1
+
+
 def _operators(old: OldMatch, node: "SgNode") -> Iterator[Operator]:
-    for child in node.children():
+    for child in () if old.is_element else node.children():
         text = child.text()
         is_named = text in old.rule.query.config.replace("\\", "")
         if not child.is_named() and text and text not in _PUNCTUATION and is_named:
@@ -314,6 +347,22 @@ def _parts_of_text(old: OldMatch, found: list[Ingredient]) -> Iterator[Ingredien
         if not result:
             extent = token.start, token.end
             yield Form(old, extent, "value") if words(token.text) else Operator(old, extent)
+
+
+def _is_same(word: str, other: str) -> bool:
+    """Whether two words are one name, as Python reads wide letters, or one number in any base."""
+    if word == other or (not word.isascii() and unicodedata.normalize("NFKC", word) == other):
+        return True
+    return not _numbers(word).isdisjoint(_numbers(other))
+
+
+def _numbers(word: str) -> set[int]:
+    """The values that it may have: a leading zero means base 8 in some languages."""
+    values = set()
+    for base in (0, 8 if word.startswith("0") else 10) if word[:1].isdigit() else ():
+        with suppress(ValueError):
+            values.add(int(word.rstrip("uUlL"), base))
+    return values
 
 
 def _is_block(node: "SgNode") -> bool:

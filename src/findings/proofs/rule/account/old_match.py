@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import accumulate, takewhile
 from typing import TYPE_CHECKING
 
+from findings.proofs.code_text import Range, Token, tokens_of
 from findings.proofs.rule.diff import CodeDiff
 from findings.proofs.rule.files import node_range
-from findings.proofs.rule.text import Range, Token, tokens_of
 from findings.rules.definition import Rule
 from findings.rules.matching import Searchable, checksum
 from findings.rules.samples import standalone_forms
@@ -44,6 +44,10 @@ class OldMatch:
     @cached_property
     def _all_tokens(self) -> list[Token]:
         return tokens_of(self.source.text, (0, len(self.source.text)), self.lexicon)
+
+    @property
+    def is_element(self) -> bool:
+        return self.node is not None and self.node.kind().startswith("jsx_") and self.text.startswith("<")
 
     @cached_property
     def is_in_comment(self) -> bool:

@@ -3,11 +3,11 @@
 from msgspec.structs import replace
 
 from findings.model.cause import Cause
+from findings.proofs.code_text import words
 from findings.proofs.deletion import Objection
 from findings.proofs.rule.account.ingredients import rule_words
 from findings.proofs.rule.files import language_in
 from findings.proofs.rule.missing_match import MissingMatch
-from findings.proofs.rule.text import words
 from findings.rules.definition import Query
 from findings.rules.engine import Match
 from findings.rules.matching import SYNTAX_ERRORS

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from findings.proofs.code_text import Range, Token, words
 from findings.proofs.rule.missing_match import MissingMatch
 from findings.proofs.rule.reach import ReachedCode
-from findings.proofs.rule.text import Range, Token, words
 from findings.rules.matching import squeezed
 
 _LONGEST_STAND_IN = 1_000

@@ -2,15 +2,16 @@
 
 import re
 
+from findings.proofs.code_text import Range, arguments_of, items_of, words
 from findings.proofs.rule.account.old_match import OldMatch
 from findings.proofs.rule.account.remains import Remains
 from findings.proofs.rule.diff import SELF
-from findings.proofs.rule.text import Range, arguments_of, items_of, words
 
 LITERAL = re.compile(r"""-?\d[\w.]*|"[^"{$]*"|'[^'{$]*'|(?i:true|false|none|null|nil)""")
 _KEY = re.compile(r"""(\w+)["']?\s*[=:]\s*$""")
 _PLAIN_NAME = re.compile(r"[\w$@{}]+(?:(?:\.|::|->)\w+)*(?:\(.*\))?")
 _MEMBER = re.compile(r"\s*(?:\.|::|\\)\s*(\w+)")
+_OPTION = re.compile(r"(?<!\S)--?[A-Za-z][\w-]*")
 _NEARBY = 100
 
 
@@ -42,6 +43,12 @@ def is_known(value: str, remains: Remains) -> bool:
         return False
     definitions = remains.definitions_of(words(value.partition("(")[0])[-1])
     return any(LITERAL.fullmatch(token.text) for piece in definitions for token in piece.tokens)
+
+
+def new_option(old: OldMatch, remains: Remains) -> str | None:
+    """An option that a shell command has gained. Only the program knows that `--insecure` means `-k`."""
+    had = _OPTION.findall(old.text)
+    return next((option for option in _OPTION.findall(remains.flagged_text) if option not in had), None)
 
 
 def member_after(old: OldMatch, qualifier: Range) -> str | None:

@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import permutations
 
+from findings.proofs.code_text import arguments_of, items_of, words
 from findings.proofs.rule.account.exemptions import KEY, without_exceptions
 from findings.proofs.rule.account.ingredients import rule_words
 from findings.proofs.rule.account.old_match import found_in
 from findings.proofs.rule.account.remains import Remains
 from findings.proofs.rule.missing_match import MissingMatch
 from findings.proofs.rule.reach import ReachedCode
-from findings.proofs.rule.text import arguments_of, items_of, words
 from findings.rules.matching import Searchable
 from findings.rules.samples import standalone_forms
 
 _ASSIGNMENT = re.compile(r"(\w+)[ \t]*(?::[^=\n(),]{1,80})?:?=(?![=>])\s*|#\s*define\s+(\w+)[ \t]+")
-_SPREAD = re.compile(r",\s*(?:\*\*?|\.\.\.)\s*[\w$.]+")
+_SPREAD = re.compile(r",\s*(?:\*\*?|\.\.\.)\s*(?:[\w$.]+|\{\s*\})")
 
 
 def hidden_by_a_name(missing: MissingMatch, remains: Remains) -> str | None:

@@ -14,6 +14,8 @@ _NO_SUCH_TEST = re.compile(
     r"|No rule to make target [`'][^']*'\.  Stop|Missing script: |can't open file '[^']*': \[Errno 2\]",
     re.MULTILINE,
 )
+_MAKE_DID_NOTHING = re.compile(r"make\S* \S+ is up to date\.\s*")
+"""All that `make` prints if a file has the name of its target."""
 _FAILING_NAME = re.compile(
     r"^FAILED (\S+::[^\s\[]+)|^(?:FAIL|ERROR): (\w+) \(|^--- FAIL: (\S+)|^test (\S+) \.\.\. FAILED"
     r"|^\s*not ok \d+ - (.+)|^\s*● (.+ › .+)",
@@ -37,7 +39,7 @@ def by_exit_status(code: int, output: str) -> RunnerReport:
     """Reads the status as `git bisect run` does, unless the output shows that no test ran."""
     if not 0 <= code <= _LAST_FAILING_STATUS:
         return RunnerReport(broken=f"it ended with status {code}, which means neither pass nor fail")
-    if _NO_SUCH_TEST.search(output) and not failing_names(output):
+    if _MAKE_DID_NOTHING.fullmatch(output) or (_NO_SUCH_TEST.search(output) and not failing_names(output)):
         return RunnerReport()
     if not code and _ALL_SKIPPED.search(output):
         return RunnerReport(cases=(TestResult(name=WHOLE_COMMAND, status=Status.SKIPPED),))

@@ -9,6 +9,8 @@ WORD = re.compile(r"\w+")
 _PUNCTUATION = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|[][(){},;\n]|\Z""")
 """Brackets and separators. It also matches whole strings, so that it passes over the signs in them."""
 _AFTER_HEADER = re.compile(r"[\w)\]]:[ \t]*\n\s*\Z")
+_CALLEE = re.compile(r"(?<!\w)([^\W\d]\w*+(?:(?:\??\.|::|->)\w++){0,8})\(")
+_NOT_A_VALUE = re.compile(r"\s*(?:\(|\.(?!(?:call|apply|bind)\b)|=(?!=))|:")
 _LONGEST_CALL = 2_000
 _CODE_SIGNS = frozenset("(){}$")
 
@@ -18,6 +20,11 @@ Range = tuple[int, int]
 
 def words(text: str) -> list[str]:
     return WORD.findall(text)
+
+
+def callees(code: str) -> list[tuple[str, ...]]:
+    """For each call, the function's name behind its qualifiers: `("os", "path", "join")`."""
+    return [tuple(words(chain)) for chain in _CALLEE.findall(code)]
 
 
 class Token(NamedTuple):
@@ -31,6 +38,13 @@ class Token(NamedTuple):
     def is_prose(self) -> bool:
         """Whether it is a string of several words in which no code runs, such as a message."""
         return self.is_string and not _CODE_SIGNS.intersection(self.text) and len(self.text.split()) > 1
+
+
+def is_used_as_a_value(name: str, token: Token, text: str) -> bool:
+    """Whether the token is that name, even in quotes, and is not called, looked into, assigned or a key."""
+    if token.is_string:
+        return token.text.strip("\"'") == name and not text.startswith(":", token.end)
+    return token.text == name and not _NOT_A_VALUE.match(text, token.end)
 
 
 def tokens_of(text: str, extent: Range, lexicon: Lexicon) -> list[Token]:
