@@ -1,5 +1,6 @@
 """Records reported findings, or recognises them."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, islice
 
@@ -71,6 +72,7 @@ def record_reports(
     for finding, status in stronger.statuses.items():
         batch.updates[finding] = replace(batch.updates[finding], after=status)
     wrote = changes.commit()
+    del changes  # It holds every event, and those of new findings are let go below.
 
     presenter = Presenter(snapshot, [*(update.after for update in batch.updates.values()), *taken.values()])
 
@@ -81,6 +83,7 @@ def record_reports(
         return Reported(**asdict(finding), created=finding.id in batch.created, similar=similar)
 
     results: list[Reported | FindingsError] = []
+    reports_left = Counter(each.finding for each in batch.identified)
     checked_drafts, identified = iter(checked), iter(batch.identified)
     for draft in drafts:
         if draft.source in taken:
@@ -91,10 +94,12 @@ def record_reports(
             results.append(batch.refusals[finding])
         else:
             results.append(present(batch.updates[finding].after, report.subject.anchor))
+            reports_left[finding] -= 1
+            if finding in batch.created and not reports_left[finding]:
+                del batch.updates[finding]  # This keeps a large import's memory from growing further.
     beside_known = () if new else _beside_known(presenter, batch, results)
     for warning in islice(chain(stronger.warnings, beside_known), _MOST_WARNINGS):
         ws.warn(warning)
-    reported = {each.finding for each in batch.identified}
     changed = [
         finding
         for finding, update in batch.updates.items()
@@ -103,7 +108,7 @@ def record_reports(
     ]
     return Recording(
         results=results,
-        lacking=[present(batch.updates[each].after, None) for each in changed if each not in reported],
+        lacking=[present(batch.updates[each].after, None) for each in changed if each not in reports_left],
         changed=changed,
         wrote=wrote,
     )

@@ -40,11 +40,15 @@ class MemoryBodies:
 
     def __init__(self) -> None:
         self.pending: dict[Ref, bytes] = {}
+        self._refs: dict[bytes, Ref] = {}
+        """Many events name the same body. They then share one string, and it is hashed once."""
 
     def put(self, value: object) -> Ref:
         raw = _encode(value)
-        ref = ref_of(raw)
-        self.pending[ref] = raw
+        if raw not in self._refs:
+            self._refs[raw] = ref_of(raw)
+        ref = self._refs[raw]
+        self.pending.setdefault(ref, raw)
         return ref
 
     def raw(self, ref: Ref) -> bytes | None:
