@@ -123,6 +123,24 @@ CASES = {
         'import os\n§PASSWORD_FIELD = «"password"»\nprint("password")\n',
         '# Edited.\nimport os\n§PASSWORD_FIELD = "password"\nprint("password")\n',
     ),
+    "an assignment keeps its value under another guard, and loses its type": (
+        "a.py",
+        "def echo(message):\n    if is_odd(message):\n§        out: Union[str, bytes, None] = str(message)\n"
+        "    else:\n        out = message\n    write(out)\n",
+        "def echo(message):\n    match message:\n        case str():\n            out = message\n"
+        "        case _:\n§            out = str(message)\n    write(out)\n",
+    ),
+    "an assignment goes to its own name, and not to the next clause in order": (
+        "a.py",
+        'def flush(self):\n    if self.done:\n        lines = []\n§    self.buffer = ""\n    return lines\n',
+        "def flush(self):\n    lines = join(self.parts)\n§    self.buffer = []\n    self.cr = False\n"
+        "    return lines\n",
+    ),
+    "a deleted line does not go to one that shares only its brackets": (
+        "a.py",
+        "def feed(self, text):\n    log(text)\n§    text = text[i + 1 :]\n    return text\n",
+        "def feed(self, text):\n    log(text)\n    self.rows = []\n    self.done()\n    return text\n",
+    ),
     "a secret's function is edited": (
         "a.py",
         'def login(db):\n§    password = «"hunter2-tulip"»\n    db.open(password)\n',

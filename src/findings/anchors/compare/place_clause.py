@@ -4,11 +4,14 @@ Tokens alone cannot place a short line such as `return null`, or a line that was
 *guard*, the innermost block that contains it, usually can.
 """
 
+from collections import Counter
+from collections.abc import Hashable, Mapping
 from functools import cached_property
 
 from findings.anchors.compare.align_blocks import BlockPairs
 from findings.anchors.compare.align_clauses import Alignment
 from findings.anchors.compare.clause_list import ClauseList
+from findings.anchors.compare.similarity import terms
 from findings.syntax.clauses import Passage
 
 _SHORT = 3
@@ -17,6 +20,9 @@ _CLEARLY_EDITED = 0.6
 """A pair that is less similar may give way to a clause with the same role."""
 _SAME_ROLE = 0.2
 """What having the same role adds to a clause's similarity in that contest."""
+_SETTLED = 0.9
+"""A pair that is this similar stays, whatever names the two clauses assign."""
+_GUARD_IS_GONE = -1
 _MAX_CONSIDERED = 100
 """Among more equal or rewritten clauses than this, the alignment is left as it is."""
 _EXITS = frozenset({"return", "raise", "throw", "yield", "assert"})
@@ -49,6 +55,11 @@ class ClausePlacer:
         is_short = size < _SHORT or (size == _SHORT and similarity < 1)
         if aligned is not None and is_short and not self._is_supported(clause, aligned):
             aligned, similarity = None, 0.0
+        if similarity < 1:
+            if clause in self._assignments:
+                return self._assignments[clause]
+            if aligned is not None and not self._shares_a_word(clause, aligned):
+                aligned, similarity = None, 0.0
         if similarity < _CLEARLY_EDITED and (same_role := self._with_same_role(clause)) is not None:
             return same_role if clauses.similarity(clause, same_role) + _SAME_ROLE >= similarity else aligned
         return aligned
@@ -58,8 +69,45 @@ class ClausePlacer:
         statements with the same role under the same guard."""
         if old in self.blocks.old.by_head:
             return self.blocks.pairs.get(old) == new
+        if self._assignments.get(old) == new:
+            return True
         role = _role(self._clauses.old, old)
         return bool(role) and role == _role(self._clauses.new, new) and self._has_same_guard(old, new)
+
+    @cached_property
+    def _assignments(self) -> dict[int, int]:
+        """Pairs the edited assignments to a name, where the value or the guard leaves one on each side."""
+        clauses, blocks = self._clauses, self.blocks
+        settled = {old: new for old, new in clauses.pairs.items() if clauses.similarity(old, new) >= _SETTLED}
+        olds = _targets(clauses.old, {*settled, *blocks.old.by_head})
+        news = _targets(clauses.new, {*settled.values(), *blocks.new.by_head})
+
+        def guard_now(old: int) -> int | None:
+            guard = blocks.old.parents[old]
+            return None if guard is None else blocks.pairs.get(guard, _GUARD_IS_GONE)
+
+        pairs = _one_to_one(
+            {old: (name, _value(clauses.old, old)) for old, name in olds.items()},
+            {new: (name, _value(clauses.new, new)) for new, name in news.items()},
+        )
+        taken = set(pairs.values())
+        pairs |= _one_to_one(
+            {old: (name, guard_now(old)) for old, name in olds.items() if old not in pairs},
+            {new: (name, blocks.new.parents[new]) for new, name in news.items() if new not in taken},
+        )
+        return {old: new for old, new in pairs.items() if self._beats_the_alignment(old, new)}
+
+    def _beats_the_alignment(self, old: int, new: int) -> bool:
+        """Whether two clauses with the same role fit better than the partners that their tokens gave them."""
+        clauses = self._clauses
+        rivals = (old, clauses.pairs.get(old, new)), (clauses.origins.get(new, old), new)
+        return all(clauses.similarity(old, new) + _SAME_ROLE >= clauses.similarity(*each) for each in rivals)
+
+    def _shares_a_word(self, old: int, new: int) -> bool:
+        """Operators and brackets alone can make two short clauses look similar."""
+        then, now = self._clauses.old.words_of(old), self._clauses.new.words_of(new)
+        words = [word for word in then if any(map(str.isalnum, word))]
+        return not words or not set(terms(words)).isdisjoint(terms(now))
 
     def _has_same_guard(self, old: int, new: int) -> bool:
         then, now = self.blocks.old.parents[old], self.blocks.new.parents[new]
@@ -114,6 +162,26 @@ class ClausePlacer:
         if len(same) != 1 or rivals != [clause] or clauses.origins.get(same[0], clause) != clause:
             return None
         return same[0]
+
+
+def _one_to_one(olds: Mapping[int, Hashable], news: Mapping[int, Hashable]) -> dict[int, int]:
+    """Pairs the clauses whose key occurs once on each side."""
+    old_counts, new_counts = Counter(olds.values()), Counter(news.values())
+    places = {key: new for new, key in news.items() if old_counts[key] == new_counts[key] == 1}
+    return {old: places[key] for old, key in olds.items() if key in places}
+
+
+def _targets(clauses: ClauseList, skipped: set[int]) -> dict[int, str]:
+    """The name that each of the other clauses assigns, where it assigns one."""
+    roles = {clause: _role(clauses, clause) for clause in range(len(clauses.keys)) if clause not in skipped}
+    names = {clause: role[0] for clause, role in roles.items() if role}
+    return {clause: name for clause, name in names.items() if name.isidentifier() and name not in _EXITS}
+
+
+def _value(clauses: ClauseList, clause: int) -> tuple[str, ...]:
+    words = clauses.words_of(clause)
+    start = next((index + 1 for index, word in enumerate(words) if word in ("=", ":=")), 0)
+    return tuple(words[start:])
 
 
 def _role(clauses: ClauseList, clause: int) -> list[str]:
