@@ -141,6 +141,12 @@ CASES = {
         "def feed(self, text):\n    log(text)\n§    text = text[i + 1 :]\n    return text\n",
         "def feed(self, text):\n    log(text)\n    self.rows = []\n    self.done()\n    return text\n",
     ),
+    "an edited return is not taken by a deleted one that resembles it more": (
+        "a.py",
+        "def parse(self):\n    if self.raw:\n        return loads(self.content.decode(), **options)\n"
+        "§    return loads(self.text, **options)\n",
+        "def parse(self):\n§    return loads(self.content, **options)\n",
+    ),
     "a secret's function is edited": (
         "a.py",
         'def login(db):\n§    password = «"hunter2-tulip"»\n    db.open(password)\n',

@@ -104,18 +104,6 @@ class Alignment:
             if olds and news:
                 yield olds, news
 
-    def around(self, old: int) -> tuple[range, range]:
-        """The old and new clauses between the two ordered pairs that are nearest to an old clause."""
-        pairs = self._final_order
-        before, after = bisect_left(pairs, (old, 0)), bisect_left(pairs, (old + 1, 0))
-        old_from, new_from = pairs[before - 1] if before else (-1, -1)
-        old_to, new_to = pairs[after] if after < len(pairs) else (len(self.old.keys), len(self.new.keys))
-        return range(old_from + 1, old_to), range(new_from + 1, new_to)
-
-    @cached_property
-    def _final_order(self) -> list[tuple[int, int]]:
-        return self.ordered_pairs()
-
     def _pair_by_unique_words(self, olds: list[int], news: list[int]) -> None:
         """Pairs similar clauses that share a word which no other clause has."""
         free, found = set(news), []

@@ -17,14 +17,14 @@ from findings.syntax.clauses import Passage
 _SHORT = 3
 """A clause with fewer terms, or an edited one with this many, needs its guard or a neighbour to agree."""
 _CLEARLY_EDITED = 0.6
+"""A neighbour that is less similar says nothing for a short clause."""
+_SETTLED = 0.9
 """A pair that is less similar may give way to a clause with the same role."""
 _SAME_ROLE = 0.2
 """What having the same role adds to a clause's similarity in that contest."""
-_SETTLED = 0.9
-"""A pair that is this similar stays, whatever names the two clauses assign."""
 _GUARD_IS_GONE = -1
 _MAX_CONSIDERED = 100
-"""Among more equal or rewritten clauses than this, the alignment is left as it is."""
+"""Among more equal clauses than this, the alignment is left as it is."""
 _EXITS = frozenset({"return", "raise", "throw", "yield", "assert"})
 _ASSIGNMENTS = frozenset({"=", ":=", ":", "+=", "-="})
 
@@ -56,12 +56,10 @@ class ClausePlacer:
         if aligned is not None and is_short and not self._is_supported(clause, aligned):
             aligned, similarity = None, 0.0
         if similarity < 1:
-            if clause in self._assignments:
-                return self._assignments[clause]
+            if clause in self._by_role:
+                return self._by_role[clause]
             if aligned is not None and not self._shares_a_word(clause, aligned):
-                aligned, similarity = None, 0.0
-        if similarity < _CLEARLY_EDITED and (same_role := self._with_same_role(clause)) is not None:
-            return same_role if clauses.similarity(clause, same_role) + _SAME_ROLE >= similarity else aligned
+                return None
         return aligned
 
     def kept_its_role(self, old: int, new: int) -> bool:
@@ -69,18 +67,18 @@ class ClausePlacer:
         statements with the same role under the same guard."""
         if old in self.blocks.old.by_head:
             return self.blocks.pairs.get(old) == new
-        if self._assignments.get(old) == new:
+        if self._by_role.get(old) == new:
             return True
         role = _role(self._clauses.old, old)
         return bool(role) and role == _role(self._clauses.new, new) and self._has_same_guard(old, new)
 
     @cached_property
-    def _assignments(self) -> dict[int, int]:
-        """Pairs the edited assignments to a name, where the value or the guard leaves one on each side."""
+    def _by_role(self) -> dict[int, int]:
+        """Pairs edited clauses with the same role, where the value or the guard leaves one on each side."""
         clauses, blocks = self._clauses, self.blocks
         settled = {old: new for old, new in clauses.pairs.items() if clauses.similarity(old, new) >= _SETTLED}
-        olds = _targets(clauses.old, {*settled, *blocks.old.by_head})
-        news = _targets(clauses.new, {*settled.values(), *blocks.new.by_head})
+        olds = _roles(clauses.old, {*settled, *blocks.old.by_head})
+        news = _roles(clauses.new, {*settled.values(), *blocks.new.by_head})
 
         def guard_now(old: int) -> int | None:
             guard = blocks.old.parents[old]
@@ -148,21 +146,6 @@ class ClausePlacer:
         # The guard was removed, and the line stayed behind in the block around it.
         return guard not in blocks.pairs and self._has_same_guard(guard, new)
 
-    def _with_same_role(self, clause: int) -> int | None:
-        """The one new clause under the same guard that assigns the same name, or exits in the same way."""
-        clauses = self._clauses
-        role, (olds, news) = _role(clauses.old, clause), clauses.around(clause)
-        if not role or not news or max(len(olds), len(news)) > _MAX_CONSIDERED:
-            return None
-        guard = self.blocks.old.parents[clause]
-        rivals = [
-            old for old in olds if self.blocks.old.parents[old] == guard and _role(clauses.old, old) == role
-        ]
-        same = [new for new in news if _role(clauses.new, new) == role and self._has_same_guard(clause, new)]
-        if len(same) != 1 or rivals != [clause] or clauses.origins.get(same[0], clause) != clause:
-            return None
-        return same[0]
-
 
 def _one_to_one(olds: Mapping[int, Hashable], news: Mapping[int, Hashable]) -> dict[int, int]:
     """Pairs the clauses whose key occurs once on each side."""
@@ -171,11 +154,11 @@ def _one_to_one(olds: Mapping[int, Hashable], news: Mapping[int, Hashable]) -> d
     return {old: places[key] for old, key in olds.items() if key in places}
 
 
-def _targets(clauses: ClauseList, skipped: set[int]) -> dict[int, str]:
-    """The name that each of the other clauses assigns, where it assigns one."""
+def _roles(clauses: ClauseList, skipped: set[int]) -> dict[int, str]:
+    """The role of each clause that has one and is not skipped."""
     roles = {clause: _role(clauses, clause) for clause in range(len(clauses.keys)) if clause not in skipped}
     names = {clause: role[0] for clause, role in roles.items() if role}
-    return {clause: name for clause, name in names.items() if name.isidentifier() and name not in _EXITS}
+    return {clause: name for clause, name in names.items() if name.isidentifier()}
 
 
 def _value(clauses: ClauseList, clause: int) -> tuple[str, ...]:
