@@ -1,15 +1,63 @@
-"""Checks HEAD's own code when uncommitted files have made a result provisional.
+"""Puts a committed fix on record, although uncommitted files made the result that saw it provisional.
 
-Otherwise a stray file would keep a committed fix out of the log, and the fix could be undone unnoticed.
+Otherwise the fix could be undone unnoticed.
 """
+
+from functools import cache
 
 from msgspec.structs import replace
 
+from findings.model.events import Observed
+from findings.model.state import last_decided
 from findings.model.status import FindingStatus
+from findings.model.vocabulary import Verdict
+from findings.repo.versions import RecentCommits
 from findings.run.pipeline import evaluate
+from findings.run.provisional import for_the_log
 from findings.workspace.changes import Changes, Update
 from findings.workspace.snapshot import Snapshot
 from findings.workspace.workspace import Workspace
+
+
+def with_committed_fixes(
+    ws: Workspace, statuses: list[FindingStatus], changes: Changes
+) -> list[FindingStatus]:
+    """Logs each provisional closure whose version of the file was committed, and has changed since.
+
+    While the file is unchanged, the run itself logs the closure. Returns the statuses as they then are.
+    """
+    checkout = ws.checkout
+    since = cache(lambda commit: RecentCommits(ws.repo, f"{commit}..{checkout.head}"))
+    snapshot_at = cache(lambda commit: ws.at(ws.checkout_of(commit, checkout.branch)).snapshot)
+    closures = []
+    for status in statuses:
+        closure = _unlogged_closure(status)
+        if closure is None or (anchor := closure.seen or closure.held) is None:
+            continue
+        blob = closure.file[1] if closure.file else None
+        if checkout.tree.blobs.get(anchor.path) == blob:
+            continue
+        edits = since(closure.commit).edits.get(anchor.path, [])
+        if edits and edits[-1].old == blob:
+            continue  # The fix was in another file, which may never have been committed.
+        if commit := next((edit.commit for edit in reversed(edits) if edit.new == blob), None):
+            then = snapshot_at(commit)
+            closure = replace(closure, commit=commit, commit_time=then.checkout.head_time)
+            closures.append(for_the_log(then, status, closure))
+            changes.set_provisional(status.record.id, None)
+    if not closures:
+        return statuses
+    changes.add(closures)
+    informed = changes.preview().statuses({closure.subject for closure in closures})
+    return [informed.get(status.record.id, status) for status in statuses]
+
+
+def _unlogged_closure(status: FindingStatus) -> Observed | None:
+    provisional = status.provisional
+    if provisional is None or provisional.verdict is not Verdict.GONE or not status.counted:
+        return None
+    decided = last_decided(status.counted)
+    return None if decided and decided.verdict is Verdict.GONE else provisional
 
 
 def with_committed_code(ws: Workspace, updates: list[Update], changes: Changes) -> list[Update]:

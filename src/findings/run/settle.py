@@ -1,5 +1,6 @@
 """Puts on record what was seen on uncommitted code, once that code is committed. No test runs."""
 
+from findings.run.committed import with_committed_fixes
 from findings.run.locate import locate
 from findings.run.observe import Observer
 from findings.run.pipeline import evaluate
@@ -22,7 +23,8 @@ def settle(ws: Workspace) -> None:
     located = locate(snapshot, newborn)
     outcomes, observer = prove(snapshot, located), Observer(snapshot)
     updates = [observer.observe(each, outcomes[each.id]) for each in located]
-    updates += evaluate(snapshot, [each for each in statuses if each.counted])
     changes = ws.changes()
+    logged = with_committed_fixes(ws, [each for each in statuses if each.counted], changes)
+    updates += evaluate(snapshot, logged)
     changes.observe(update for update in updates if update.after.provisional is None)
     changes.commit()
