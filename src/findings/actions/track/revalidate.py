@@ -16,7 +16,7 @@ from findings.proofs.prover import MayRun
 from findings.query.present import present
 from findings.query.select import Selection, Target, as_selection, select
 from findings.run.base_branch import Base, BaseComparison
-from findings.run.committed import with_committed_code
+from findings.run.committed import with_committed_code, with_committed_fixes
 from findings.run.gate import Gate
 from findings.run.pipeline import duplicates, evaluate
 from findings.run.resting import RestingFindings, sort_out
@@ -88,6 +88,7 @@ def revalidate(
         ws.warn(f"Left {counted(unsupported, 'finding')} unchecked: a later release is needed for the proof.")
 
     writes = ws.changes(dry_run=dry_run)
+    statuses = with_committed_fixes(ws, statuses, writes)
     updates = with_committed_code(ws, evaluate(snapshot, statuses, may_run), writes)
     check = against.check(updates, writes, may_run) if against else None
     updates = check.updates if check else updates
