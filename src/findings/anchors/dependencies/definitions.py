@@ -29,11 +29,13 @@ _MAX_NAMESAKES = 8
 _MAX_OVERRIDES = 16
 _MAX_REEXPORTS = 3
 _MAX_BASES = 8
+_MAX_TYPE_HOPS = 2
 _KEPT = 1024
 _SUPER = ("super", "base", "parent")
 _SUPER_QUALIFIER = re.compile(r"(?:\([^()]*\))?\s*[.:]")
 _WORD = re.compile(r"\w+")
 _LITERAL = re.compile(r"\s*\{(?P<entries>\s*\w+\s*[:,}](?:[^{}]|\{[^{}]*\})*)")
+_HOLDS_CLASS = re.compile(r"cl(?:as)?s|factory|type")
 _TYPE_NAME = re.compile(r"\b_*[A-Z]\w*|(?<=struct )\w+|\b\w+_t\b")
 
 
@@ -339,53 +341,72 @@ class Definitions:
         name = mention.name.lstrip("$")
         guesses = self._guesser.methods(mention, module, scope)
         overrides = self._overrides(module, {each.owner for each in guesses}, name) if guesses else []
-        found = [*map(_guessed, guesses), *overrides]
-        for type_ in self._types_of(mention.receiver, module, scope):
-            members = self.member(type_.module, type_.name.rpartition(".")[2], name)
-            wanted = (each for each in members if each.is_function or _is_type(each.symbol))
-            found += [replace(each, guessed=True) for each in wanted]
-        return found
+        typed = self._members_of(self._types_of(mention.receiver, module, scope), name, module)
+        wanted = (each for each in typed if each.is_function or _is_type(each.symbol))
+        return [*map(_guessed, guesses), *overrides, *wanted]
 
-    def _find_types(self, chain: tuple[str, ...], module: Module, scope: Scope) -> list[Definition]:
-        """The types that are named where a variable, or a field of `self`, gets its value."""
-        if len(chain) == 2 and chain[0] in scope.selves:
-            fields = self._own_member(module, scope, chain[1])
-            sources = [(each.module, each.symbol, each.steps) for each in fields]
-        elif len(chain) == 1 and chain[0] in scope.declared:
-            steps = tuple(step for step in scope.steps if _declares(step, chain[0]))
-            sources = [(module, scope.symbol, steps)]
-        elif len(chain) == 1 and chain[0] and chain[0] not in scope.selves:
-            outer = self.visible(module, scope.symbol, chain[0])
-            sources = [(each.module, each.symbol, each.steps) for each in outer]
-        else:
+    def _members_of(self, types: Sequence[Definition], name: str, seen_from: Module) -> list[Definition]:
+        """The members of that name in types that an object may have, and in their subclasses."""
+        found = [each for type_ in types for each in self.member(type_.module, _own_name(type_), name)]
+        if any(each.is_function for each in found):
+            found += self._overrides(seen_from, set(map(_own_name, types)), name)
+        return [replace(each, guessed=True) for each in found]
+
+    def _find_types(
+        self, chain: tuple[str, ...], module: Module, scope: Scope, hops: int = 0
+    ) -> list[Definition]:
+        """The types that are named where a variable or a member, such as `a.b`, gets its value."""
+        *owner, name = chain
+        if not chain[0] or name in scope.selves or hops > _MAX_TYPE_HOPS:
             return []
-        found = []
-        for home, symbol, steps in sources:
-            text = " ".join(home.file.text[slice(*each)] for step in steps for each in step.own_ranges())
-            for word in dict.fromkeys(_TYPE_NAME.findall(text)):
-                found += self._types_named(word, home, symbol)
-        return found
+        if len(owner) == 1 and owner[0] in scope.selves:
+            sources = self._own_member(module, scope, name)
+        elif owner:
+            types = self._types_of(tuple(owner), module, scope, hops)
+            sources = [each for type_ in types for each in self.member(type_.module, _own_name(type_), name)]
+        elif name in scope.declared:
+            steps = tuple(step for step in scope.steps if _declares(step, name))
+            sources = [Definition(module, name, scope.symbol, steps)]
+        else:
+            sources = self.visible(module, scope.symbol, name)
+        found = [each for source in sources for each in self._types_in(source, hops)]
+        if not found and name in scope.declared:
+            # A variable `response` probably holds a `Response`.
+            found = self._types_named(name.title().replace("_", ""), module, scope.symbol)
+        return list(dict.fromkeys(found))[:_MAX_NAMESAKES]
+
+    def _types_in(self, source: Definition, hops: int) -> list[Definition]:
+        """The types that a definition names. Failing that, those of the values that it is made from."""
+        if source.is_type:
+            return [source]
+        if source.imported:
+            return []
+        module, scope = source.module, source.module.scope(source.symbol)
+        steps = source.steps or (scope.root,)
+        text = " ".join(module.file.text[slice(*each)] for step in steps for each in step.own_ranges())
+        words = dict.fromkeys(_TYPE_NAME.findall(text))
+        if found := [each for word in words for each in self._types_named(word, module, source.symbol)]:
+            return found
+        chains = (_chain(each) for step in steps for each in _values(step, module) if not each.called)
+        return [each for chain in chains for each in self._types_of(chain, module, scope, hops + 1)]
 
     def _types_named(self, name: str, module: Module, inside: Symbol | None) -> list[Definition]:
         return [each for each in self.visible(module, inside, name) if each.is_type]
 
     def special_methods(self, step: Step, module: Module, scope: Scope) -> Iterator[Definition]:
-        """The methods that a step runs through an operator or a keyword, such as `__getitem__`."""
+        """What a step runs without naming it: `__getitem__`, or the constructor of a class in a variable."""
         if not scope.flow.special_methods or not step.mentions:
             return
         text = " ".join(module.file.text[slice(*each)] for each in step.own_ranges())
         names = [name for name, pattern in scope.flow.special_methods.items() if re.search(pattern, text)]
-        for mention in step.mentions if names else ():
-            if mention.use is Use.DECLARE or module.file.text.startswith(".", mention.end):
-                continue
+        for mention in _values(step, module) if names else ():
             if scope.variable(mention) == SELF:
                 found = [each for name in names for each in self._own_member(module, scope, name)]
             else:
-                types = [*self._types_of((*mention.receiver, mention.name), module, scope)]
-                if mention.called and not mention.receiver and _TYPE_NAME.match(mention.name):
-                    types += self._types_named(mention.name, module, scope.symbol)
-                owners = [(each.module, each.name.rpartition(".")[2]) for each in types]
-                found = [each for owner in owners for name in names for each in self.member(*owner, name)]
+                types = self._types_of(_chain(mention), module, scope)
+                found = [each for name in names for each in self._members_of(types, name, module)]
+                if mention.called and _HOLDS_CLASS.search(mention.name):
+                    found += [each for type_ in types for each in self.constructors(type_)]
             yield from (replace(each, guessed=True) for each in found if each.is_function)
 
     def _static(self, type_: Definition, name: str) -> list[Definition]:
@@ -459,6 +480,21 @@ def _is_alias_or_error(type_: Scope) -> bool:
     """Whether it stands for another type, or is an error, whose bases decide what catches it."""
     text = type_.source.text[type_.root.start : type_.root.end]
     return not re.search(r"[{:\n]", text) or re.match(r".*(?:Error|Exception)\b", text) is not None
+
+
+def _own_name(type_: Definition) -> str:
+    return type_.name.rpartition(".")[2]
+
+
+def _chain(mention: Mention) -> tuple[str, ...]:
+    return (*mention.receiver, mention.name)
+
+
+def _values(step: Step, module: Module) -> Iterator[Mention]:
+    """The mentions whose value is used: in `a.b.c`, only the last."""
+    text = module.file.text
+    used = (each for each in step.mentions if each.use is not Use.DECLARE)
+    return (each for each in used if not text.startswith(".", each.end))
 
 
 def _declares(step: Step, name: str) -> bool:
