@@ -262,7 +262,11 @@ class Definitions:
         return found[:_MAX_OVERRIDES]
 
     def _member(self, module: Module, owner: str, name: str, inherited: bool = False) -> list[Definition]:
-        """A member of a type, or else of the nearest of its bases that has one."""
+        """A member of a type, or else of the nearest of its bases that has one.
+
+        A method that sets a field hides nothing, so the search goes on to where the field is declared.
+        """
+        setters: list[Definition] = []
         for home, type_name in self._lineage(module, owner):
             if inherited and (home, type_name) == (module, owner):
                 continue
@@ -273,9 +277,10 @@ class Definitions:
                 paths = [path for path in self._codebase.mentioning(name, home.path) if path in with_owner]
                 for other in self._modules(paths[:_MAX_FILES]):
                     found += self._members_in(other, type_name, name)
-            if found:
-                return found
-        return []
+            if any(each.is_function or not _is_function(each.symbol) for each in found):
+                return setters + found
+            setters += found
+        return setters
 
     def _find_lineage(self, module: Module, owner: str) -> list[tuple[Module, str]]:
         """The type and its bases, the nearest first."""

@@ -10,6 +10,8 @@ from findings.anchors.dependencies.steps import Shape, Step
 from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 
+_FIELD_MODIFIERS = ("public", "protected", "private", "readonly")
+
 
 def setters_of_field(module: Module, owner: str, name: str) -> Iterator[Definition]:
     for symbol, scope in _mentioning(module, module.methods_of(owner), name):
@@ -33,7 +35,8 @@ def setters_of_field(module: Module, owner: str, name: str) -> Iterator[Definiti
 def _initialises(step: Step, scope: Scope, name: str) -> bool:
     """Whether a constructor's step sets or checks the field. A parameter can declare a field, too."""
     if step.shape is Shape.PARAMETER:
-        return name in {each.lstrip("$") for each in scope.writes(step)}
+        names = {each.lstrip("$") for each in scope.writes(step)}
+        return step.first_word in _FIELD_MODIFIERS and name in names
     is_check = SELF + name in scope.reads(step) and any(each.exit_words for each in step.children)
     return is_check or SELF + name in scope.touches(step)
 
