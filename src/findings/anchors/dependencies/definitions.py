@@ -16,9 +16,19 @@ from findings.anchors.dependencies.definition import Definition as Definition
 from findings.anchors.dependencies.definition import of_symbol
 from findings.anchors.dependencies.guesses import Method, MethodGuesser
 from findings.anchors.dependencies.module import Import, Module
+from findings.anchors.dependencies.namespaces import (
+    at_top_level,
+    default_export,
+    exported_object,
+    has_word,
+    imported_member,
+    in_scope,
+    is_a_function,
+    is_require,
+)
 from findings.anchors.dependencies.scope import SELF, Scope
 from findings.anchors.dependencies.setters import setters_of_field, setters_of_global
-from findings.anchors.dependencies.steps import Mention, Step, Use
+from findings.anchors.dependencies.steps import Mention, Use
 from findings.syntax.languages import module_name
 from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
@@ -29,14 +39,11 @@ _MAX_NAMESAKES = 8
 _MAX_OVERRIDES = 16
 _MAX_REEXPORTS = 3
 _MAX_BASES = 8
-_MAX_TYPE_HOPS = 2
 _KEPT = 1024
 _SUPER = ("super", "base", "parent")
 _SUPER_QUALIFIER = re.compile(r"(?:\([^()]*\))?\s*[.:]")
 _WORD = re.compile(r"\w+")
 _LITERAL = re.compile(r"\s*\{(?P<entries>\s*\w+\s*[:,}](?:[^{}]|\{[^{}]*\})*)")
-_HOLDS_CLASS = re.compile(r"cl(?:as)?s|factory|type")
-_TYPE_NAME = re.compile(r"\b_*[A-Z]\w*|(?<=struct )\w+|\b\w+_t\b")
 
 
 def _guessed(method: Method) -> Definition:
@@ -49,7 +56,6 @@ class Definitions:
         self.member = lru_cache(_KEPT)(self._member)
         self._imported = lru_cache(_KEPT)(self._find_imported)
         self._lineage = lru_cache(_KEPT)(self._find_lineage)
-        self._types_of = lru_cache(_KEPT)(self._find_types)
         self._guesser = MethodGuesser(codebase)
 
     def of(
@@ -70,19 +76,19 @@ class Definitions:
             is_qualifier = _SUPER_QUALIFIER.match(scope.source.text, mention.end)
             if is_qualifier or scope.symbol is None:
                 return []
-            return self._own_member(module, scope, scope.symbol.own_name, inherited=True)
+            return self.own_member(module, scope, scope.symbol.own_name, inherited=True)
         found: list[Definition] = []
         if len(receiver) == 1 and receiver[0] in _SUPER and receiver[0] not in scope.declared:
-            found = self._own_member(module, scope, name, inherited=True)
+            found = self.own_member(module, scope, name, inherited=True)
         else:
             if variable and variable.startswith(SELF):
-                found = self._own_member(module, scope, name.lstrip("$"), overrides=guess)
+                found = self.own_member(module, scope, name.lstrip("$"), overrides=guess)
             if not found and receiver:
                 found = self._qualified(mention, module, scope, imports, guess)
             elif not found and mention.name[0] != "@":
                 found = self.visible(module, scope.symbol, name, imports)
         if not is_read:
-            found = [each for each in found if not (each.steps and _is_function(each.symbol))]
+            found = [each for each in found if not (each.steps and is_a_function(each.symbol))]
         else:
             found = found + [inner for each in found for inner in self._set_in_other_files(each)]
         return [inner for each in found for inner in self._used(each, mention, module.file.text)]
@@ -132,11 +138,11 @@ class Definitions:
             found = [inner for each in entries for inner in self._imported(module, each, each.original)]
             found = found or self._statically_imported(module, name)
             found = found or [Definition(module, name, imported=each) for each in entries]
-            return found + [each for each in in_scope(module, None, name) if not _is_require(each)]
+            return found + [each for each in in_scope(module, None, name) if not is_require(each)]
         if found := in_scope(module, None, name):
             return found
         if not module.flow.needs_imports:
-            found = self._nearest(module, name, partial(_at_top_level, name))
+            found = self._nearest(module, name, partial(at_top_level, name))
             return found or self._statically_imported(module, name)
         starred = (each for each in module.imports if each.original == "*")
         return [inner for each in starred for inner in self._imported(module, each, name)]
@@ -146,7 +152,7 @@ class Definitions:
             return []
         words = {word for entry in module.imports for word in entry.words}
         paths = [path for path in self._codebase.mentioning(name, module.path) if module_name(path) in words]
-        return [each for other in self._modules(paths) for each in _imported_member(name, words, other)]
+        return [each for other in self._modules(paths) for each in imported_member(name, words, other)]
 
     def _set_in_other_files(self, variable: Definition) -> list[Definition]:
         """Where files share their globals without imports, those in the same folder may set one."""
@@ -192,19 +198,19 @@ class Definitions:
         if not found and entry.is_relative and module.file.language and module.file.language.family:
             # A default export has whatever name the importer gives it.
             paths = [p for p in self._codebase.mentioning("default", module.path) if module_name(p) in words]
-            return self._first_of(paths, rank, partial(_default_export, name))
+            return self._first_of(paths, rank, partial(default_export, name))
         return found
 
     def _exported(self, name: str, hops: int, module: Module) -> list[Definition]:
         """What a file defines under the name, or passes on from another file."""
-        if (found := _at_top_level(name, module)) or hops >= _MAX_REEXPORTS or not module.flow.needs_imports:
+        if (found := at_top_level(name, module)) or hops >= _MAX_REEXPORTS or not module.flow.needs_imports:
             return found
         entries = (each for each in module.imports if each.names[-1] == name)
         for entry in entries:
             if passed_on := self._imported(module, entry, entry.original, hops + 1):
                 # The import is listed too, so that a change to its file is noticed.
                 found += [*passed_on, Definition(module, name, imported=entry, guessed=True)]
-        return found or _exported_object(name, module)
+        return found or exported_object(name, module)
 
     def _package_of(self, path: str) -> str:
         """For a Go file at the root, whose folder has no name."""
@@ -232,7 +238,7 @@ class Definitions:
     def _modules(self, paths: Iterable[str]) -> Iterator[Module]:
         return filter(None, map(self._codebase.module, paths))
 
-    def _own_member(
+    def own_member(
         self, module: Module, scope: Scope, name: str, *, inherited: bool = False, overrides: bool = False
     ) -> list[Definition]:
         symbol = scope.symbol
@@ -243,10 +249,10 @@ class Definitions:
         owner = symbol.own_name if symbol.kind is SymbolKind.TYPE else module.owner_name(symbol)
         found = self.member(module, owner, name, inherited)
         if overrides:
-            found = [*found, *self._overrides(module, {owner}, name)]
+            found = [*found, *self.overrides(module, {owner}, name)]
         return [each for each in found if each.symbol != scope.symbol]
 
-    def _overrides(self, module: Module, owners: Collection[str], name: str) -> list[Definition]:
+    def overrides(self, module: Module, owners: Collection[str], name: str) -> list[Definition]:
         """The methods of that name in the subclasses of these types, and such fields in this file."""
         found = [
             _guessed(each)
@@ -277,7 +283,7 @@ class Definitions:
                 paths = [path for path in self._codebase.mentioning(name, home.path) if path in with_owner]
                 for other in self._modules(paths[:_MAX_FILES]):
                     found += self._members_in(other, type_name, name)
-            if any(each.is_function or not _is_function(each.symbol) for each in found):
+            if any(each.is_function or not is_a_function(each.symbol) for each in found):
                 return setters + found
             setters += found
         return setters
@@ -337,7 +343,7 @@ class Definitions:
                 in_module = [
                     p for p in self._codebase.mentioning(name, module.path) if module_name(p) == last
                 ]
-                found = [each for other in self._modules(in_module) for each in _at_top_level(name, other)]
+                found = [each for other in self._modules(in_module) for each in at_top_level(name, other)]
             if found or (entries and all(each.imported for each in owners)):
                 return found
         return self._guesses(mention, module, scope) if guess else []
@@ -345,136 +351,16 @@ class Definitions:
     def _guesses(self, mention: Mention, module: Module, scope: Scope) -> list[Definition]:
         name = mention.name.lstrip("$")
         guesses = self._guesser.methods(mention, module, scope)
-        overrides = self._overrides(module, {each.owner for each in guesses}, name) if guesses else []
-        typed = self._members_of(self._types_of(mention.receiver, module, scope), name, module)
-        wanted = (each for each in typed if each.is_function or _is_type(each.symbol))
-        return [*map(_guessed, guesses), *overrides, *wanted]
-
-    def _members_of(self, types: Sequence[Definition], name: str, seen_from: Module) -> list[Definition]:
-        """The members of that name in types that an object may have, and in their subclasses."""
-        found = [each for type_ in types for each in self.member(type_.module, _own_name(type_), name)]
-        if any(each.is_function for each in found):
-            found += self._overrides(seen_from, set(map(_own_name, types)), name)
-        return [replace(each, guessed=True) for each in found]
-
-    def _find_types(
-        self, chain: tuple[str, ...], module: Module, scope: Scope, hops: int = 0
-    ) -> list[Definition]:
-        """The types that are named where a variable or a member, such as `a.b`, gets its value."""
-        *owner, name = chain
-        if not chain[0] or name in scope.selves or hops > _MAX_TYPE_HOPS:
-            return []
-        if len(owner) == 1 and owner[0] in scope.selves:
-            sources = self._own_member(module, scope, name)
-        elif owner:
-            types = self._types_of(tuple(owner), module, scope, hops)
-            sources = [each for type_ in types for each in self.member(type_.module, _own_name(type_), name)]
-        elif name in scope.declared:
-            steps = tuple(step for step in scope.steps if _declares(step, name))
-            sources = [Definition(module, name, scope.symbol, steps)]
-        else:
-            sources = self.visible(module, scope.symbol, name)
-        found = [each for source in sources for each in self._types_in(source, hops)]
-        if not found and name in scope.declared:
-            # A variable `response` probably holds a `Response`.
-            found = self._types_named(name.title().replace("_", ""), module, scope.symbol)
-        return list(dict.fromkeys(found))[:_MAX_NAMESAKES]
-
-    def _types_in(self, source: Definition, hops: int) -> list[Definition]:
-        """The types that a definition names. Failing that, those of the values that it is made from."""
-        if source.is_type:
-            return [source]
-        if source.imported:
-            return []
-        module, scope = source.module, source.module.scope(source.symbol)
-        steps = source.steps or (scope.root,)
-        text = " ".join(module.file.text[slice(*each)] for step in steps for each in step.own_ranges())
-        words = dict.fromkeys(_TYPE_NAME.findall(text))
-        if found := [each for word in words for each in self._types_named(word, module, source.symbol)]:
-            return found
-        chains = (_chain(each) for step in steps for each in _values(step, module) if not each.called)
-        return [each for chain in chains for each in self._types_of(chain, module, scope, hops + 1)]
-
-    def _types_named(self, name: str, module: Module, inside: Symbol | None) -> list[Definition]:
-        return [each for each in self.visible(module, inside, name) if each.is_type]
-
-    def special_methods(self, step: Step, module: Module, scope: Scope) -> Iterator[Definition]:
-        """What a step runs without naming it: `__getitem__`, or the constructor of a class in a variable."""
-        if not scope.flow.special_methods or not step.mentions:
-            return
-        text = " ".join(module.file.text[slice(*each)] for each in step.own_ranges())
-        names = [name for name, pattern in scope.flow.special_methods.items() if re.search(pattern, text)]
-        for mention in _values(step, module) if names else ():
-            if scope.variable(mention) == SELF:
-                found = [each for name in names for each in self._own_member(module, scope, name)]
-            else:
-                types = self._types_of(_chain(mention), module, scope)
-                found = [each for name in names for each in self._members_of(types, name, module)]
-                if mention.called and _HOLDS_CLASS.search(mention.name):
-                    found += [each for type_ in types for each in self.constructors(type_)]
-            yield from (replace(each, guessed=True) for each in found if each.is_function)
+        overrides = self.overrides(module, {each.owner for each in guesses}, name) if guesses else []
+        return [*map(_guessed, guesses), *overrides]
 
     def _static(self, type_: Definition, name: str) -> list[Definition]:
         assert type_.symbol is not None
         found = self.member(type_.module, type_.symbol.own_name, name)
-        if not found and _has_word(type_.module, type_.module.scope(type_.symbol).root, name):
+        if not found and has_word(type_.module, type_.module.scope(type_.symbol).root, name):
             # It is an entry of an object, or of an enumeration, where its position is its value.
             return [_all_of(type_)]
         return found or (self.constructors(type_) if name == "new" else [])
-
-
-@lru_cache(256)
-def in_scope(module: Module, owner: Symbol | None, name: str) -> list[Definition]:
-    """What a file's top level, a class or a function defines under the name."""
-    symbols = (each for each in module.by_own_name.get(name, ()) if module.file.parent_of(each) == owner)
-    found = [of_symbol(module, each) for each in symbols if owner or not module.owner_name(each)]
-    if not (found and _is_function(owner)) and (steps := module.defining_steps(owner, name)):
-        found.append(Definition(module, name, owner, tuple(steps)))
-        if owner is None:
-            found += setters_of_global(module, name)
-    return found
-
-
-def _at_top_level(name: str, module: Module) -> list[Definition]:
-    """What other files can see of this one under the name. A namespace hides nothing."""
-    found = [each for each in in_scope(module, None, name) if not _is_require(each)]
-    for symbol in module.by_own_name.get(name, ()) if not found else ():
-        parent = module.file.parent_of(symbol)
-        is_exported = parent is not None and parent.name in ("module.exports", "exports", "default")
-        is_type = symbol.kind is SymbolKind.TYPE
-        if (
-            parent
-            and parent.kind is SymbolKind.TYPE
-            and (is_exported or is_type or not module.owner_name(symbol))
-        ):
-            found.append(of_symbol(module, symbol))
-    return found
-
-
-def _exported_object(key: str, module: Module) -> list[Definition]:
-    """A statement such as `module.exports = {limit: 1}`, if it has the key."""
-    steps = [
-        step
-        for step in module.scope(None).root.children
-        if module.file.text.startswith(("module.exports", "export default"), step.start)
-        and _has_word(module, step, key)
-    ]
-    return [Definition(module, key, None, tuple(steps))] if steps else []
-
-
-def _imported_member(name: str, imported: Collection[str], module: Module) -> list[Definition]:
-    """A member of a class that is imported with its members, as by Java's `import static`."""
-    owners = (each for each in module.file.symbols if each.kind is SymbolKind.TYPE)
-    return [found for each in owners if each.own_name in imported for found in in_scope(module, each, name)]
-
-
-def _has_word(module: Module, step: Step, word: str) -> bool:
-    return any(word in module.file.tokens(start, end).words for start, end in step.own_ranges())
-
-
-def _default_export(name: str, module: Module) -> list[Definition]:
-    exported = re.search(r"export default (?:async )?(?:function |class )?([\w$]+)", module.file.text)
-    return in_scope(module, None, "default") or (in_scope(module, None, exported[1]) if exported else [])
 
 
 def _all_of(type_: Definition) -> Definition:
@@ -487,25 +373,6 @@ def _is_alias_or_error(type_: Scope) -> bool:
     return not re.search(r"[{:\n]", text) or re.match(r".*(?:Error|Exception)\b", text) is not None
 
 
-def _own_name(type_: Definition) -> str:
-    return type_.name.rpartition(".")[2]
-
-
-def _chain(mention: Mention) -> tuple[str, ...]:
-    return (*mention.receiver, mention.name)
-
-
-def _values(step: Step, module: Module) -> Iterator[Mention]:
-    """The mentions whose value is used: in `a.b.c`, only the last."""
-    text = module.file.text
-    used = (each for each in step.mentions if each.use is not Use.DECLARE)
-    return (each for each in used if not text.startswith(".", each.end))
-
-
-def _declares(step: Step, name: str) -> bool:
-    return any(each.name == name and each.use is Use.DECLARE for each in step.mentions)
-
-
 def _is_variable(name: str, scope: Scope, imports: Sequence[Import]) -> bool:
     return name in scope.declared and not any(name in each.names for each in imports)
 
@@ -515,15 +382,3 @@ def _is_overwritten(mention: Mention, scope: Scope) -> bool:
     return re.match(r"\s*(?:=(?!=)|:)", scope.source.text[mention.end : mention.end + 8]) is not None and (
         mention.use is Use.MUTATE
     )
-
-
-def _is_function(symbol: Symbol | None) -> bool:
-    return symbol is not None and symbol.kind is SymbolKind.FUNCTION
-
-
-def _is_type(symbol: Symbol | None) -> bool:
-    return symbol is not None and symbol.kind is SymbolKind.TYPE
-
-
-def _is_require(definition: Definition) -> bool:
-    return any(list(definition.module.imports_in(step)) for step in definition.steps)

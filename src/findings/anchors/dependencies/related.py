@@ -8,8 +8,10 @@ from findings.anchors.code.enclosing import unit_at
 from findings.anchors.dependencies.codebase import Codebase
 from findings.anchors.dependencies.condition import Condition
 from findings.anchors.dependencies.definition import Definition, of_symbol
-from findings.anchors.dependencies.definitions import Definitions, in_scope
+from findings.anchors.dependencies.definitions import Definitions
 from findings.anchors.dependencies.module import Import, Module
+from findings.anchors.dependencies.namespaces import in_scope
+from findings.anchors.dependencies.object_types import ObjectTypes
 from findings.anchors.dependencies.scope import Scope
 from findings.anchors.dependencies.slicing import Slice, guards_of, slice_feeding
 from findings.anchors.dependencies.steps import Shape, Step
@@ -54,6 +56,7 @@ class Related:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self._definitions = Definitions(codebase)
+        self._objects = ObjectTypes(self._definitions)
         self._of_step = lru_cache(_KEPT_STEPS)(self._find_of_step)
         self._imports = lru_cache(_KEPT)(_imports_inside)
         self.used_in = lru_cache(_KEPT)(self._find_used_in)
@@ -72,12 +75,13 @@ class Related:
         if step.is_import:
             return []
         imports = self._imports(module, scope)
-        found = [
-            (mention.name, each)
-            for mention in step.mentions
-            for each in self._definitions.of(mention, module, scope, imports, guess)
-        ]
-        special = self._definitions.special_methods(step, module, scope) if guess else ()
+        found = []
+        for mention in step.mentions:
+            definitions = self._definitions.of(mention, module, scope, imports, guess)
+            if guess and mention.receiver and all(each.guessed for each in definitions):
+                definitions = definitions + self._objects.members(mention, module, scope)
+            found += [(mention.name, each) for each in definitions]
+        special = self._objects.special_methods(step, module, scope) if guess else ()
         return found + [("", each) for each in special]
 
     def _find_used_in(self, definition: Definition) -> list[tuple[str, Definition]]:
