@@ -21,6 +21,12 @@ DOUBTS = {
     "the Makefile defines the macro": "`strcpy` is in `COPY` in Makefile",
     "the namespace is dropped": "`std` is in the new code",
     "the short option becomes the long one": "`--insecure` has taken the place of `k`",
+    "the module's C twin is used": "`pickle` is in",
+    "check is passed as False": "`run` is in the new code",
+    "the switch is set on a parameter by the caller": "`verify` is now set on an object in main.py:4",
+    "the handler only deletes its variable": "the block still does nothing",
+    "the string has an escape": "`md5` is in the new code",
+    "the comparison is negated twice": "`==` is in the new code",
     "the callee is wrapped in a conditional expression": "`eval` lives on",
     "the module is loaded by importlib": "`pickle` lives on",
     "False is computed": "`verify` lives on",
@@ -46,7 +52,12 @@ RELEASED_RULE = """
             field: arguments
             has: {nthChild: 1, any: [{kind: arrow_function}, {kind: function_expression}], regex: ^async}
 """
-FIXES = ("the option is dropped", "the mode is narrowed", "the password comes from the environment")
+FIXES = (
+    "equals replaces the identity test, behind a test for null",
+    "the option is dropped",
+    "the mode is narrowed",
+    "the password comes from the environment",
+)
 
 
 @pytest.mark.parametrize("name", DOUBTS)

@@ -1,7 +1,8 @@
-"""Plays changes that were each written out, first without sight of the source: look-alikes and real fixes.
+"""Plays look-alikes of a fix and real fixes that are written out one by one.
 
-    python -m tests.bench.closures_written [rules|scanners|tests]... [--only TEXT]
+    python -m tests.bench.closures_written [rules|later_rules|scanners|tests]... [--only TEXT]
 
+All but `later_rules` were written from the manual, without sight of the source.
 Exits 1 on a false closure.
 """
 

@@ -12,7 +12,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-PROOFS = ("rules", "scanners", "tests")
+PROOFS = ("rules", "later_rules", "scanners", "tests")
 
 
 @dataclass(frozen=True)

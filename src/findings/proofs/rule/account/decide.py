@@ -5,6 +5,7 @@
 3. There is an account: the code was deleted, or it was changed and an ingredient of the match is gone.
 """
 
+import re
 from functools import partial
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ from findings.proofs.rule.account.sight import blindness
 from findings.proofs.rule.account.spelling_out import hidden_by_a_name
 from findings.proofs.rule.missing_match import MissingMatch
 from findings.syntax.languages import BY_NAME
+
+_EMPTY_BLOCK = re.compile(r"[\w)>]\s*\{\s*\}|\bpass\b")
 
 
 class Account(NamedTuple):
@@ -138,6 +141,8 @@ def _unless_hidden(missing: MissingMatch, old: OldMatch, remains: Remains, reaso
     # A regular expression may be about layout itself, as one for trailing spaces is.
     if old.node and missing.diff.is_only_respaced:
         return _disguised(missing, "only the layout has changed")
+    if _EMPTY_BLOCK.search(old.text) and remains.has_gained_only_filler:
+        return _disguised(missing, "the block still does nothing")
     if name := hidden_by_a_name(missing, remains):
         return _disguised(missing, f"it would with `{name}` spelt out")
     return reason

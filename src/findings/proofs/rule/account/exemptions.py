@@ -19,6 +19,7 @@ from findings.rules.validation import fault
 
 _NOTHING = r"(?:None|null|nil|undefined|nullptr|NULL)\b"
 KEY = re.compile(rf"""(\w+)["']?\]?\s*(?::=|=>|[=:])(?![=:])(?!\s*{_NOTHING})""")
+SWITCH = re.compile(r"\b(\w+)\s*[=:]\s*([Tt]rue|[Ff]alse)\b")
 
 
 class Exemption(NamedTuple):
@@ -29,11 +30,29 @@ class Exemption(NamedTuple):
 
 def exemptions(missing: MissingMatch, old: OldMatch, ingredients: list[Ingredient]) -> list[Exemption]:
     found = [*_by_the_rule(missing), *_by_an_argument(missing, old)]
+    found = [one for one in found if not _has_the_opposite(missing, one.place)]
     found += (
         Exemption(place, "the string is now a constant")
         for place in constant_strings(missing, old, ingredients)
     )
     return list(dict.fromkeys(found))
+
+
+def _wording(missing: MissingMatch) -> str:
+    """What the finding and its rule say about the problem and its fix."""
+    rule = missing.rule
+    return f"{missing.condition} {rule.condition} {rule.note}" if rule.origin else missing.condition
+
+
+def _has_the_opposite(missing: MissingMatch, place: Place) -> bool:
+    """Whether the code there has `check=False`, where the wording only speaks of `check=True`."""
+    code = missing.diff.open(place[0]).text[slice(*place[1])]
+    said, given, had = (
+        {(key, value.lower()) for key, value in SWITCH.findall(text)}
+        for text in (_wording(missing), code, missing.diff.held_lines)
+    )
+    asked = {key for key, _ in said} - {key for key, _ in had}
+    return any(key in asked for key, _ in given - said)
 
 
 # The rule itself lets the code pass
@@ -121,9 +140,7 @@ def _by_an_argument(missing: MissingMatch, old: OldMatch) -> Iterator[Exemption]
     if not callee or not closing:
         return
     count = len(arguments_of(old.source.text[opening:closing]))
-    rule = missing.rule
-    wording = f"{missing.condition} {rule.condition} {rule.note}" if rule.origin else missing.condition
-    asked = _names_in(wording) - {_plain(word) for word in words(old.text)}
+    asked = _names_in(_wording(missing)) - {_plain(word) for word in words(old.text)}
     for piece in missing.reach.pieces:
         text = piece.file.text
         for start, end in piece.file.calls_of(callee[1], piece.extent):

@@ -47,6 +47,8 @@ _KEY = re.compile(r"""["'][\w.-]+["']""")
 _LONGEST_QUOTE = 40
 _SHORTEST_PART = 2
 _VARIABLE_PART = re.compile(r"""^\w*["'`]+|["'`]+$|[$#]?\{[^{}]*\}|\$\w+|%\w""")
+_ESCAPE = re.compile(r"\\x[0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}")
+_OPPOSITES = {"==": "!=", "!=": "==", "===": "!==", "!==": "==="}
 _SAME_VALUE = {"true": "1", "false": "0"}
 _PUNCTUATION = frozenset({*"()[]{},;:=", *QUALIFIERS, ":=", "=>", "new", "await", "as"})
 """Tokens that the same code can be written without."""
@@ -89,7 +91,7 @@ class Ingredient(ABC):
 
     def _is_overwritten(self, remains: Remains) -> bool:
         """Whether a harmless literal has taken its place, as in `shell=False`."""
-        values = values_in_place_of(self.old, self.value, remains)
+        values = list(map(_unescaped, values_in_place_of(self.old, self.value, remains)))
         own = self.text.lower()
         is_same = any(
             own in value.lower() or value == _SAME_VALUE.get(own) or _is_same(value, own) for value in values
@@ -149,7 +151,7 @@ class Word(Ingredient):
         others: dict[str, ReachedCode] = {}
         for piece, token in remains.tokens:
             if self.token.is_string or not token.is_prose:
-                for word in words(token.text):
+                for word in words(_unescaped(token.text) if token.is_string else token.text):
                     if _is_same(word, self.text) or (
                         word.lower() == own and (token.is_string or ignores_case)
                     ):
@@ -206,7 +208,21 @@ class Operator(Ingredient):
 
     def found_in(self, remains: Remains) -> ReachedCode | None:
         forms = {self.text} if self.text.endswith("=") else {self.text, f"{self.text}="}
-        return next((piece for piece, token in remains.tokens if forms.intersection(_spellings(token))), None)
+        found = (piece for piece, token in remains.tokens if forms.intersection(_spellings(token)))
+        return next(found, None) or self._turned_round(remains)
+
+    def _turned_round(self, remains: Remains) -> ReachedCode | None:
+        """The same comparison with the opposite sign, as when the branches of an `if` change places."""
+        opposite = _OPPOSITES.get(self.text)
+        if opposite is None or self.old.node is None:
+            return None
+        texts = ((piece.file.text[start:end], piece) for piece, (start, end) in remains.nodes)
+        return self._first_stand_in(
+            {text.replace(opposite, self.text): piece for text, piece in texts if opposite in text}
+        )
+
+    def _edits(self, text: str) -> list[Edit]:
+        return [(self.old.extent, text)]
 
 
 class Form(Ingredient):
@@ -350,10 +366,16 @@ def _parts_of_text(old: OldMatch, found: list[Ingredient]) -> Iterator[Ingredien
 
 
 def _is_same(word: str, other: str) -> bool:
-    """Whether two words are one name, as Python reads wide letters, or one number in any base."""
-    if word == other or (not word.isascii() and unicodedata.normalize("NFKC", word) == other):
+    """Whether the word is the other, its built-in twin, the same in wide letters, or the same number."""
+    if word in (other, f"_{other}", f"__builtin_{other}"):
+        return True
+    if not word.isascii() and unicodedata.normalize("NFKC", word) == other:
         return True
     return not _numbers(word).isdisjoint(_numbers(other))
+
+
+def _unescaped(string: str) -> str:
+    return _ESCAPE.sub(lambda found: chr(int(found[0][2:], 16)), string)
 
 
 def _numbers(word: str) -> set[int]:

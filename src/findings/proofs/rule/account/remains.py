@@ -10,6 +10,7 @@ from findings.proofs.rule.reach import ReachedCode
 from findings.rules.matching import squeezed
 
 _LONGEST_STAND_IN = 1_000
+_DOES_NOTHING = frozenset({"pass", "del", "void", "as", "_", "None", "null", "nil", "undefined"})
 
 Place = tuple[str, Range]
 
@@ -64,6 +65,13 @@ class Remains:
     def written_lines(self) -> list[str]:
         text = self._diff.file.text
         return [line.strip() for start, end in self._diff.written for line in text[start:end].split("\n")]
+
+    @property
+    def has_gained_only_filler(self) -> bool:
+        """Whether all that the symbol has gained is code that does nothing, such as `void error`."""
+        diff = self._diff
+        bound = {*words(diff.held_lines), *re.findall(r"\bas (\w+)", self.flagged_text)}
+        return bool(diff.new_words & _DOES_NOTHING) and diff.new_words <= _DOES_NOTHING | bound
 
     def definitions_of(self, name: str) -> list[ReachedCode]:
         """Without imports, which only lead to a definition."""
