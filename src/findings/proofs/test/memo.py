@@ -16,6 +16,8 @@ class TestMemo(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """For a command without a report: the tests that its output named as failing."""
     uncommitted: dict[str, str] = {}
     """The files of code that had uncommitted changes at the last failure, each with its `code_digest`."""
+    untracked: dict[str, str] = {}
+    """If there were any: the other files that were in no commit then, such as data, each with its blob."""
     flaky: bool = False
     account: str = ""
     """The sentence that explained the closure. It is repeated for as long as the test passes."""

@@ -1,6 +1,6 @@
 """The runs of one test command, which all findings with that command share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from findings.model.bodies import Bodies
 from findings.model.proof import TestProof
@@ -46,6 +46,11 @@ class Runs:
             changed = ChangedFiles(root, old, self.suite, today, anchored)
             self._checks[old.commit, anchored] = self._check(changed, anchored)
         return self._checks[old.commit, anchored]
+
+    def blobs_at(self, commit: str | None) -> Mapping[str, str] | None:
+        """None if this clone lacks the commit."""
+        old = version_that_held(self._workdir.root, commit)
+        return old.blobs if old else None
 
     def _restored_symbol(self, claim: Claim[TestProof]) -> RestoredSymbol | None:
         held, seen = claim.held, claim.sighting and (claim.sighting.anchor or claim.sighting.remains)

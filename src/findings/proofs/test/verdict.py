@@ -26,7 +26,13 @@ from findings.proofs.test.missing_import import lacks_anything
 from findings.proofs.test.runners.plain_output import WHOLE_COMMAND, failing_names
 from findings.proofs.test.runners.runner import Status, TestResult
 from findings.proofs.test.runs import Runs
-from findings.proofs.test.test_paths import is_lock_file, is_manifest, is_named_like_code, is_program
+from findings.proofs.test.test_paths import (
+    is_lock_file,
+    is_manifest,
+    is_named_like_code,
+    is_program,
+    is_prose,
+)
 from findings.text.printable import counted, one_line
 
 _RUNS_TO_CONFIRM = 2
@@ -117,6 +123,7 @@ class TestCheck:
             support=self._support,
             printed_failures=sorted(failing_names(self._today.unreported)),
             uncommitted=self._uncommitted_code(),
+            untracked=self._untracked_data(),
             flaky=self.memo.flaky,
         )
         return replace(holds, failed=self._digest)
@@ -131,6 +138,14 @@ class TestCheck:
         paths = [path for path in self._runs.uncommitted if is_named_like_code(path)]
         paths.sort(key=lambda path: (path not in self._anchored, path))
         return {path: code_digest(self._suite.source(path)) for path in paths[:_MOST_UNCOMMITTED_FILES]}
+
+    def _untracked_data(self) -> dict[str, str]:
+        if not self._runs.uncommitted:
+            return {}
+        blobs = self._suite.blobs
+        new = blobs.keys() - (self._runs.blobs_at("HEAD") or {}).keys() - set(self._runs.uncommitted)
+        paths = sorted(path for path in new if is_named_like_code(path) and not is_prose(path))
+        return {path: blobs[path] for path in paths[:_MOST_UNCOMMITTED_FILES]}
 
     def _passing(self) -> Outcome:
         if self._claim.verdict is None:
@@ -192,6 +207,12 @@ class TestCheck:
         changed = self._changed_since_failure(check, outcome)
         if not changed:
             return outcome
+        if helpers := self._changed_helpers():
+            why = (
+                f"The test passes, but its helpers ({_first_and_others(helpers)}) changed since it failed, "
+                "and it cannot be tried on the old code. Review the finding."
+            )
+            return unknown(Cause.BLIND, why)
         return self._gone(
             f"The same test failed before and passes now, after a change in {_first_and_others(changed)}."
         )
@@ -212,6 +233,9 @@ class TestCheck:
     def _checked_backwards(self, check: BackwardsCheck) -> Outcome:
         changes = check.changes
         if not changes.code:
+            commit = self._claim.held_commit
+            if commit and not changes.paths and self._runs.blobs_at(commit) is None:
+                return self._without_old_commit()
             what = "nothing in the repository has"
             if changes.paths:
                 what = f"only test code or settings ({_first_and_others(changes.paths)}) have"
@@ -280,6 +304,20 @@ class TestCheck:
                 if code_digest(check.changes.old_source(path)) != code_digest(self._suite.source(path))
             ]
         return [path for path in dict.fromkeys(changed) if not self._is_as_it_failed(path)]
+
+    def _changed_helpers(self) -> list[str]:
+        """Test code that is named like other code. `Suite.support` has only what the tests name directly."""
+        then, now = self._runs.blobs_at(self._claim.held_commit), self._suite.blobs
+
+        def has_changed(path: str) -> bool:
+            if path in self.memo.uncommitted:
+                return not self._is_as_it_failed(path)
+            if path in self.memo.untracked:
+                return self.memo.untracked[path] != now.get(path)
+            return then is not None and then.get(path) != now.get(path)
+
+        helpers = filter(is_named_like_code, self._suite.test_files(self._today, self._anchored))
+        return sorted(filter(has_changed, helpers))
 
     def _is_as_it_failed(self, path: str) -> bool:
         return self.memo.uncommitted.get(path) == code_digest(self._suite.source(path))

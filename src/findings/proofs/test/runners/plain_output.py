@@ -11,14 +11,16 @@ _LAST_FAILING_STATUS = 124
 _NO_SUCH_TEST = re.compile(
     r"^(?:=+ )?(?:no tests ran|\d+ deselected) in |^ERROR: (?:file or directory )?not found: |^Ran 0 tests in"
     r"|^No test(?:s| files) found|^Could not find '.*[jt]s'$|^error: no test target named"
-    r"|No rule to make target [`'][^']*'\.  Stop|Missing script: |can't open file '[^']*': \[Errno 2\]",
+    r"|No rule to make target [`'][^']*'\.  Stop|Missing script: |can't open file '[^']*': \[Errno 2\]"
+    r"|^ERROR: (\w+) \(unittest\.loader\._FailedTest.*(?:\n.*){1,12}?"
+    r"(?:No module named|has no attribute) '(?:\w+\.)*\1'",
     re.MULTILINE,
 )
 _MAKE_DID_NOTHING = re.compile(r"make\S* \S+ is up to date\.\s*")
 """All that `make` prints if a file has the name of its target."""
 _FAILING_NAME = re.compile(
-    r"^FAILED (\S+::[^\s\[]+)|^(?:FAIL|ERROR): (\w+) \(|^--- FAIL: (\S+)|^test (\S+) \.\.\. FAILED"
-    r"|^\s*not ok \d+ - (.+)|^\s*● (.+ › .+)",
+    r"^FAILED (\S+::[^\s\[]+)|^(?:FAIL|ERROR): (\w+) \((?!unittest\.loader\.)|^--- FAIL: (\S+)"
+    r"|^test (\S+) \.\.\. FAILED|^\s*not ok \d+ - (.+)|^\s*● (.+ › .+)",
     re.MULTILINE,
 )
 # The line in which pytest, unittest, cargo, Jest, Vitest or Node sums up a run.
