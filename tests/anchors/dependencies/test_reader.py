@@ -2,7 +2,7 @@
 
 import pytest
 
-from findings.anchors.dependencies.display import source_pairs, sources_of, unified_diff
+from findings.anchors.dependencies.display import source_pairs, unified_diff
 from findings.anchors.dependencies.reader import DependencyReader
 from findings.anchors.locator import Locator
 from findings.model.bodies import MemoryBodies
@@ -95,7 +95,7 @@ def test_a_change_names_its_symbol_and_has_a_diff_without_the_old_files():
 def test_the_parts_are_listed_with_their_places_and_files():
     bodies = MemoryBodies()
     _, dependencies = read(SHOP, bodies)
-    listed = {(each.role, each.path, each.name, each.first_line) for each in sources_of(dependencies, bodies)}
+    listed = {(each.role, each.path, each.name, each.line) for each in dependencies.parts}
     assert listed == {
         ("flagged", "shop.py", "Shop.greet", 11),
         ("callee", "text.py", "clean", 1),

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from msgspec import Struct
 
 from findings.anchors.dependencies.compare import PartChange
-from findings.anchors.dependencies.stored import Dependencies, Part, Role
+from findings.anchors.dependencies.stored import Part, Role
 from findings.anchors.stored.bodies import Code
 from findings.model.bodies import Bodies
 
@@ -32,15 +32,6 @@ def source_of(part: Part, bodies: Bodies) -> PartSource | None:
     if code is None:
         return None
     return PartSource(role=part.role, path=part.path, name=part.name, first_line=part.line, text=code.text)
-
-
-def sources_of(dependencies: Dependencies, bodies: Bodies) -> list[PartSource]:
-    """The stored source of the parts, each piece of text once."""
-    found: dict[tuple[str, int], PartSource] = {}
-    for part in dependencies.parts:
-        if source := source_of(part, bodies):
-            found.setdefault((part.path, part.line), source)
-    return list(found.values())
 
 
 def source_pairs(changes: Iterable[PartChange], bodies: Bodies) -> Iterator[SourcePair]:
