@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.shop import EVAL, FIX_EVAL, FIX_SAVE, SAVE, apply, undo
-from tests.support.team import run, states
+from tests.support.team import Team, run, states
 
 REFUND = {
     "refund.py": "def refund(order, formula):\n    amount = eval(formula)\n    return order.pay(amount)\n"
@@ -36,6 +36,20 @@ def test_a_committed_fix_is_on_record_whatever_else_is_in_the_work_tree(shop, pl
     shop.git("stash", "-q", "--include-untracked")
     undo(shop, change)
     assert run(shop) == {finding: "reappeared"}
+
+
+@pytest.mark.parametrize("command", ["revalidate", "sync"])
+def test_a_fix_that_was_checked_before_its_commit_can_reappear(shop, tmp_path, command):
+    shop = Team(tmp_path, shop).clone("author")
+    by_rule, by_review = shop.add(*EVAL), shop.add(*SAVE)
+    apply(shop, FIX_EVAL, commit=False)
+    apply(shop, FIX_SAVE, commit=False)
+    shop.run("review", by_review, "--verdict", "gone")
+    assert run(shop) == {by_rule: "resolved", by_review: "resolved"}
+    shop.commit()
+    shop.git("revert", "--no-edit", "HEAD")
+    shop.run(command, code=None)
+    assert states(shop) == run(shop) == {by_rule: "reappeared", by_review: "reappeared"}
 
 
 def test_an_uncommitted_fix_is_marked_and_is_no_closure(shop):
