@@ -50,6 +50,8 @@ class Follower:
         self._bodies = bodies
         self._file_index = file_index
         self._anchorers: dict[str, Anchorer] = {}
+        self._remains: dict[tuple[str, int, int], AnchorDraft] = {}
+        """The anchor of each symbol that lost flagged code. All the findings in it share one."""
 
     @cached_property
     def _search(self) -> "AnchorSearch":
@@ -105,7 +107,10 @@ class Follower:
         why, remains, draft = lost.why, lost.remains, None
         if remains:
             readable = remains.file.is_readable(remains.start, remains.end)
-            draft = self._anchorer(remains.file).found(remains.start, remains.end, comments=False)
+            key = remains.file.path, remains.start, remains.end
+            if key not in self._remains:
+                self._remains[key] = self._anchorer(remains.file).found(*key[1:], comments=False)
+            draft = self._remains[key]
         else:
             readable = file is None or not (file.is_opaque or file.limit or file.structure.errors)
         if file and not readable:
