@@ -173,6 +173,25 @@ def test_the_finding_is_at_the_mark(path, before, after):
     assert list(followed(path, before, after)) == [marked_lines(after)] * 2
 
 
+@pytest.mark.parametrize(
+    "kept",
+    [("", None, ""), ("", "§ log(); ", ""), (None, "§", "")],
+    ids=["deleted", "edited", "another one deleted"],
+)
+def test_one_of_three_equal_methods_with_one_name_is_not_taken_for_another(kept):
+    def source(starts):
+        blocks = []
+        for number, start in enumerate(starts):
+            method = (
+                "" if start is None else f"    fn send(&self) {{\n{start}push(self.queue, LIMIT);\n    }}\n"
+            )
+            blocks.append(f"impl Sink for Pipe<T{number}> {{\n    fn id(&self) {{ {number} }}\n{method}}}\n")
+        return "".join(blocks)
+
+    after = source(kept)
+    assert list(followed("a.rs", source(("", "§", "")), after)) == [marked_lines(after)] * 2
+
+
 def test_methods_that_two_classes_rename_alike_stay_in_their_class():
     method = "    def send_one(self, request):\n        reply = self.pool.handle(request, retries=2)\n"
     end = "        return decode(reply, request.charset)\n"

@@ -16,6 +16,7 @@ from findings.anchors.search.rank_symbols import (
 from findings.anchors.search.result import Found, Lost, describe_tokens
 from findings.anchors.search.shared import SharedWork
 from findings.anchors.search.shortlist import MAX_IN_FILE
+from findings.anchors.search.twins import is_other_twin
 from findings.anchors.stored.outline import Outline
 
 _REWRITTEN = 0.6
@@ -71,6 +72,7 @@ class SymbolSearch:
             positions = [
                 p for p in self._ranking.shortlist(file) if file.symbols[p].name == old.anchor.symbol
             ]
+        positions = [position for position in positions if not is_other_twin(old, file, position)]
         overloads = [self._ranking.candidate(file, position) for position in positions]
         best = max(overloads, key=lambda each: each.similarity, default=None)
         if best is None or best.similarity == 1 or own is None or old.outline is None:

@@ -5,6 +5,7 @@ from findings.anchors.code.enclosing import Unit, fingerprint_of, fingerprinted,
 from findings.anchors.code.files import File
 from findings.anchors.code.old_code import OldCode
 from findings.anchors.search.result import Found
+from findings.anchors.search.twins import is_other_twin
 from findings.anchors.stored.outline import squeeze
 from findings.model.ids import digest
 from findings.syntax.clauses import Passage
@@ -17,6 +18,8 @@ _MAX_HASHED = 2_000_000
 def same_version(old: OldCode, file: File) -> Found | None:
     """The flagged range, if its symbol or statement is in the file and has not changed."""
     if (old.code.kind is not None or not old.has_code) and (unit := _unchanged_symbol(old, file)):
+        if unit.symbol and is_other_twin(old, file, file.position_of(unit.symbol)):
+            return None
         return by_flagged_hash(old, file, unit)
     if old.code.kind is not None or old.code.comments or old.context.copy[1] != 1:
         return None
