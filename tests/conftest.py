@@ -26,6 +26,12 @@ _FOREIGN = (
 )
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a server or a time-out."""
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_collection_finish():
     """Spares the garbage collector from walking the collected tests again and again."""
     gc.freeze()
