@@ -3,6 +3,7 @@ import os
 import pytest
 
 from findings.workspace.workspace import Workspace
+from tests.support.shop import EVAL, FIX_EVAL, apply
 
 ODD_NAMES = [
     "with space.py",
@@ -53,3 +54,20 @@ def test_a_sparse_checkout_loses_no_finding(project):
     project.commit({"app/views.py": "import os\nvalue = eval(text)\n"})
     project.git("sparse-checkout", "set", "docs")
     assert project.state_after_run(finding) == "open"
+
+
+@pytest.mark.parametrize(("mark", "when_absent"), [("assume-unchanged", True), ("skip-worktree", False)])
+def test_a_file_at_which_git_does_not_look_is_read_as_it_is_on_disk(shop, mark, when_absent):
+    def differing():
+        with Workspace(shop.path) as ws:
+            return ws.checkout.differing
+
+    finding = shop.add(*EVAL)
+    apply(shop, FIX_EVAL)
+    assert shop.state_after_run(finding) == "resolved"
+    shop.git("update-index", f"--{mark}", "cart.py")
+    assert not differing()
+    shop.replace("cart.py", "float(formula)", "eval(formula)")
+    assert shop.state_after_run(finding) == "reappeared"
+    shop.write({"cart.py": None})
+    assert bool(differing()) == when_absent

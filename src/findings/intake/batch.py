@@ -44,6 +44,7 @@ def stage_batch(
     results = [each for each in reports if each.subject.proof.reported_by]
     tools = {each.tool for each in coverage} | {each.subject.proof.reported_by or "" for each in results}
     known = KnownFindings(snapshot, paths, tools)
+    snapshot.progress("Recognising known findings", 0, len(reports))
     scanners = ScannerVerdicts(snapshot, results, coverage, known)
     identified = _identify_all(snapshot, reports, known, scanners, new=new)
     newborn = prove_newborn(snapshot, identified, scanners.first_outcome, distinct=new, typed=typed)

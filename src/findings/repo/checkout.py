@@ -55,7 +55,8 @@ class Checkout:
         self._listing = Thread(target=list_files)
         self._listing.start()
         try:
-            _ = self.committed.blobs  # The thread needs these next, and is still waiting for `git status`.
+            # The thread needs these next, and is still waiting for `git status`.
+            _ = self.committed.blobs, self._work and self._work.unwatched
             yield
         finally:
             self._listing.join()

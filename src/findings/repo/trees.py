@@ -10,6 +10,7 @@ from findings.repo.objects import Objects
 from findings.text.decoding import file_name
 
 _KEPT_TREES = 16
+_MARKED = re.compile(rb"\0([a-zS]) ([^\0]+)")
 
 
 class CommitTree:
@@ -43,7 +44,20 @@ class WorkTree:
         """The line of `git status` for each path that may differ from HEAD."""
         options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
         entries = self._repo.run("status", *options).split(b"\0")
-        return {file_name(entry[3:]): entry for entry in entries if entry}
+        return {file_name(entry[3:]): entry for entry in [*self.unwatched, *entries] if entry}
+
+    @cached_property
+    def unwatched(self) -> list[bytes]:
+        """A line as of `git status` for each file at which git was told not to look.
+
+        Those are marked `assume-unchanged` or `skip-worktree`. A sparse checkout leaves the latter off the
+        disk, which is no deletion.
+        """
+        root = os.fsencode(self._repo.root)
+        marked = _MARKED.findall(b"\0" + self._repo.run("ls-files", "-v", "-z"))
+        return [
+            b" M " + name for tag, name in marked if tag not in b"Ss" or os.path.lexists(root + b"/" + name)
+        ]
 
     @cached_property
     def blobs(self) -> dict[str, str]:

@@ -41,6 +41,8 @@ def placed_at(
 
 def locate(snapshot: Snapshot, statuses: Sequence[FindingStatus]) -> list[LocatedFinding]:
     """Finds the code of each finding. The results are in the same order."""
+    if statuses:
+        snapshot.progress("Locating code", 0, len(statuses))
     pinned = {each.record.id: finding for each in statuses if (finding := _at_pin(snapshot, each))}
     others = [each for each in statuses if each.record.id not in pinned]
     returned = {each.record.id: found for each in others if (found := _returned(snapshot, each))}

@@ -42,7 +42,6 @@ def evaluate(
     from findings.run.observe import Observer
     from findings.run.prove import prove
 
-    snapshot.progress("Locating code", 0, len(due))
     provable = []
     for finding in locate(snapshot, due):
         if may_run or not finding.proof.runs or snapshot.prover(finding.proof).deciding_review(finding):
