@@ -52,6 +52,15 @@ def test_a_fix_that_was_checked_before_its_commit_can_reappear(shop, tmp_path, c
     assert states(shop) == run(shop) == {by_rule: "reappeared", by_review: "reappeared"}
 
 
+def test_discarded_code_stays_out_of_the_log_when_a_commit_changes_the_rest_of_its_file(shop, tmp_path):
+    shop = Team(tmp_path, shop).clone("author")
+    shop.replace("cart.py", "4 + weight * 2", "eval(weight) * 2")
+    finding = shop.add("cart.py:18", "--pattern", "eval($X)")
+    shop.git("checkout", "-q", ".")
+    apply(shop, FIX_SAVE)
+    assert shop.run("sync", "--json").json["uncommitted"] == [finding]
+
+
 def test_an_uncommitted_fix_is_marked_and_is_no_closure(shop):
     finding = shop.add(*EVAL)
     apply(shop, FIX_EVAL, commit=False)

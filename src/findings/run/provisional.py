@@ -12,6 +12,8 @@ from findings.model.status import FindingStatus
 from findings.model.vocabulary import State, Verdict
 from findings.proofs.claim import Outcome
 from findings.proofs.located import LocatedFinding
+from findings.repo.versions import RecentCommits
+from findings.workspace.joining_code import CodeComparer
 from findings.workspace.snapshot import Snapshot
 
 
@@ -45,7 +47,7 @@ def for_the_log(snapshot: Snapshot, status: FindingStatus, observed: Observed) -
 
 
 def _was_never_committed(snapshot: Snapshot, finding: LocatedFinding) -> bool:
-    """Whether the finding's uncommitted code has gone, while no commit has touched its file.
+    """Whether the finding's uncommitted code has gone, and no commit has had it or an edit of it.
 
     The code may still come back, from a patch for example. Its absence is no fix for the log.
     """
@@ -54,10 +56,20 @@ def _was_never_committed(snapshot: Snapshot, finding: LocatedFinding) -> bool:
         return False
     born_at = status.record.birth.commit
     then = checkout.history.tree_at(born_at) if born_at else None
-    paths = {finding.held.path, (finding.seen or finding.held).path}
-    return then is not None and all(
-        then.blobs.get(path) == checkout.committed.blobs.get(path) for path in paths
-    )
+    if then is None:
+        return False
+    held, paths = finding.held, {finding.held.path, (finding.seen or finding.held).path}
+    if all(then.blobs.get(path) == checkout.committed.blobs.get(path) for path in paths):
+        return True
+    code = CodeComparer(snapshot.store.bodies, checkout.objects)
+    at_birth = [code.find(held, then.blobs[path]) for path in sorted(paths) if path in then.blobs]
+    since = RecentCommits(checkout.repo, f"{born_at}..{checkout.head}").since(None, paths)
+    if any(code.is_same(held, each.anchor) for each in [*at_birth, *(code.find(held, b) for _, b in since)]):
+        return False
+    # Commits have changed other parts of the file. Is the finding's place still as it was before them?
+    if finding.anchor:
+        return any(code.is_same(finding.anchor, each.anchor) for each in at_birth)
+    return finding.seen is None or any(each.remains for each in at_birth)
 
 
 def _inputs(snapshot: Snapshot, finding: LocatedFinding, observed: Observed) -> Iterator[str]:
