@@ -26,6 +26,8 @@ class Oracle:
         self.sources = defaultdict(list)
         """By commit: the commits that an amend, a rebase or a squash made it from."""
         self.ids = {}
+        self.followed_elsewhere = set()
+        """The findings that went on to another site. Nothing more is known about them."""
 
     def _reachable(self, head, *, rewritten):
         reached, queue = set(), [head]
@@ -60,12 +62,23 @@ class Oracle:
             if result.get("verdict") == "gone" and is_committed_fix and self._ever_had_bug(head, site):
                 yield "fixed", site, head if committed.call in (SAFE, None) else committed.call
 
+    def note_moves(self, program, findings, places):
+        """If one site loses its call and another gains an equal one, that is also how a move looks.
+
+        A rule's finding may then go on at the other site. `places` has the line of each bug that is present.
+        """
+        for site, finding in self.ids.items():
+            at = findings.get(finding, {}).get("location")
+            is_at_a_bug = at and f"{at['path']}:{at['start_line']}" in places
+            if is_at_a_bug and program[site].call != BUG and site not in MANUAL_SITES:
+                self.followed_elsewhere.add(finding)
+
     def check(self, head, program, findings, facts, *, shallow, recorded_here):
         """`recorded_here` holds the sites that were recorded on this work tree's uncommitted code."""
         for site, finding in self.ids.items():
             state = findings.get(finding, {}).get("state", "not listed")
             said = f"site {site} ({finding}) is {state}"
-            if ("recorded", site) not in facts:
+            if ("recorded", site) not in facts or finding in self.followed_elsewhere:
                 continue
             if program[site].call != BUG:
                 arrived = program[site].call not in (SAFE, None) or self._ever_had_bug(head, site)

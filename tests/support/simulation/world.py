@@ -169,6 +169,8 @@ class Desk:
         self.world.transcript[-1] += "  # " + ", ".join(
             f"{sites[key]} {each['state']}" for key, each in findings.items()
         )
+        bugs = (number for number, site in enumerate(program) if site.call == BUG)
+        oracle.note_moves(program, findings, {self.world.renderer.place(program, bug) for bug in bugs})
         oracle.check(head, program, findings, self.facts, shallow=shallow, recorded_here=self.recorded_here)
         self.facts |= set(oracle.fixes_seen(head, program, findings))
         return findings
