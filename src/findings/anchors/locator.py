@@ -116,6 +116,10 @@ class Locator:
         """The flagged tokens, unchanged, in the same symbol. A copy that stood beside them does not count."""
         return self._find_in_place(anchor, lambda found: found.flagged == anchor.flagged)
 
+    def find_edited(self, anchor: Anchor) -> Anchor | None:
+        """Whatever the flagged code has become in the same symbol."""
+        return self._find_in_place(anchor, lambda _: True)
+
     def _find_in_place(self, anchor: Anchor, accept: Callable[[Anchor], bool]) -> Anchor | None:
         if self._is_intact(anchor):
             return anchor
