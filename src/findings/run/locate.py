@@ -12,6 +12,7 @@ from findings.model.status import FindingStatus
 from findings.model.vocabulary import Verdict
 from findings.proofs.located import LocatedFinding
 from findings.run.further_places import follow_further
+from findings.run.renamed_return import renamed_return
 from findings.workspace.snapshot import Snapshot
 
 _VERSIONS_SOUGHT = 3
@@ -51,7 +52,12 @@ def locate(snapshot: Snapshot, statuses: Sequence[FindingStatus]) -> list[Locate
     # Earlier runs may have followed an uncommitted refactor in steps. Go on from the last of them.
     lost = [each for each in sought if each.counted and _is_lost(sightings.get(each.record.id))]
     retried = _follow(snapshot, {each.record.id: (each, each.latest) for each in lost if each.provisional})
-    sightings |= {finding: sighting for finding, sighting in retried.items() if sighting.anchor} | returned
+    sightings |= {finding: sighting for finding, sighting in retried.items() if sighting.anchor}
+    for status in sought:
+        closure, here = _closure(status), sightings.get(status.record.id)
+        if closure and here and (found := renamed_return(snapshot, closure, here)):
+            returned[status.record.id] = found
+    sightings |= returned
     further = follow_further(snapshot, statuses)
     located = []
     for status in statuses:
