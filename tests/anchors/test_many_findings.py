@@ -2,7 +2,10 @@
 
 import pytest
 
-from tests.anchors.trees import follow, place
+from findings.anchors.locator import Locator
+from findings.model.bodies import MemoryBodies
+from findings.model.draft import Place
+from tests.anchors.trees import MemoryHistory, MemoryTree, follow, place
 from tests.bench.relocation_growth import CHANGES, LAYOUTS, follow_all
 
 COUNT = 110
@@ -20,6 +23,26 @@ def test_identical_functions_that_are_all_renamed_keep_their_order():
     before = "".join(f"def f{number}(a):\n    return eval(decode(a))\n" for number in range(COUNT))
     after = before.replace("def f", "\ndef handler_x")
     assert place(follow({"a.py": before}, {"a.py": after}, "a.py", 200)) == ("a.py", 300)
+
+
+@pytest.mark.parametrize(
+    ("variable", "inserted"), [("x", ""), ("y", ""), ("x", "def other(a):\n    return a + 1\n")]
+)
+def test_hundreds_of_equal_functions_that_are_renamed_are_paired_one_to_one(variable, inserted):
+    """Among these names, `f8` and `f193` have the same hash. Only the old file tells those two apart."""
+
+    def module(prefix, name):
+        return [f"def {prefix}{n}({name}):\n    return eval({name})\n" for n in range(300)]
+
+    after = module("g", variable)
+    old, bodies = MemoryTree({"a.py": "".join(module("f", "x"))}), MemoryBodies()
+    new = MemoryTree({"a.py": "".join([*after[:100], inserted, *after[100:]])})
+    anchors = Locator(old, bodies).anchors([Place("a.py", line, line) for line in range(2, 601, 2)])
+    for history in (MemoryHistory(old), None):
+        sightings = Locator(new, bodies, history).locate([(anchor, "old") for anchor in anchors])
+        found = {n: each.anchor.symbol for n, each in enumerate(sightings) if each.anchor}
+        assert found == {n: f"g{n}" for n in found}
+        assert len(found) >= (300 if history else 290)
 
 
 def test_a_search_that_reaches_its_work_limit_leaves_findings_pending(project):

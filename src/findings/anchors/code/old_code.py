@@ -2,10 +2,11 @@
 
 from functools import cached_property
 from itertools import pairwise
+from zlib import crc32
 
 from findings.anchors.code.lookalikes import Phrases, phrases_of
 from findings.anchors.stored.bodies import Code, Context
-from findings.anchors.stored.outline import Outline, OutlineEntry, name_hash, words_of
+from findings.anchors.stored.outline import Outline, OutlineEntry, name_hash, squeeze, words_of
 from findings.model.anchor import Anchor, Excerpt
 from findings.syntax.clauses import Passage, Span
 from findings.syntax.lexicon import TEXT
@@ -130,11 +131,20 @@ class OldCode:
         splits = [(name[:dot], name[dot + 1 :]) for dot in range(len(name)) if name[dot] == "."]
         splits = [*reversed(splits), ("", name)]
         if self.outline:
-            nth = self.context.copy[0] if self.code.kind else 0
+            nth, count = self.context.copy if self.code.kind else (0, None)
             for owner, own_name in splits:
                 if positions := self.outline.by_name.get((name_hash(owner), name_hash(own_name))):
+                    if count is not None and len(positions) > count:
+                        return owner, own_name, self._with_own_body(self.outline, positions)
                     return owner, own_name, positions[nth if 0 <= nth < len(positions) else 0]
         return *splits[0], None
+
+    def _with_own_body(self, outline: Outline, positions: list[int]) -> int | None:
+        """Another name has the same hash as the symbol's. Only their bodies can tell the two apart."""
+        text = squeeze(self.code.text)
+        entries = {position: outline.entries[position] for position in positions}
+        own = [at for at, entry in entries.items() if crc32(text[-entry.size :]) & 0xFFFFFF == entry.content]
+        return own[0] if len(own) == 1 else None
 
     @property
     def owner(self) -> str:

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from findings.anchors.code.files import File
 from findings.anchors.code.old_code import OldCode
 from findings.anchors.compare.clause_list import terms_of
+from findings.anchors.compare.similarity import with_new_names
 from findings.anchors.search.preexisting import Preexisting
 from findings.anchors.search.rank_symbols import (
     ONE_MORE_WORD,
@@ -13,6 +14,7 @@ from findings.anchors.search.rank_symbols import (
     SymbolCandidate,
     SymbolRanking,
 )
+from findings.anchors.search.renamed_runs import successors
 from findings.anchors.search.result import Found, Lost, describe_tokens
 from findings.anchors.search.shared import SharedWork
 from findings.anchors.search.shortlist import MAX_IN_FILE
@@ -37,6 +39,8 @@ class SymbolSearch:
     def run(self) -> Found | Lost:
         if same_name := self.with_same_name():
             return self._explained(self._swapped(same_name) or self._taken_over(same_name) or same_name)
+        if in_order := self._in_renamed_run():
+            return self._explained(in_order)
         ranked = self._ranking.ranked
         contenders = self._contenders()
         if not contenders or not self._is_strong(contenders[0]):
@@ -46,6 +50,25 @@ class SymbolSearch:
         if not self._may_be_outranked(contenders[0]) and (chosen := self._choose(contenders)):
             return self._explained(chosen)
         return self._lost("several places are equally similar to it")
+
+    def _in_renamed_run(self) -> SymbolCandidate | None:
+        """The symbol at the old one's place among renamed neighbours, if only names differ in its code."""
+        old, file = self._old, self._change.current
+        if file is None or old.outline is None or not old.has_code:
+            return None
+        original, own = self._change.original, old.position
+        if own is None and original and old.context.copy[1] == 1:
+            own = next(iter(original.named.get(old.anchor.symbol or "", ())), None)
+        position = None if own is None else successors(old.outline, file.outline).get(own)
+        if position is None:
+            return None
+        symbol = file.symbols[position]
+        if original and symbol.name in original.named:
+            return None
+        candidate = self._ranking.candidate(file, position)
+        then = [symbol.own_name if word == old.own_name else word for word in old.tokens.words]
+        now = file.passage(symbol.start, symbol.end, old.code.comments).words
+        return candidate if candidate.similarity == 1 or with_new_names(then, now) == now else None
 
     def _lost(self, reason: str) -> Lost:
         shown = [each for each in self._ranking.ranked[:_SHOWN] if each.score >= WORTH_SHOWING]
