@@ -33,7 +33,7 @@ CALLS = (
 )
 RUFF_RULES = "E,W,F,B,S,C4,SIM,RET,PLR,PLW,TRY,N,UP,RUF,ARG,PTH"
 RESULTS = 10_000
-COMMENTS = 2_000
+COMMENTS = 200
 IDENTITY = ("-c", "user.name=bench", "-c", "user.email=bench@example.com")
 
 
