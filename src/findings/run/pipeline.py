@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from msgspec.structs import replace
 
 from findings.model.events import Merged
+from findings.model.record import FindingRecord
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Verdict
 from findings.proofs.prover import MayRun
@@ -65,6 +66,19 @@ def match_key(snapshot: Snapshot, status: FindingStatus) -> tuple[object, ...] |
     return record.proof, wording, anchor.path, anchor.start_line, anchor.end_line, anchor.span
 
 
+def _were_apart(snapshot: Snapshot, one: FindingStatus, other: FindingStatus) -> bool:
+    """Whether two findings were on different code in one version of a file, and so are two problems."""
+    records = snapshot.findings.records([one.record.id, other.record.id])
+    mine, theirs = (_places(records.get(each.record.id, each.record)) for each in (one, other))
+    return any(mine[version] != theirs[version] for version in mine.keys() & theirs.keys())
+
+
+def _places(record: FindingRecord) -> dict[tuple[str, str], tuple[object, ...]]:
+    """Where the finding was last seen in each version of a file."""
+    anchors = (each.anchor for each in record.observations if each.anchor)
+    return {(anchor.path, anchor.blob): (anchor.start_line, anchor.span) for anchor in anchors}
+
+
 def duplicates(snapshot: Snapshot, updates: Sequence[Update]) -> list[Merged]:
     """Merges two ids for one match of one rule into the older of them."""
     first: dict[tuple[object, ...], FindingStatus] = {}
@@ -75,7 +89,7 @@ def duplicates(snapshot: Snapshot, updates: Sequence[Update]) -> list[Merged]:
         if key is None:
             continue
         other = first.setdefault(key, status)
-        if other is not status:
+        if other is not status and not _were_apart(snapshot, other, status):
             older, newer = sorted((other, status), key=lambda each: each.record.birth.order)
             first[key] = older
             merges.append(Merged(subject=newer.record.id, into=older.record.id, same=True))
