@@ -297,3 +297,11 @@ def test_the_projection_of_another_log_is_not_used(project, tmp_path):
     [row] = query(project, f"SELECT key, value FROM cache WHERE {SAVED}")
     query(other, "INSERT OR REPLACE INTO cache VALUES (?, ?)", *row)
     assert list(other.revalidate()) == [expected]
+
+
+def test_a_merged_finding_stays_merged_when_it_is_asked_for_alone_after_an_undo(shop):
+    merged, kept = shop.add("cart.py:7", condition="One"), shop.add("cart.py:13", condition="Other")
+    shop.run("merge", merged, "--into", kept)
+    shop.run("undo", shop.run("scan", "--rule", "python-eval", "--json").json["batch"])
+    with Workspace(shop.path) as ws:
+        assert ws.snapshot.findings.records([merged]) == {}

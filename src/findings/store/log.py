@@ -170,11 +170,12 @@ class Log:
         """
         if ids is None:
             return fold(_distinct(self.all(), assumed) if assumed else self.all())
-        wanted = set(ids)
-        if not wanted:
+        if not ids:
             return {}
+        into = self.merges(assumed).into
+        wanted = set(ids).difference(into)
         structural = _distinct(self.of_kinds("merged", "retracted"), assumed)
-        merged = {source for source, target in self.merges(assumed).into.items() if target in wanted}
+        merged = {source for source, target in into.items() if target in wanted}
         targets = {
             event.into for event in structural if isinstance(event, codec.Merged) and event.subject in merged
         }
