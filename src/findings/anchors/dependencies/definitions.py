@@ -332,13 +332,13 @@ class Definitions:
             for entry in entries if len(receiver) > 1 else ():
                 # The import is a module, as in `shop.Cart.total`, or an object, as in `app.db.save`.
                 owners += self._imported(
-                    module, replace(entry, source=f"{entry.source} {receiver[-2]}"), last
+                    module, replace(entry, source=f"{entry.source}/{receiver[-2]}"), last
                 )
                 owners += self._imported(module, entry, entry.original)
             types = [each for each in owners if each.is_type and each.symbol]
             found = [inner for each in types for inner in self._static(each, name)]
             for entry in entries if not found else ():
-                found += self._imported(module, replace(entry, source=f"{entry.source} {last}"), name)
+                found += self._imported(module, replace(entry, source=f"{entry.source}/{last}"), name)
             if not (found or owners or entries):
                 in_module = [
                     p for p in self._codebase.mentioning(name, module.path) if module_name(p) == last

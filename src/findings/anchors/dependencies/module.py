@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _WORD = re.compile(r"[\w$]+|\*")
-_KEYWORDS = frozenset({"import", "from", "use", "using", "static", "pub", "type", "function", "const"})
+_KEYWORD = re.compile(r"(?<![\w./:\\])(?:import|from|use|using|static|pub|type|function|const)\s+(?!as\b)")
+"""As part of a path, or at its end, the same word is a name: `from const import static`."""
 _SOURCE_FIELDS = ("module_name", "source")
 _OVERLOAD = re.compile(r"@(?:\w+\.)?overload\b")
 _REEXPORT = re.compile(r"export\s*\{[^}]*\}\s*from\b")
@@ -42,7 +43,7 @@ class Import(Struct, frozen=True):
 
     @property
     def words(self) -> list[str]:
-        return [word for word in _WORD.findall(self.source) if word not in _KEYWORDS]
+        return _names_in(self.source)
 
     @property
     def is_relative(self) -> bool:
@@ -186,6 +187,10 @@ def _tree_of(file: File) -> Node:
     return syntax_tree(file.text, file.language)
 
 
+def _names_in(text: str) -> list[str]:
+    return _WORD.findall(_KEYWORD.sub("", text))
+
+
 def _outermost(node: Node, kinds: frozenset[str]) -> list[Node]:
     if node.type in kinds:
         return [node]
@@ -195,7 +200,7 @@ def _outermost(node: Node, kinds: frozenset[str]) -> list[Node]:
 def _entries(statement: Node, text: str) -> Iterator[Import]:
     source = next(filter(None, map(statement.child_by_field_name, _SOURCE_FIELDS)), None)
     for spelling in _spellings(statement, source, text):
-        words = [word for word in _WORD.findall(spelling) if word not in _KEYWORDS]
+        words = _names_in(spelling)
         if statement.type == "import_spec" and not spelling.startswith(('"', "`")):
             # Go puts the alias before the path.
             words = [*words[1:], "as", *words[:1]]
