@@ -67,7 +67,11 @@ def _record(desk, site):
     proof = ("--manual", "Is it safe?") if site in MANUAL_SITES else ("--pattern", "eval($X)")
     place = desk.world.renderer.place(desk.program, site)
     [finding] = desk.findings("add", place, *proof, "--condition", f"Site-{site}")["findings"]
-    desk.world.oracle.ids[site] = finding["id"]
+    oracle = desk.world.oracle
+    if finding["id"] in oracle.ids.values() and site not in MANUAL_SITES:
+        # `add` saw the move that `note_moves` describes before a run did.
+        oracle.followed_elsewhere.add(finding["id"])
+    oracle.ids[site] = finding["id"]
     desk.facts.add(("recorded", site))
     if desk.program != desk.program_at("HEAD"):
         desk.recorded_here.add(site)
