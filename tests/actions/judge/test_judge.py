@@ -361,4 +361,5 @@ def test_an_answer_about_code_that_has_changed_since_is_refused(project):
 def test_without_a_judge_or_with_a_broken_file_the_error_says_so(project):
     project.flag()
     assert "names no judge" in project.run("judge", code=2).err
+    assert "it is empty" in project.run("judge", "--answers", "-", stdin="\n").err
     assert "not JSON Lines" in project.run("judge", "--answers", "-", stdin="holds\n", code=2).err

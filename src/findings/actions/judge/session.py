@@ -210,6 +210,8 @@ def read_answers_file(stream: BinaryIO, name: str, warn: Callable[[str], None]) 
     if len(data) > _MAX_FILE_BYTES:
         raise FindingsError(f"The answers in {name} take more than {_MAX_FILE_BYTES:,} bytes.", "Split them.")
     text = decode(data)
+    if not text.strip():
+        warn(f"There are no answers in {name}: it is empty.")
     with suppress(msgspec.DecodeError, RecursionError):
         whole = msgspec.json.decode(text, type=list[dict[str, Any]] | dict[str, Any])
         return whole if isinstance(whole, list) else [whole]
