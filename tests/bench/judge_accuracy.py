@@ -4,7 +4,7 @@
 
 Each change of judge_cases.yaml is played in a store of its own: `add` at the commit's parent, and then
 `judge --questions` and `judge --answers` at the commit. For `suggest`, the rule is drafted before the fix and
-accepted, and `revalidate` then shows whether the fix resolves the finding.
+committed, and `revalidate` then shows whether the fix resolves the finding.
 
 The questions that have no answer yet are written to FOLDER, as NAME.jsonl. Have each file answered by a model
 that sees nothing else, in NAME.answers.jsonl, and run the command again. No file has two questions about one
@@ -106,7 +106,9 @@ class Replay:
         while output := self.exchange("suggest", finding, "--accept"):
             drafts += 1
             if output["saved"]:
-                self.project.git("checkout", "-q", change.commit)
+                self.project.commit()
+                self.project.revalidate()
+                self.project.git("cherry-pick", change.commit)
                 state = self.project.state_after_run(finding)
                 outcome = f"verified in draft {drafts}, and {state} after the fix"
                 return {"outcome": outcome, "definition": output["definition"], "matches": output["matches"]}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Sequence
 
 import yaml
 from msgspec import Struct
+from msgspec.structs import replace
 
 from findings.judge.cases import Answers
 from findings.judge.questions import Question, RuleAnswer
@@ -59,6 +60,11 @@ class RuleCase(Struct, frozen=True, kw_only=True):
         return question, drafted, [problem for _, problem in failures]
 
     def _verified(self, answer: RuleAnswer) -> DraftedRule:
+        answer = replace(
+            answer,
+            matching_example=_without_tabs(answer.matching_example),
+            fixed_example=_without_tabs(answer.fixed_example),
+        )
         drafted = self._loaded(answer)
         rule, language = drafted.rule, self.fields["language"]
         if not self.flagged.is_matched_by(rule):
@@ -94,6 +100,11 @@ class RuleCase(Struct, frozen=True, kw_only=True):
         return DraftedRule(
             rule, yaml.dump(document, Dumper=_BlockDumper, sort_keys=False, allow_unicode=True)
         )
+
+
+def _without_tabs(example: str) -> str:
+    """PyYAML writes text that has a tab as one escaped string, which would make Go examples unreadable."""
+    return re.sub(r"(?m)^\t+", lambda tabs: "    " * len(tabs[0]), example)
 
 
 class _BlockDumper(yaml.SafeDumper):

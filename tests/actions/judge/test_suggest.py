@@ -45,6 +45,12 @@ def test_a_rule_is_previewed_accepted_and_then_needs_no_model(project, finding):
     assert len(project.requests()) == 3
 
 
+def test_an_example_that_is_indented_with_tabs_is_saved_as_a_block(project, finding):
+    project.use_judge(drafting(GOOD, fixed="if u:\n\ts.fetch(u)\n"))
+    definition = project.run("suggest", finding, "--json").json["definition"]
+    assert "  - |\n    if u:\n        s.fetch(u)\n" in definition
+
+
 @pytest.mark.parametrize(
     ("script", "said"),
     [
