@@ -12,7 +12,6 @@ from findings.model.status import FindingStatus
 from findings.model.vocabulary import Verdict
 from findings.proofs.located import LocatedFinding
 from findings.run.further_places import follow_further
-from findings.run.renamed_return import renamed_return
 from findings.workspace.snapshot import Snapshot
 
 _VERSIONS_SOUGHT = 3
@@ -42,8 +41,11 @@ def placed_at(
 
 def locate(snapshot: Snapshot, statuses: Sequence[FindingStatus]) -> list[LocatedFinding]:
     """Finds the code of each finding. The results are in the same order."""
-    if statuses:
-        snapshot.progress("Locating code", 0, len(statuses))
+    if not statuses:
+        return []
+    from findings.run.renamed_return import renamed_return  # It brings the matcher, which is slow to import.
+
+    snapshot.progress("Locating code", 0, len(statuses))
     pinned = {each.record.id: finding for each in statuses if (finding := _at_pin(snapshot, each))}
     others = [each for each in statuses if each.record.id not in pinned]
     returned = {each.record.id: found for each in others if (found := _returned(snapshot, each))}
