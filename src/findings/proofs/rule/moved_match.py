@@ -72,7 +72,7 @@ def _returned(missing: MissingMatch) -> list[Match]:
 
 
 def _newly_called(missing: MissingMatch) -> list[Match]:
-    if missing.diff.seen is None:
+    if missing.diff.seen is None or not missing.pairing.new:
         return []
     return [
         match for match in missing.reached() if match in missing.pairing.new and missing.reach.names(match)
