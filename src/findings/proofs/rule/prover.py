@@ -13,12 +13,12 @@ from findings.model.vocabulary import Severity, Verdict
 from findings.proofs.claim import Outcome
 from findings.proofs.located import LocatedFinding
 from findings.proofs.prover import MayRun, Prover
-from findings.rules.book import RuleBook
-from findings.rules.definition import Rule
 from findings.text.storable import refuse_secret
 
 if TYPE_CHECKING:
     from findings.proofs.deletion import Deletions
+    from findings.rules.book import RuleBook
+    from findings.rules.definition import Rule
 
 
 class RuleProver(Prover[RuleProof]):
@@ -64,7 +64,7 @@ class RuleProver(Prover[RuleProof]):
     def basis(self, proof: RuleProof) -> str:
         return self.context.rules.digest(proof)
 
-    def rule(self, proof: RuleProof, path: str) -> Rule | None:
+    def rule(self, proof: RuleProof, path: str) -> "Rule | None":
         try:
             rule = self.context.rules.resolve(proof, path)
         except FindingsError:
@@ -96,9 +96,11 @@ class RuleProver(Prover[RuleProof]):
         return Deletions(self.context.checkout, self.context.locator, self.context.cache)
 
     @cached_property
-    def _committed_rules(self) -> RuleBook | None:
+    def _committed_rules(self) -> "RuleBook | None":
         """The rules as they are in HEAD, or None if they cannot differ from the work tree's."""
         checkout, rules = self.context.checkout, self.context.config.rules
         if not any(path.endswith((".yml", ".yaml")) for path in checkout.differing):
             return None
+        from findings.rules.book import RuleBook
+
         return RuleBook(checkout.committed, rules.folders, rules.aliases, rules.disabled)
