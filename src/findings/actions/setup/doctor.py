@@ -195,7 +195,7 @@ def _depth(ws: Workspace) -> Iterator[Check]:
 def _branches(ws: Workspace) -> Iterator[Check]:
     """Names the active findings whose branch is gone. Only the forge knows what became of a pull request."""
     findings = ws.snapshot.findings
-    away = findings.elsewhere(findings.overview())
+    away = findings.elsewhere(findings.statuses().values())
     if not away:
         return
     active = [each for each in away if each.state(ws.snapshot.today) in ACTIVE]
