@@ -75,7 +75,7 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback(help=_HELP)(_before_command)
-    named = _named_command(arguments)
+    named = named_command(arguments)
     for panel, names in COMMANDS.items():
         for name in names:
             if named in (None, name):
@@ -88,7 +88,7 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
     return app
 
 
-def _named_command(arguments: Sequence[str]) -> str | None:
+def named_command(arguments: Sequence[str]) -> str | None:
     rest = list(arguments)
     while rest[:1] in (["-C"], ["--db"]):
         del rest[:2]

@@ -6,20 +6,22 @@ import io
 import sys
 from collections.abc import Sequence
 
-from findings.cli.app import build_app
+from findings.cli.app import build_app, named_command
 from findings.cli.terminal import complain
 from findings.model.errors import FindingsError
 
 COULD_NOT = 2
 INTERRUPTED = 130
+_SERVERS = ("lsp", "mcp")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         arguments = sys.argv[1:]
-        # A run builds many small objects without cycles. The collector would walk them over and over,
-        # and once more at the exit.
-        gc.set_threshold(2_000_000)
+        # A run builds many small objects, and the collector would walk them over and over, and once more
+        # at the exit. A server lives on, so it needs its garbage collected.
+        if named_command(arguments) not in _SERVERS:
+            gc.set_threshold(2_000_000)
         atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
