@@ -1,15 +1,16 @@
 """Measures how the cost of following code grows with the number of findings.
 
-    python -m tests.bench.relocation_growth [--count 200] [--command] [--only WORD]
+    python -m tests.bench.relocation_growth [--count 200] [--command [--prose]] [--only WORD]
 
 Each kind puts `count` findings into many files, one file or one function, changes them all at once, and
 measures the CPU time. It then does the same with ten times as many. By default only the matcher is timed,
-and its answers are checked. With --command, `findings revalidate` is timed on rule findings in a real
+and its answers are checked. With --command, `findings revalidate` is timed in a real
 repository. Exits 1 if the time grows more than twelvefold, or if an answer is wrong.
 """
 
 import argparse
 import gc
+import json
 import re
 import resource
 import subprocess
@@ -17,6 +18,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from findings.anchors.locator import Locator
@@ -96,12 +98,19 @@ def follow_all(before, after):
     return seconds, outcomes
 
 
-def revalidate_all(before, after):
+def revalidate_all(before, after, prose):
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         _run(root, "git", "init", "-q")
         _commit(root, before)
-        _run(root, FINDINGS, "scan")
+        if prose:
+            places = flagged_lines(before).items()
+            report = [
+                {"condition": f"Remark {n}", "location": f"{path}:{line}"} for n, (path, line) in places
+            ]
+            _run(root, FINDINGS, "import", "-", stdin=json.dumps(report).encode())
+        else:
+            _run(root, FINDINGS, "scan")
         for path in before:
             (root / path).unlink()
         _commit(root, after)
@@ -120,8 +129,8 @@ def _commit(root, files):
     )
 
 
-def _run(root, *command):
-    subprocess.run(command, cwd=root, check=True, capture_output=True)
+def _run(root, *command, stdin=None):
+    subprocess.run(command, cwd=root, input=stdin, check=True, capture_output=True)
 
 
 def _cpu_seconds():
@@ -133,10 +142,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--count", type=int, default=200, help="the smaller number of findings")
     parser.add_argument("--command", action="store_true", help="time `findings revalidate`")
+    parser.add_argument("--prose", action="store_true", help="with --command: manual findings, not a rule's")
     parser.add_argument("--only", default="", help="run only the kinds whose name has this text")
     options = parser.parse_args()
 
-    measure, reached = revalidate_all if options.command else follow_all, True
+    measure = partial(revalidate_all, prose=options.prose) if options.command else follow_all
+    reached = True
     print(f"| Findings | {options.count} | {10 * options.count} | Growth | Answers |\n|---|---|---|---|---|")
     for layout, make in LAYOUTS.items():
         for change, apply in CHANGES.items():

@@ -180,3 +180,10 @@ def test_saving_a_callee_in_another_encoding_is_no_change(encoding, line_end):
 def test_words_added_to_a_flagged_comment_count():
     files = {"shop.py": "def save():\n    # FLAG: check the owner\n    write()\n"}
     assert effect(changes(files, "the owner ==> the owner (done)")) == "flagged"
+
+
+@pytest.mark.parametrize(("count", "expected"), [(200, "nearby"), (400, "flagged")])
+def test_in_a_very_long_function_every_token_counts(count, expected):
+    filler = "".join(f"    size_{n} = {n}\n" for n in range(count))
+    files = {"shop.py": f"def save(text):\n    write(text)  # FLAG\n{filler}"}
+    assert effect(changes(files, "size_7 = 7 ==> size_7 = 8")) == expected

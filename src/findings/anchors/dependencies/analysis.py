@@ -1,6 +1,6 @@
 """Works out what the code at an anchor depends on, in one version of a repository."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from posixpath import dirname, join, normpath
@@ -8,13 +8,14 @@ from posixpath import dirname, join, normpath
 from msgspec import Struct
 from msgspec.structs import replace
 
-from findings.anchors.code.enclosing import Unit, fingerprint_of, nameless_words, unit_at
+from findings.anchors.code.enclosing import Unit, fingerprint_of, fingerprinted, unit_at
 from findings.anchors.code.files import File
 from findings.anchors.dependencies.codebase import Codebase
 from findings.anchors.dependencies.condition import Condition
 from findings.anchors.dependencies.definition import Definition
 from findings.anchors.dependencies.module import Import, Module
 from findings.anchors.dependencies.related import MAX_CALLERS, Related, slice_of
+from findings.anchors.dependencies.scope import Scope
 from findings.anchors.dependencies.slicing import Slice, slice_around
 from findings.anchors.dependencies.spelling import Spelling
 from findings.anchors.dependencies.steps import Range, Shape, Step
@@ -25,6 +26,8 @@ from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 
 _KEPT = 512
+_MAX_SLICED_STEPS = 300
+"""In a longer function every token counts, because slicing it for each of its findings takes too long."""
 _PARAGRAPH = 15
 """At most so many lines before and after flagged text are near it."""
 
@@ -48,6 +51,7 @@ class Analysis:
         self._related = Related(codebase)
         self._piece = lru_cache(_KEPT)(self._find_piece)
         self._body = lru_cache(4 * _KEPT)(_body_digest)
+        self._surroundings = lru_cache(8)(self._find_surroundings)
         self._callers = lru_cache(_KEPT)(self._find_callers)
 
     def pieces(self, anchor: Anchor, condition: Condition, *, depth: int, callers: bool) -> list[Piece]:
@@ -121,29 +125,15 @@ class Analysis:
         depth: int,
     ) -> tuple[Piece, dict[Definition, Role], set[Definition]]:
         """The flagged symbol, all that it depends on, and the functions that the flagged steps call."""
-        file, related = module.file, self._related
-        is_function = unit.symbol is not None and unit.symbol.kind is SymbolKind.FUNCTION
-        scope = module.scope(unit.symbol or unit.owner, None if is_function else (unit.start, unit.end))
-        steps = scope.steps_in(flagged) if flagged else []
+        file, related, scope = module.file, self._related, _scope_of(module, unit)
+        is_too_long = scope.is_function and len(scope.steps) > _MAX_SLICED_STEPS
+        steps = tuple(scope.steps_in(flagged)) if flagged and not is_too_long else ()
         is_sliced = bool(steps) and file.is_readable(unit.start, unit.end)
-        if not is_sliced:
-            steps = scope.steps_in((unit.start, unit.end))
         named = condition.code_words | (condition.words & {name.lstrip("$") for name in scope.locals})
-        chosen = slice_around(scope, steps, named)
-        inputs = [step for step in scope.steps if _is_input(chosen, step)]
-        used = [each for _, each in related.used_by(module, scope, inputs)]
-        if is_function:
-            used += related.shared_callees(module, scope, used)
-
-        found: dict[Definition, Role] = {}
-        for definition in related.with_inputs(used, depth):
-            found[definition] = Role.CALLEE if definition.is_function else Role.FEEDS
-        owner = file.parent_of(unit.symbol) if unit.symbol else unit.owner
-        found |= dict.fromkeys(related.class_guards(module, owner), Role.GUARDS)
-        if unit.symbol:
-            found |= dict.fromkeys(related.outer_guards(module, unit.symbol), Role.GUARDS)
-        if not is_function:
-            found |= dict.fromkeys(related.readers(module, scope, steps), Role.USES)
+        chosen, around, direct = self._surroundings(
+            module, unit, steps if is_sliced else (), frozenset() if is_too_long else frozenset(named), depth
+        )
+        found = dict(around)
         for definition in related.named(condition, module, unit.symbol or unit.owner):
             found.setdefault(definition, Role.NAMED)
 
@@ -158,7 +148,38 @@ class Analysis:
             tokens = own.digests.tokens if extent == own.extent else _tokens(file, Unit(*extent))
             digests = spelling.digests(digest(file.text[slice(*extent)]), tokens, with_roles=True)
             own = replace(own, extent=extent, digests=digests, steps=tuple(_ranges(chosen)))
-        return own, found, {each for _, each in related.used_by(module, scope, steps) if each.is_function}
+        return own, found, direct
+
+    def _find_surroundings(
+        self, module: Module, unit: Unit, flagged: Sequence[Step], named: frozenset[str], depth: int
+    ) -> tuple[Slice, dict[Definition, Role], set[Definition]]:
+        """The slice, what it depends on outside the unit, and the functions that the flagged steps call.
+
+        Without flagged steps, all of the unit is taken.
+        """
+        related, scope = self._related, _scope_of(module, unit)
+        steps = flagged or scope.steps_in((unit.start, unit.end))
+        chosen = slice_around(scope, steps, named)
+        inputs = [step for step in scope.steps if _is_input(chosen, step)]
+        used = [each for _, each in related.used_by(module, scope, inputs)]
+        if scope.is_function:
+            used += related.shared_callees(module, scope, used)
+
+        found: dict[Definition, Role] = {}
+        for definition in related.with_inputs(used, depth):
+            found[definition] = Role.CALLEE if definition.is_function else Role.FEEDS
+        owner = module.file.parent_of(unit.symbol) if unit.symbol else unit.owner
+        found |= dict.fromkeys(related.class_guards(module, owner), Role.GUARDS)
+        if unit.symbol:
+            found |= dict.fromkeys(related.outer_guards(module, unit.symbol), Role.GUARDS)
+        if not scope.is_function:
+            found |= dict.fromkeys(related.readers(module, scope, steps), Role.USES)
+        return chosen, found, {each for _, each in related.used_by(module, scope, steps) if each.is_function}
+
+
+def _scope_of(module: Module, unit: Unit) -> Scope:
+    is_function = unit.symbol is not None and unit.symbol.kind is SymbolKind.FUNCTION
+    return module.scope(unit.symbol or unit.owner, None if is_function else (unit.start, unit.end))
 
 
 def _is_input(chosen: Slice, step: Step) -> bool:
@@ -181,7 +202,7 @@ def _flagged_code(file: File, anchor: Anchor) -> tuple[Unit, Range | None]:
     statements = [unit_at(file, a, b) for a, b in file.structure.statements if start <= a and b <= end]
     first, last = anchor.span
     for unit in (around, *(each for each in namesakes if each.start < end and start < each.end), *statements):
-        words = nameless_words(file, unit)
+        words, _ = fingerprinted(file, unit)
         if first < last <= len(words) and fingerprint_of(words[first:last]) == anchor.flagged:
             tokens = file.tokens(unit.start, unit.end)
             return unit, (tokens.starts[first], tokens.ends[last - 1])
@@ -232,7 +253,7 @@ def _whole(role: Role, file: File, unit: Unit) -> Piece:
 
 
 def _tokens(file: File, unit: Unit) -> str:
-    return fingerprint_of(nameless_words(file, unit))
+    return fingerprinted(file, unit)[1]
 
 
 def _import_piece(definition: Definition, entry: Import) -> Piece:

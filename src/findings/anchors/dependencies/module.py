@@ -55,7 +55,7 @@ class Module:
         self.file = file
         self.path = file.path
         self.flow = flow
-        self._scopes: dict[tuple[Symbol | None, Range | None], Scope] = {}
+        self._scopes: dict[tuple[Symbol | None, tuple[Symbol, ...]], Scope] = {}
         self._defining: dict[Symbol | None, dict[str, list[Step]]] = {}
 
     @property
@@ -67,20 +67,21 @@ class Module:
 
         Symbols that overlap `including` are kept.
         """
-        if (symbol, including) not in self._scopes:
+        is_function = symbol is not None and symbol.kind is SymbolKind.FUNCTION
+        members = [] if is_function else self.members(symbol)
+        kept: tuple[Symbol, ...] = ()
+        if including:
+            kept = tuple(each for each in members if including[0] < each.end and each.start < including[1])
+        if (symbol, kept) not in self._scopes:
             file = self.file
             extent = (symbol.start, symbol.end) if symbol else (0, len(file.text))
-            skipped = []
-            if symbol is None or symbol.kind is not SymbolKind.FUNCTION:
-                start, end = including or (0, 0)
-                members = (each for each in self.members(symbol) if not self._is_enum(each))
-                skipped = [
-                    (each.start, each.end) for each in members if each.end <= start or end <= each.start
-                ]
+            skipped = [
+                (each.start, each.end) for each in members if not (each in kept or self._is_enum(each))
+            ]
             reader = StepReader(file.text, self.flow, extent, skipped)
             reader.read(self._tree, symbol.name_range if symbol else None)
-            self._scopes[symbol, including] = Scope(file, self.flow, symbol, reader)
-        return self._scopes[symbol, including]
+            self._scopes[symbol, kept] = Scope(file, self.flow, symbol, reader)
+        return self._scopes[symbol, kept]
 
     def _is_enum(self, symbol: Symbol) -> bool:
         """The constants of a C enumeration belong to the scope around it."""

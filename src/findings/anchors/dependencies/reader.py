@@ -1,5 +1,7 @@
 """Reads what flagged code depends on, and compares it with an earlier version."""
 
+from functools import lru_cache
+
 from msgspec.structs import replace
 
 from findings.anchors.capture.excerpt import MAX_STORED
@@ -24,6 +26,7 @@ from findings.syntax.naming import SymbolKind
 from findings.text.secrets import mask
 
 _KEPT_VERSIONS = 4
+_masked = lru_cache(64)(mask)
 
 
 class DependencyReader:
@@ -156,9 +159,10 @@ class DependencyReader:
         line_start = file.text.rfind("\n", 0, start) + 1
         if not file.text[line_start:start].strip():
             start = line_start
-        text, line = mask(file.text[start:end]), file.line_of(start)
+        text, line = _masked(file.text[start:end]), file.line_of(start)
         if len(text) > MAX_STORED:
-            skipped = max(wanted_line - line - 100, 0)
+            # In steps of 50 lines, so that neighbouring findings store the same text.
+            skipped = max(wanted_line - line - 50, 0) // 50 * 50
             text, line = text.split("\n", skipped)[-1][:MAX_STORED], line + skipped
         # A function's body is then the very one that an anchor in it stores.
         symbol = file.symbol_around(*piece.extent)

@@ -61,6 +61,10 @@ class Scope:
         names = {each.name for each in mentions if self.is_function or each.closure} - self.flow.selves
         return frozenset(name for name in names if not name.lstrip("$")[:1].isupper())
 
+    @cached_property
+    def read_anywhere(self) -> frozenset[str]:
+        return frozenset().union(*map(self.reads, self.steps))
+
     def reflects(self, step: Step) -> bool:
         """Whether it can read any local variable without mentioning it."""
         return any(each.name in self.flow.reflections and not each.receiver for each in step.mentions)

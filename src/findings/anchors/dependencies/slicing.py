@@ -1,9 +1,8 @@
 """Picks the steps of a scope that could affect some of them, or be affected by them."""
 
-import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from findings.anchors.dependencies.changers import Changers, defines_callback
 from findings.anchors.dependencies.order import Order
 from findings.anchors.dependencies.scope import SELF, Scope
 from findings.anchors.dependencies.steps import Shape, Step, Use
@@ -11,7 +10,6 @@ from findings.anchors.dependencies.stored import Role
 
 _MAX_FLAGGED = 200
 """Where more steps are flagged, all of their scope counts."""
-_TITLED_CALL = re.compile(r"""[\w$.]+(?<!\.use)[(\s]\s*["'`]""")
 
 
 class Slice:
@@ -100,44 +98,7 @@ class _Slicer:
         self._before = order.before(flagged)
         self._in_loop = order.in_loop_with(flagged)
         self._needed: set[str] = set()
-        self._changers = self._index_changers()
-
-    def _index_changers(self) -> dict[str, list[Step]]:
-        """For each variable, the steps that can change it before the flagged code reads it."""
-        scope = self._scope
-        aliases, results_of = self._aliases(through_calls=False), self._aliases(through_calls=True)
-        in_closure = any(step.closure is not None for step in self._flagged)
-        changers: dict[str, list[Step]] = defaultdict(list)
-        for step in scope.steps:
-            is_earlier = step in self._before or step in self._in_loop
-            is_definition = step.node_type in scope.flow.closures
-            at_any_time = in_closure or step.closure is not None or is_definition
-            is_registration = not scope.is_function and _defines_callback(step, scope.source.text)
-            changed = set() if is_registration else set(scope.touches(step))
-            if step.calls and step in self._in_loop:
-                changed |= scope.reads(step) & scope.declared
-            if any(each.use is Use.MUTATE for each in step.mentions):
-                changed.update(*(results_of.get(variable, ()) for variable in list(changed)))
-            elif scope.is_action(step) or any(each.use is Use.ASSIGN for each in step.mentions):
-                changed.update(*(aliases.get(variable, ()) for variable in list(changed)))
-            for variable in changed:
-                # A field or a global keeps its value until the next call.
-                if is_earlier or at_any_time or (scope.is_function and variable not in scope.declared):
-                    changers[variable].append(step)
-                if is_earlier and variable.startswith(SELF):
-                    changers[SELF].append(step)
-        return changers
-
-    def _aliases(self, *, through_calls: bool) -> dict[str, set[str]]:
-        """For each variable, those whose object it may be, or be a part of."""
-        scope = self._scope
-        aliases: dict[str, set[str]] = defaultdict(set)
-        for step in scope.steps:
-            if step.assigns and (through_calls or not step.calls):
-                sources = scope.reads(step).union(*(aliases.get(each, ()) for each in scope.reads(step)))
-                for variable in scope.writes(step) & scope.declared:
-                    aliases[variable] |= sources
-        return aliases
+        self._changers = Changers(scope, flagged, self._before, self._in_loop)
 
     def add_feeds(self) -> None:
         new = [each for step in self._flagged for each in self.chosen.add(step, Role.FLAGGED)]
@@ -152,7 +113,7 @@ class _Slicer:
             step = waiting.pop()
             for variable in self._inputs(step) - self._needed:
                 self._needed.add(variable)
-                for changer in self._changers.get(variable, ()):
+                for changer in self._changers.of(variable):
                     waiting += self.chosen.add(changer, role)
             for other in self._order.deciding(step):
                 waiting += self.chosen.add(other, role)
@@ -161,8 +122,8 @@ class _Slicer:
         scope = self._scope
         reads = scope.reads(step)
         # A method, or a field that may be a property, can read any other field.
-        unassigned = (each for each in reads - scope.writes(step) if each not in self._changers)
-        return reads | {SELF} if any(each.startswith(SELF) for each in unassigned) else reads
+        members = (each for each in reads - scope.writes(step) if each.startswith(SELF))
+        return reads if all(map(self._changers.of, members)) else reads | {SELF}
 
     def add_validations(self) -> None:
         """Adds the exits whose conditions read the values that are needed."""
@@ -211,7 +172,7 @@ class _Slicer:
         scope = self._scope
         if not scope.is_function and step.closure is None:
             # Most of a file's top level defines things. There, only commands guard other commands.
-            is_command = scope.is_action(step) and not _defines_callback(step, scope.source.text)
+            is_command = scope.is_action(step) and not defines_callback(step, scope.source.text)
             return (is_command or step.first_word in scope.flow.modes) and any(
                 each.calls or each.closure or scope.is_action(each) for each in self._flagged
             )
@@ -228,7 +189,7 @@ class _Slicer:
         if step.shape is not Shape.PLAIN or not step.assigns or not uses_a_name:
             return False
         declared = scope.writes(step)
-        return declared <= scope.declared and not any(declared & scope.reads(each) for each in scope.steps)
+        return declared <= scope.declared and declared.isdisjoint(scope.read_anywhere)
 
     def _calls_itself(self, step: Step) -> bool:
         scope = self._scope
@@ -290,12 +251,6 @@ class _Slicer:
 def _is_receiver(step: Step, scope: Scope) -> bool:
     """Whether it declares the method's object, which Go and Rust take by value or by reference."""
     return step.shape is Shape.PARAMETER and step.first_word in scope.selves
-
-
-def _defines_callback(step: Step, text: str) -> bool:
-    """Whether it only registers a function under a title, as `app.get("/cart", …)` does."""
-    has_callback = any(child.embedded for child in step.children)
-    return has_callback and _TITLED_CALL.match(text, step.start) is not None
 
 
 def _other_callbacks(step: Step) -> Iterator[Step]:
