@@ -38,13 +38,22 @@ def pytest_collection_finish():
     gc.set_threshold(50_000)
 
 
+def quick_git_settings(folder):
+    """Spares each new repository the sample hooks, and each commit and push a process for housekeeping."""
+    for name in ("hooks", "info"):
+        (folder / "template" / name).mkdir(parents=True)
+    housekeeping = "[maintenance]\nauto = false\n[receive]\nautogc = false\n"
+    (folder / "config").write_text(f"[init]\ntemplateDir = {folder}/template\n{housekeeping}")
+    return folder / "config"
+
+
 @pytest.fixture(autouse=True, scope="session")
-def isolated_environment():
+def isolated_environment(tmp_path_factory):
     """Tests see neither the user's git settings nor the CI job that runs them."""
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(_FOREIGN)]:
             patch.delenv(name)
-        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("GIT_CONFIG_GLOBAL", str(quick_git_settings(tmp_path_factory.mktemp("git"))))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         # A pytest that a proof starts would spend most of its time on loading this suite's plugins.
         patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")

@@ -1,6 +1,7 @@
 """Reads the files of the built-in rules."""
 
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,14 @@ def documents(cache: Cache | None) -> list[Any]:
     if cache is not None and (known := cache.get_many([key]).get(key)):
         with suppress(msgspec.DecodeError, UnicodeDecodeError):
             return msgspec.json.decode(known, type=list[Any])
+    parsed = _as_json(tuple(texts.items()))
+    if cache is not None:
+        cache.put_many({key: parsed})
+    return msgspec.json.decode(parsed, type=list[Any])
+
+
+@lru_cache(maxsize=1)
+def _as_json(files: tuple[tuple[str, str], ...]) -> bytes:
     from findings.text.safe_yaml import load_documents
 
-    parsed = [document for name, text in texts.items() for document in load_documents(text, name)]
-    if cache is not None:
-        cache.put_many({key: msgspec.json.encode(parsed)})
-    return parsed
+    return msgspec.json.encode([document for name, text in files for document in load_documents(text, name)])
