@@ -50,7 +50,7 @@ class Analysis:
         self._codebase = codebase
         self._related = Related(codebase)
         self._piece = lru_cache(_KEPT)(self._find_piece)
-        self._body = lru_cache(4 * _KEPT)(_body_digest)
+        self._body = lru_cache(4 * _KEPT)(self._body_digest)
         self._surroundings = lru_cache(8)(self._find_surroundings)
         self._callers = lru_cache(_KEPT)(self._find_callers)
 
@@ -103,13 +103,18 @@ class Analysis:
         callees = {} if is_direct else self._callee_names(self._related.used_in(definition))
         return _piece_of(definition, callees)
 
-    def _callee_names(self, used: Iterable[tuple[str, Definition]]) -> dict[str, str]:
+    def _callee_names(self, used: Iterable[tuple[str, Definition]], depth: int = 0) -> dict[str, str]:
         """For each function that is called, a name made from its body, which a rename leaves alone."""
         bodies: dict[str, set[str]] = {}
         for name, definition in used:
             if definition.is_function:
-                bodies.setdefault(name, set()).add(self._body(definition))
+                bodies.setdefault(name, set()).add(self._body(definition, depth))
         return {name: f"f{digest(*sorted(each))}_" for name, each in bodies.items()}
+
+    def _body_digest(self, function: Definition, depth: int) -> str:
+        """With a `depth`, it also stays the same when the function's own callees are renamed."""
+        callees = self._callee_names(self._related.used_in(function), depth - 1) if depth else {}
+        return Spelling(slice_of(function), callees=callees).renamed()
 
     def unit_of(self, anchor: Anchor) -> Unit | None:
         file = self._codebase.file(anchor.path)
@@ -142,7 +147,7 @@ class Analysis:
             words = digest(own.digests.tokens, _line_tokens(file, anchor))
             own = replace(own, digests=replace(own.digests, tokens=words, relevant=words))
         elif is_sliced:
-            callees = self._callee_names(related.used_by(module, scope, chosen.steps()))
+            callees = self._callee_names(related.used_by(module, scope, chosen.steps()), depth=1)
             spelling = Spelling(chosen, condition, flagged, callees)
             extent = own.extent if unit.symbol else _extent(chosen, own.extent)
             tokens = own.digests.tokens if extent == own.extent else _tokens(file, Unit(*extent))
@@ -268,10 +273,6 @@ def _import_piece(definition: Definition, entry: Import) -> Piece:
         digests=digests,
         guessed=definition.guessed,
     )
-
-
-def _body_digest(function: Definition) -> str:
-    return Spelling(slice_of(function)).relevant()
 
 
 def _piece_of(definition: Definition, callees: Mapping[str, str]) -> Piece:

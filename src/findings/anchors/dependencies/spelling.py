@@ -40,19 +40,18 @@ class Spelling:
 
     def digests(self, text: str, tokens: str, with_roles: bool = False) -> Digests:
         scope = self._scope
-        positions = {name: f"p{position}_" for position, name in enumerate(scope.parameters)}
-        renamed = self._digest(self._renaming(positions, self._callees))
         return Digests(
             text=text,
             tokens=tokens,
-            relevant=self.relevant(),
-            renamed=renamed,
+            relevant=self._digest(self._renaming({name: name for name in scope.parameters}, {})),
+            renamed=self.renamed(),
             roles=self._roles() if with_roles else {},
             parameters=tuple(digest(name)[:4] for name in scope.parameters),
         )
 
-    def relevant(self) -> str:
-        return self._digest(self._renaming({name: name for name in self._scope.parameters}, {}))
+    def renamed(self) -> str:
+        positions = {name: f"p{position}_" for position, name in enumerate(self._scope.parameters)}
+        return self._digest(self._renaming(positions, self._callees))
 
     def _renaming(self, parameters: dict[str, str], callees: Mapping[str, str]) -> _Renaming:
         """Numbers the names in the order of their first use."""
@@ -95,14 +94,17 @@ class Spelling:
     def _words(self, step: Step, rename: _Renaming) -> list[str]:
         if step in self._chosen.bare_exits:
             return [step.first_word]
+        scope = self._scope
+        is_bare_annotation = scope.only_annotates(step) and step.mentions[0].start == step.start
+        if is_bare_annotation and scope.is_function and not self._counts(*step.annotations[-1]):
+            return []
         text = "".join(self._pieces(step, rename))
         if step.node_type == "heredoc_body":
             return text.split()
-        words = _words_of(text, self._scope.source.path)
+        words = _words_of(text, scope.source.path)
         if step.shape is Shape.RESULT:
             return [word for word in words if word not in ("(", ")")]
-        is_only_annotated = step.annotations and len(words) == 1 and step.shape is Shape.PLAIN
-        return [] if is_only_annotated and self._scope.is_function and not step.exit_words else words
+        return words
 
     def _pieces(self, step: Step, rename: _Renaming) -> Iterator[str]:
         text = self._scope.source.text
