@@ -30,6 +30,8 @@ class ObjectTypes:
         """The methods and the declared fields that a mention such as `cart.total` can stand for."""
         types = self._types_of(mention.receiver, module, scope)
         found = self._members_of(types, mention.name.lstrip("$"), module)
+        for name in () if found else scope.flow.missing_members:
+            found += self._members_of(types, name, module)
         return [each for each in found if each.is_function or not is_a_function(each.symbol)]
 
     def _members_of(self, types: Sequence[Definition], name: str, seen_from: Module) -> list[Definition]:

@@ -65,6 +65,16 @@ class Scope:
     def read_anywhere(self) -> frozenset[str]:
         return frozenset().union(*map(self.reads, self.steps))
 
+    @cached_property
+    def reading_unset(self) -> frozenset[Step]:
+        """The steps that read a local variable before any other step sets it, and so may fail."""
+        found, written = set(), set[str]()
+        for step in self.steps:
+            written |= self.writes(step)
+            if step.closure is None and not self.reads(step) & self.declared <= written:
+                found.add(step)
+        return frozenset(found)
+
     def reflects(self, step: Step) -> bool:
         """Whether it can read any local variable without mentioning it."""
         return any(each.name in self.flow.reflections and not each.receiver for each in step.mentions)

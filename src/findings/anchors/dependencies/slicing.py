@@ -179,7 +179,7 @@ class _Slicer:
         sets_global = any(
             not each.startswith(SELF) and each not in scope.declared for each in scope.writes(step)
         )
-        may_stop = step.shape is Shape.HANDLER or step.first_word == "while"
+        may_stop = step.shape is Shape.HANDLER or step.first_word == "while" or step in scope.reading_unset
         return step.calls or scope.is_action(step) or sets_global or may_stop or self._drops_its_value(step)
 
     def _drops_its_value(self, step: Step) -> bool:

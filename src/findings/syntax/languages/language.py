@@ -93,6 +93,8 @@ class Flow(Struct, frozen=True, kw_only=True):
     """The names of constructors, besides the name of their class."""
     special_methods: Mapping[str, str] = {}
     """Methods that run without being named, each with a pattern for the code that can run them."""
+    missing_members: frozenset[str] = frozenset()
+    """The methods that run in place of a member that an object lacks."""
     reflections: frozenset[str] = frozenset()
     """The functions that read local variables by their names."""
     modes: frozenset[str] = frozenset()

@@ -61,6 +61,7 @@ PHP = Language(
         selves=kinds("$this self static"),
         exits=kinds("return throw exit die"),
         constructors=kinds("__construct"),
+        missing_members=kinds("__get __call"),
         reflections=kinds("compact get_defined_vars"),
         modes=kinds("declare ini_set"),
     ),

@@ -75,6 +75,7 @@ PYTHON = Language(
             "__hash__": r"\bhash\(",
             "__call__": r"\(",
         },
+        missing_members=kinds("__getattr__"),
         reflections=kinds("locals vars"),
         needs_imports=True,
     ),

@@ -50,6 +50,7 @@ RUBY = Language(
         exits=kinds("return raise"),
         jumps=kinds("break next redo retry"),
         constructors=kinds("initialize"),
+        missing_members=kinds("method_missing"),
         reflections=kinds("binding"),
         bare_calls=True,
         implicit_self=True,
