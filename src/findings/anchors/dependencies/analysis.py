@@ -10,15 +10,15 @@ from msgspec.structs import replace
 
 from findings.anchors.code.enclosing import Unit, fingerprint_of, fingerprinted, unit_at
 from findings.anchors.code.files import File
-from findings.anchors.dependencies.codebase import Codebase
 from findings.anchors.dependencies.condition import Condition
-from findings.anchors.dependencies.definition import Definition
-from findings.anchors.dependencies.module import Import, Module
+from findings.anchors.dependencies.names.codebase import Codebase
+from findings.anchors.dependencies.names.definition import Definition
+from findings.anchors.dependencies.names.module import Import, Module
 from findings.anchors.dependencies.related import MAX_CALLERS, Related, slice_of
-from findings.anchors.dependencies.scope import Scope
 from findings.anchors.dependencies.slicing import Slice, slice_around
 from findings.anchors.dependencies.spelling import Spelling
-from findings.anchors.dependencies.steps import Range, Shape, Step
+from findings.anchors.dependencies.statements.scope import Scope
+from findings.anchors.dependencies.statements.steps import Range, Shape, Step
 from findings.anchors.dependencies.stored import Digests, Role
 from findings.model.anchor import Anchor
 from findings.model.ids import digest

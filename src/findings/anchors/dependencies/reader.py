@@ -9,10 +9,10 @@ from findings.anchors.code.old_code import OldCode, StoredText
 from findings.anchors.dependencies import compare
 from findings.anchors.dependencies.analysis import Analysis, Piece
 from findings.anchors.dependencies.baseline import PatchedTree, is_as_it_was, restored
-from findings.anchors.dependencies.codebase import Codebase
 from findings.anchors.dependencies.compare import PartChange
 from findings.anchors.dependencies.condition import NO_CONDITION, Condition
 from findings.anchors.dependencies.display import PartSource
+from findings.anchors.dependencies.names.codebase import Codebase
 from findings.anchors.dependencies.stored import Dependencies, Part, Role
 from findings.anchors.stored.bodies import Code, Context
 from findings.anchors.stored.file_index import FileIndex

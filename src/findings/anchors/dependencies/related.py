@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from findings.anchors.code.enclosing import unit_at
-from findings.anchors.dependencies.codebase import Codebase
 from findings.anchors.dependencies.condition import Condition
-from findings.anchors.dependencies.definition import Definition, of_symbol
-from findings.anchors.dependencies.definitions import Definitions
-from findings.anchors.dependencies.module import Import, Module
-from findings.anchors.dependencies.namespaces import in_scope
-from findings.anchors.dependencies.object_types import ObjectTypes
-from findings.anchors.dependencies.scope import Scope
+from findings.anchors.dependencies.names.codebase import Codebase
+from findings.anchors.dependencies.names.definition import Definition, of_symbol
+from findings.anchors.dependencies.names.definitions import Definitions
+from findings.anchors.dependencies.names.module import Import, Module
+from findings.anchors.dependencies.names.namespaces import in_scope
+from findings.anchors.dependencies.names.object_types import ObjectTypes
 from findings.anchors.dependencies.slicing import Slice, guards_of, slice_feeding
-from findings.anchors.dependencies.steps import Shape, Step
+from findings.anchors.dependencies.statements.scope import Scope
+from findings.anchors.dependencies.statements.steps import Shape, Step
 from findings.anchors.dependencies.stored import Role
 from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from findings.anchors.dependencies.changers import Changers, defines_callback
-from findings.anchors.dependencies.order import Order
-from findings.anchors.dependencies.scope import SELF, Scope
-from findings.anchors.dependencies.steps import Shape, Step, Use
+from findings.anchors.dependencies.statements.changers import Changers, defines_callback
+from findings.anchors.dependencies.statements.order import Order
+from findings.anchors.dependencies.statements.scope import SELF, Scope
+from findings.anchors.dependencies.statements.steps import Shape, Step, Use
 from findings.anchors.dependencies.stored import Role
 
 _MAX_FLAGGED = 200

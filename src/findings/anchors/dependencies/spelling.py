@@ -7,7 +7,7 @@ from functools import lru_cache
 from findings.anchors.code.enclosing import fingerprint_of
 from findings.anchors.dependencies.condition import NO_CONDITION, Condition
 from findings.anchors.dependencies.slicing import Slice
-from findings.anchors.dependencies.steps import Mention, Range, Shape, Step
+from findings.anchors.dependencies.statements.steps import Mention, Range, Shape, Step
 from findings.anchors.dependencies.stored import Digests, Role
 from findings.model.ids import digest
 from findings.syntax.punctuation import MARKS

@@ -7,9 +7,9 @@ from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from findings.anchors.code.files import File
-from findings.anchors.dependencies.codebase import Codebase
-from findings.anchors.dependencies.definitions import Definitions
-from findings.anchors.dependencies.module import Module
+from findings.anchors.dependencies.names.codebase import Codebase
+from findings.anchors.dependencies.names.definitions import Definitions
+from findings.anchors.dependencies.names.module import Module
 from findings.anchors.locator import Locator
 from findings.anchors.stored.bodies import Context
 from findings.anchors.stored.outline import Outline

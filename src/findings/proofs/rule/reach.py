@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from findings.anchors.dependencies.definitions import Definition
-from findings.anchors.dependencies.module import Module
-from findings.anchors.dependencies.steps import Mention, Shape, Step, Use
+from findings.anchors.dependencies.names.definitions import Definition
+from findings.anchors.dependencies.names.module import Module
+from findings.anchors.dependencies.statements.steps import Mention, Shape, Step, Use
 from findings.proofs.code_text import Range, Token, words
 from findings.proofs.rule.diff import SELF, CodeDiff
 from findings.proofs.rule.files import CodeFile, language_in

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
-from findings.anchors.dependencies.step_reader import StepReader
-from findings.anchors.dependencies.steps import Mention, Range, Shape, Step, Use
+from findings.anchors.dependencies.statements.step_reader import StepReader
+from findings.anchors.dependencies.statements.steps import Mention, Range, Shape, Step, Use
 from findings.syntax.languages.language import Flow
 from findings.syntax.naming import SymbolKind
 from findings.syntax.source import Source

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from findings.anchors.dependencies.scope import SELF, Scope
-from findings.anchors.dependencies.steps import Step, Use
+from findings.anchors.dependencies.statements.scope import SELF, Scope
+from findings.anchors.dependencies.statements.steps import Step, Use
 
 _TITLED_CALL = re.compile(r"""[\w$.]+(?<!\.use)[(\s]\s*["'`]""")
 

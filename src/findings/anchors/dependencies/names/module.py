@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from findings.anchors.code.files import File
-from findings.anchors.dependencies.scope import Scope
-from findings.anchors.dependencies.step_reader import StepReader
-from findings.anchors.dependencies.steps import Range, Step, Use
+from findings.anchors.dependencies.statements.scope import Scope
+from findings.anchors.dependencies.statements.step_reader import StepReader
+from findings.anchors.dependencies.statements.steps import Range, Step, Use
 from findings.syntax.languages.language import Flow
 from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol, syntax_tree

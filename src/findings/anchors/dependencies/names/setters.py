@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from findings.anchors.dependencies.definition import Definition
-from findings.anchors.dependencies.module import Module
-from findings.anchors.dependencies.scope import SELF, Scope
-from findings.anchors.dependencies.steps import Shape, Step
+from findings.anchors.dependencies.names.definition import Definition
+from findings.anchors.dependencies.names.module import Module
+from findings.anchors.dependencies.statements.scope import SELF, Scope
+from findings.anchors.dependencies.statements.steps import Shape, Step
 from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from findings.anchors.dependencies.codebase import Codebase
-from findings.anchors.dependencies.module import Module
-from findings.anchors.dependencies.scope import Scope
-from findings.anchors.dependencies.steps import Mention
+from findings.anchors.dependencies.names.codebase import Codebase
+from findings.anchors.dependencies.names.module import Module
+from findings.anchors.dependencies.statements.scope import Scope
+from findings.anchors.dependencies.statements.steps import Mention
 from findings.anchors.stored.outline import words_of
 from findings.syntax.languages import module_name
 from findings.syntax.naming import SymbolKind

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import groupby
 from operator import attrgetter
 
-from findings.anchors.dependencies.scope import Scope
-from findings.anchors.dependencies.steps import Shape, Step
+from findings.anchors.dependencies.statements.scope import Scope
+from findings.anchors.dependencies.statements.steps import Shape, Step
 
 _ARMS = (Shape.BRANCH, Shape.CASE)
 _FALLS_THROUGH = ("fallthrough", ";&", ";;&")

@@ -11,12 +11,12 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from findings.anchors.dependencies.codebase import Codebase, distance, is_test
-from findings.anchors.dependencies.definition import Definition as Definition
-from findings.anchors.dependencies.definition import of_symbol
-from findings.anchors.dependencies.guesses import Method, MethodGuesser
-from findings.anchors.dependencies.module import Import, Module
-from findings.anchors.dependencies.namespaces import (
+from findings.anchors.dependencies.names.codebase import Codebase, distance, is_test
+from findings.anchors.dependencies.names.definition import Definition as Definition
+from findings.anchors.dependencies.names.definition import of_symbol
+from findings.anchors.dependencies.names.guesses import Method, MethodGuesser
+from findings.anchors.dependencies.names.module import Import, Module
+from findings.anchors.dependencies.names.namespaces import (
     at_top_level,
     default_export,
     exported_object,
@@ -26,9 +26,9 @@ from findings.anchors.dependencies.namespaces import (
     is_a_function,
     is_require,
 )
-from findings.anchors.dependencies.scope import SELF, Scope
-from findings.anchors.dependencies.setters import setters_of_field, setters_of_global
-from findings.anchors.dependencies.steps import Mention, Use
+from findings.anchors.dependencies.names.setters import setters_of_field, setters_of_global
+from findings.anchors.dependencies.statements.scope import SELF, Scope
+from findings.anchors.dependencies.statements.steps import Mention, Use
 from findings.syntax.languages import module_name
 from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from findings.anchors.dependencies.module import Import, Module
-from findings.anchors.dependencies.steps import Range, Step
+from findings.anchors.dependencies.names.module import Import, Module
+from findings.anchors.dependencies.statements.steps import Range, Step
 from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 

@@ -9,7 +9,7 @@ from itertools import accumulate
 from zlib import crc32
 
 from findings.anchors.code.files import File, Files
-from findings.anchors.dependencies.module import Module
+from findings.anchors.dependencies.names.module import Module
 from findings.anchors.stored.outline import words_of
 from findings.model.cache import Cache
 from findings.model.tree import Tree

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from findings.anchors.dependencies.steps import Mention, Range, Shape, Step, Use
+from findings.anchors.dependencies.statements.steps import Mention, Range, Shape, Step, Use
 from findings.syntax.languages.language import EVERY_CHILD, FIRST_CHILD, Flow
 
 if TYPE_CHECKING:

@@ -6,12 +6,12 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from findings.anchors.dependencies.definition import Definition
-from findings.anchors.dependencies.definitions import Definitions
-from findings.anchors.dependencies.module import Module
-from findings.anchors.dependencies.namespaces import is_a_function
-from findings.anchors.dependencies.scope import SELF, Scope
-from findings.anchors.dependencies.steps import Mention, Step, Use
+from findings.anchors.dependencies.names.definition import Definition
+from findings.anchors.dependencies.names.definitions import Definitions
+from findings.anchors.dependencies.names.module import Module
+from findings.anchors.dependencies.names.namespaces import is_a_function
+from findings.anchors.dependencies.statements.scope import SELF, Scope
+from findings.anchors.dependencies.statements.steps import Mention, Step, Use
 from findings.syntax.symbols import Symbol
 
 _KEPT = 1024

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
-from findings.anchors.dependencies.definition import Definition, of_symbol
-from findings.anchors.dependencies.module import Module
-from findings.anchors.dependencies.setters import setters_of_global
-from findings.anchors.dependencies.steps import Step
+from findings.anchors.dependencies.names.definition import Definition, of_symbol
+from findings.anchors.dependencies.names.module import Module
+from findings.anchors.dependencies.names.setters import setters_of_global
+from findings.anchors.dependencies.statements.steps import Step
 from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 

@@ -1,0 +1,1 @@
+"""Reads a function, a class or a file as statements, with their order and their variables."""
