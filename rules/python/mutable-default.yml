@@ -1,16 +1,17 @@
 id: python-mutable-default
 language: python
-condition: A parameter's default is an empty collection that the function changes, so calls leak into each other.
+condition: A parameter's default is a collection that the function changes, so calls leak into each other.
 note: Default to `None`, and create the object in the body.
 severity: medium
 category: correctness
+metadata: {widens: "3d5813fcd74bb8d7"}
 rule:
   any: [{kind: default_parameter}, {kind: typed_default_parameter}]
   all:
     - has: {field: name, pattern: $NAME}
     - has:
         field: value
-        regex: '^(\[\]|\{\}|list\(\)|dict\(\)|set\(\))$'
+        regex: '^([\[{]|(\w+\.)?(list|dict|set|bytearray|defaultdict|deque|Counter|OrderedDict)\()'
     - inside:
         precedes:
           stopBy: end
@@ -32,6 +33,9 @@ examples:
     - |
       def add(item, items=[]):
           items += [item]
+    - |
+      def count(word, counts={"": 0}):
+          counts[word] = 1
   no-match:
     - |
       def add(item, items=None):
