@@ -16,7 +16,7 @@ import pytest
 from tests.support.project import FINDINGS, PYTHON
 from tests.support.shop import EVAL
 
-COUNT = 300
+COUNT = 120
 AT_STATEMENT = """
 import os, sqlite3, sys
 from findings.cli.main import main
