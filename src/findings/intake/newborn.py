@@ -22,7 +22,6 @@ from findings.workspace.snapshot import Snapshot
 
 
 class Newborn(Struct, frozen=True):
-    located: list[LocatedFinding]
     updates: dict[str, Update]
     refusals: dict[str, FindingsError]
     """The findings whose proof does not fit them. They have no update."""
@@ -40,18 +39,18 @@ def prove_newborn(
 ) -> Newborn:
     """`reported` gives the outcome of a scanner's result by id. `typed` commands become trusted."""
     births = [each for each in identified if each.is_birth]
-    # Neighbours share the files that have to be parsed.
-    by_id: dict[str, LocatedFinding] = {}
-    for birth in sorted(births, key=_path):
-        snapshot.progress("Recording", len(by_id), len(births))
-        by_id[birth.finding] = _located(snapshot, birth, distinct)
-    located = [by_id[each.finding] for each in births]
-    trusted = [each.proof.runs for each in located if each.proof.runs and typed]
-    outcomes = prove(
-        snapshot, [each for each in located if not each.proof.reported_by], MayRun(typed=trusted)
-    )
+    # A scanner's results need no proof, so a large report's are located one at a time, to save memory.
+    unproved = [each for each in births if not each.report.subject.proof.reported_by]
+    located: dict[str, LocatedFinding] = {}
+    for birth in sorted(unproved, key=_path):  # Neighbours share the files that have to be parsed.
+        snapshot.progress("Recording", len(located), len(unproved))
+        located[birth.finding] = _located(snapshot, birth, distinct)
+    in_order = [located[each.finding] for each in unproved]
+    trusted = [each.proof.runs for each in in_order if each.proof.runs and typed]
+    outcomes = prove(snapshot, in_order, MayRun(typed=trusted))
     observer, updates, refusals = Observer(snapshot), {}, {}
-    for finding in located:
+    for birth in births:
+        finding = located.get(birth.finding) or _located(snapshot, birth, distinct)
         outcome = outcomes.get(finding.id) or reported(finding.id)
         try:
             require_fit(snapshot, finding, outcome)
@@ -59,7 +58,7 @@ def prove_newborn(
             refusals[finding.id] = error
         else:
             updates[finding.id] = observer.observe(finding, outcome)
-    return Newborn(located, updates, refusals, trusted)
+    return Newborn(updates, refusals, trusted)
 
 
 def _path(identified: Identified) -> str:
