@@ -97,16 +97,15 @@ class Year:
     def note(self, findings):
         self.places |= {each.id: each.location for each in findings if not isinstance(each, FindingsError)}
 
-    def report(self, count, top_up=False):
+    def report(self, count):
         """A quarter have a rule, a hundredth are review comments, and the others are a scanner's results."""
-        wanted = len(self.places) + count
         drafts = [[], [], []]
         options = (
             "--isolated",
             "--no-cache",
             "--exit-zero",
             "--select",
-            RUFF_RULES,
+            f"{RUFF_RULES},ANN201,ANN202",
             "--output-format",
             "json",
         )
@@ -120,12 +119,14 @@ class Year:
             text = self.read(path)
             drafts[1] += self.calls(path, text)
             drafts[2] += [self.comment(path, each.lineno) for each in statements(text)]
+        flagged = {(place.path, place.start_line) for place in self.places.values() if place}
+        drafts = [
+            [each for each in kind if (each.place.path, each.place.start_line) not in flagged]
+            for kind in drafts
+        ]
         shares = zip(drafts, (count - count // 4 - count // 100, count // 4, count // 100), strict=True)
         chosen = [each for kind, n in shares for each in self.chance.sample(kind, min(n, len(kind)))]
         self.note(self.act(record, chosen))
-        # Some were known already, or were refused.
-        while top_up and (missing := wanted - len(self.places)) > 0:
-            self.note(self.act(record, self.chance.sample(drafts[0], missing)))
 
     def calls(self, path, text):
         for each in ast.walk(ast.parse(text)):
@@ -247,7 +248,7 @@ class Year:
         self.now = last
         self.day(imports, daily)
         if imports:
-            self.report(missing // imports, top_up=imports == 1)
+            self.report(missing // imports)
         else:
             self.act(revalidate)
         self.act(sync)
