@@ -119,10 +119,18 @@ def test_an_uncommitted_change_of_a_callee_is_not_shared(project, finding):
     assert project.state_after_run(finding) == "open"
 
 
-def test_a_change_without_effect_in_another_file_adds_no_event(project, finding):
+def test_a_change_without_effect_in_another_file_is_logged_once_it_is_committed(project, finding):
     before = project.run("export").out
-    after(project, finding, UNRELATED)
+    project.replace(*UNRELATED)
+    project.revalidate()
     assert project.run("export").out == before
+
+    project.replace("text.py", "return 2", "return 3")
+    seen = after(project, finding)
+    logged = project.run("export").out
+    assert (seen["state"], seen["nearby_change"], logged != before) == ("open", False, True)
+    project.revalidate()
+    assert project.run("export").out == logged
 
 
 def test_a_watched_file_is_named(project):

@@ -89,8 +89,10 @@ class ManualProver(Prover[ManualProof]):
             blobs=digest_of_files(sorted(paths), self.context.tree),
         )
         last = bodies.get(finding.memo, ManualMemo)
-        if last and finding.memo and replace(last, blobs=memo.blobs) == memo:
-            # Files have changed to no effect. This clone remembers that, and the log is spared an event.
+        is_edited = not self.context.checkout.differing.isdisjoint(paths)
+        if is_edited and last and finding.memo and replace(last, blobs=memo.blobs) == memo:
+            # Uncommitted edits have had no effect, which only this clone needs to know. Once they are
+            # committed, the new memo goes into the log, so that a fresh clone need not work it out again.
             checked[_checked_key(finding.memo, memo.blobs)] = b""
             return replace(outcome, memo=finding.memo)
         return replace(outcome, memo=bodies.put(memo))
