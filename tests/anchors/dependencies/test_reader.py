@@ -114,16 +114,6 @@ def test_a_secret_in_a_dependency_is_not_stored_but_its_change_counts():
     assert effect(changes(files, "abcdef123456 ==> fedcba654321")) == "feeds"
 
 
-@pytest.mark.parametrize(("depth", "has_inner"), [(1, False), (2, True)])
-def test_statements_follow_calls_to_a_depth(depth, has_inner):
-    tree, bodies = MemoryTree(SHOP), MemoryBodies()
-    found = DependencyReader(tree, bodies).statements(anchor_in(tree, bodies), depth=depth)
-    text = "\n".join(each.text for each in found)
-    assert "shown: str = clean(name)[:LIMIT]" in text
-    assert "retries" not in text
-    assert ("text.strip()" in text) == has_inner
-
-
 @pytest.mark.parametrize("with_history", [True, False])
 @pytest.mark.parametrize(
     ("edit", "expected"),

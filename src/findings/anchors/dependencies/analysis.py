@@ -1,6 +1,6 @@
 """Works out what the code at an anchor depends on, in one version of a repository."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from posixpath import dirname, join, normpath
@@ -40,8 +40,6 @@ class Piece(Struct, frozen=True, kw_only=True):
     name: str
     extent: Range
     digests: Digests
-    steps: tuple[tuple[Role, int, int], ...] = ()
-    """The ranges of text that matter, each with its role. Empty when all of the extent does."""
     guessed: bool = False
 
 
@@ -54,7 +52,7 @@ class Analysis:
         self._surroundings = lru_cache(8)(self._find_surroundings)
         self._callers = lru_cache(_KEPT)(self._find_callers)
 
-    def pieces(self, anchor: Anchor, condition: Condition, *, depth: int, callers: bool) -> list[Piece]:
+    def pieces(self, anchor: Anchor, condition: Condition, *, callers: bool) -> list[Piece]:
         """The anchor's own symbol or statement comes first. The anchor must be one of this version."""
         file = self._codebase.file(anchor.path)
         if file is None:
@@ -65,7 +63,7 @@ class Analysis:
             return [
                 _unanalysed(file, anchor, unit) if unit.symbol or file.is_opaque else _lines(file, anchor)
             ]
-        own, found, direct = self._analyse(module, anchor, unit, flagged, condition, depth)
+        own, found, direct = self._analyse(module, anchor, unit, flagged, condition)
         pieces = [own]
         for definition, role in found.items():
             piece = replace(self._piece(definition, definition in direct), role=role)
@@ -127,7 +125,6 @@ class Analysis:
         unit: Unit,
         flagged: Range | None,
         condition: Condition,
-        depth: int,
     ) -> tuple[Piece, dict[Definition, Role], set[Definition]]:
         """The flagged symbol, all that it depends on, and the functions that the flagged steps call."""
         file, related, scope = module.file, self._related, _scope_of(module, unit)
@@ -136,7 +133,7 @@ class Analysis:
         is_sliced = bool(steps) and file.is_readable(unit.start, unit.end)
         named = condition.code_words | (condition.words & {name.lstrip("$") for name in scope.locals})
         chosen, around, direct = self._surroundings(
-            module, unit, steps if is_sliced else (), frozenset() if is_too_long else frozenset(named), depth
+            module, unit, steps if is_sliced else (), frozenset() if is_too_long else frozenset(named)
         )
         found = dict(around)
         for definition in related.named(condition, module, unit.symbol or unit.owner):
@@ -152,11 +149,11 @@ class Analysis:
             extent = own.extent if unit.symbol else _extent(chosen, own.extent)
             tokens = own.digests.tokens if extent == own.extent else _tokens(file, Unit(*extent))
             digests = spelling.digests(digest(file.text[slice(*extent)]), tokens, with_roles=True)
-            own = replace(own, extent=extent, digests=digests, steps=tuple(_ranges(chosen)))
+            own = replace(own, extent=extent, digests=digests)
         return own, found, direct
 
     def _find_surroundings(
-        self, module: Module, unit: Unit, flagged: Sequence[Step], named: frozenset[str], depth: int
+        self, module: Module, unit: Unit, flagged: Sequence[Step], named: frozenset[str]
     ) -> tuple[Slice, dict[Definition, Role], set[Definition]]:
         """The slice, what it depends on outside the unit, and the functions that the flagged steps call.
 
@@ -171,7 +168,7 @@ class Analysis:
             used += related.shared_callees(module, scope, used)
 
         found: dict[Definition, Role] = {}
-        for definition in related.with_inputs(used, depth):
+        for definition in related.with_inputs(used):
             found[definition] = Role.CALLEE if definition.is_function else Role.FEEDS
         owner = module.file.parent_of(unit.symbol) if unit.symbol else unit.owner
         found |= dict.fromkeys(related.class_guards(module, owner), Role.GUARDS)
@@ -290,7 +287,7 @@ def _piece_of(definition: Definition, callees: Mapping[str, str]) -> Piece:
     if not file.is_readable(unit.start, unit.end):
         return piece
     digests = Spelling(chosen, callees=callees).digests(piece.digests.text, piece.digests.tokens)
-    return replace(piece, digests=digests, steps=tuple(_ranges(chosen)) if definition.steps else ())
+    return replace(piece, digests=digests)
 
 
 def _header_end(type_: Step) -> int:
@@ -304,11 +301,3 @@ def _extent(chosen: Slice, least: Range) -> Range:
     steps = [step for step in chosen.scope.root.children if step in chosen.roles]
     ranges = [least, *((step.start, step.end) for step in steps if step.shape is not Shape.RESULT)]
     return min(start for start, _ in ranges), max(end for _, end in ranges)
-
-
-def _ranges(chosen: Slice) -> Iterator[tuple[Role, int, int]]:
-    text = chosen.scope.source.text
-    for step in chosen.scope.steps:
-        if step in chosen.roles and step not in chosen.bare_exits:
-            own = (each for each in step.own_ranges() if text[slice(*each)].strip())
-            yield from ((chosen.roles[step], start, end) for start, end in own)

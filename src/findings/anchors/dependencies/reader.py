@@ -10,8 +10,7 @@ from findings.anchors.dependencies import compare
 from findings.anchors.dependencies.analysis import Analysis, Piece
 from findings.anchors.dependencies.baseline import PatchedTree, is_as_it_was, restored
 from findings.anchors.dependencies.compare import PartChange
-from findings.anchors.dependencies.condition import NO_CONDITION, Condition
-from findings.anchors.dependencies.display import PartSource
+from findings.anchors.dependencies.condition import Condition
 from findings.anchors.dependencies.names.codebase import Codebase
 from findings.anchors.dependencies.stored import Dependencies, Part, Role
 from findings.anchors.stored.bodies import Code, Context
@@ -49,7 +48,7 @@ class DependencyReader:
 
         What the condition names counts, so two versions must be read for the same condition.
         """
-        pieces = self._analysis.pieces(anchor, Condition(condition), depth=1, callers=callers)
+        pieces = self._analysis.pieces(anchor, Condition(condition), callers=callers)
         return self._stored(pieces, anchor, condition)
 
     def changes(self, earlier: Dependencies, now: Dependencies, *, strict: bool = False) -> list[PartChange]:
@@ -79,25 +78,6 @@ class DependencyReader:
                 self._earlier[tree] = DependencyReader(tree, self._bodies, cache=self._cache)
             return self._earlier[tree].read(anchor, condition, callers=callers)
         return self._from_anchor(anchor, now, condition)
-
-    def statements(self, anchor: Anchor, *, depth: int = 1) -> list[PartSource]:
-        """The statements and functions that the code depends on, as they stand in their files, unmasked.
-
-        `depth` says how many calls deep to follow. Callers are left out.
-        """
-        found: list[PartSource] = []
-        for piece in self._analysis.pieces(anchor, NO_CONDITION, depth=depth, callers=False):
-            file, is_own = piece.file, not found
-            for role, start, end in piece.steps or [(piece.role, *piece.extent)]:
-                source = PartSource(
-                    role=role if is_own else piece.role,
-                    path=file.path,
-                    name=piece.name,
-                    first_line=file.line_of(start),
-                    text=file.text[start:end],
-                )
-                found.append(source)
-        return found
 
     def _tree_with(self, anchor: Anchor, commit: str | None) -> Tree | None:
         if self._history is None:
@@ -131,7 +111,7 @@ class DependencyReader:
     def _restored_pieces(self, old: OldCode, now: Anchor, condition: Condition) -> list[Piece]:
         anchor = old.anchor
         if anchor.blob == now.blob:
-            return self._analysis.pieces(now, condition, depth=1, callers=False)
+            return self._analysis.pieces(now, condition, callers=False)
         file = self._codebase.file(now.path)
         unit = self._analysis.unit_of(now)
         patch = restored(old, file, unit.start, unit.end) if file and unit else None
@@ -142,7 +122,7 @@ class DependencyReader:
             anchor, path=now.path, start_line=anchor.start_line + shift, end_line=anchor.end_line + shift
         )
         analysis = Analysis(Codebase(PatchedTree(self._tree, now.path, text), self._cache))
-        return analysis.pieces(moved, condition, depth=1, callers=False)
+        return analysis.pieces(moved, condition, callers=False)
 
     def _exists(self, part: Part) -> bool:
         file = self._codebase.file(part.path)

@@ -8,7 +8,7 @@ from findings.anchors.code.enclosing import unit_at
 from findings.anchors.dependencies.condition import Condition
 from findings.anchors.dependencies.names.codebase import Codebase
 from findings.anchors.dependencies.names.definition import Definition, of_symbol
-from findings.anchors.dependencies.names.definitions import Definitions
+from findings.anchors.dependencies.names.definitions import Definitions, Effort
 from findings.anchors.dependencies.names.module import Import, Module
 from findings.anchors.dependencies.names.namespaces import in_scope
 from findings.anchors.dependencies.names.object_types import ObjectTypes
@@ -29,7 +29,7 @@ _ACCESS_SETTING = re.compile(
     r"permission|authenticat|authori[sz]|login|throttl|csrf|middleware", re.IGNORECASE
 )
 """In the name of a field that a framework reads, such as `permission_classes`."""
-_MAX_LINKS = 3
+_MAX_LINKS = 4
 """How far a chain of constants is followed."""
 
 
@@ -62,22 +62,22 @@ class Related:
         self.used_in = lru_cache(_KEPT)(self._find_used_in)
 
     def used_by(
-        self, module: Module, scope: Scope, steps: Iterable[Step], *, guess: bool = True
+        self, module: Module, scope: Scope, steps: Iterable[Step], effort: Effort = Effort.GUESSES
     ) -> list[tuple[str, Definition]]:
         """What the names in the steps stand for, each with the name that led to it."""
         return list(
-            dict.fromkeys(each for step in steps for each in self._of_step(module, scope, step, guess))
+            dict.fromkeys(each for step in steps for each in self._of_step(module, scope, step, effort))
         )
 
     def _find_of_step(
-        self, module: Module, scope: Scope, step: Step, guess: bool
+        self, module: Module, scope: Scope, step: Step, effort: Effort
     ) -> list[tuple[str, Definition]]:
         if step.is_import:
             return []
-        imports = self._imports(module, scope)
+        imports, guess = self._imports(module, scope), effort is Effort.GUESSES
         found = []
         for mention in step.mentions:
-            definitions = self._definitions.of(mention, module, scope, imports, guess)
+            definitions = self._definitions.of(mention, module, scope, imports, effort)
             if guess and mention.receiver and all(each.guessed for each in definitions):
                 definitions = definitions + self._objects.members(mention, module, scope)
             found += [(mention.name, each) for each in definitions]
@@ -87,24 +87,25 @@ class Related:
     def _find_used_in(self, definition: Definition) -> list[tuple[str, Definition]]:
         module = definition.module
         if definition.entry:
-            used = self.used_by(module, module.scope(definition.symbol), definition.steps, guess=False)
+            used = self.used_by(module, module.scope(definition.symbol), definition.steps, Effort.SETTERS)
             words = module.file.tokens(*definition.entry).words
             return [(name, each) for name, each in used if name in words]
         chosen = slice_of(definition)
-        return self.used_by(module, chosen.scope, chosen.steps(), guess=False)
+        effort = Effort.DECLARATIONS if definition.is_function else Effort.SETTERS
+        return self.used_by(module, chosen.scope, chosen.steps(), effort)
 
-    def with_inputs(self, definitions: Iterable[Definition], depth: int) -> list[Definition]:
-        """The definitions, with the constants that they are made of and their callees to that depth."""
-        waiting = [(each, depth - each.is_function, 0) for each in dict.fromkeys(definitions)]
+    def with_inputs(self, definitions: Iterable[Definition]) -> list[Definition]:
+        """The definitions with what they are made of. Of a function, that is its constants and imports."""
+        waiting = [(each, each.is_function, 0) for each in dict.fromkeys(definitions)]
         seen = {each for each, _, _ in waiting}
-        for definition, calls_left, links in waiting:
-            if definition.imported or definition.guessed or links >= _MAX_LINKS + depth:
+        for definition, is_in_callee, links in waiting:
+            if definition.imported or definition.guessed or links >= _MAX_LINKS:
                 continue
             for _, used in self.used_in(definition):
                 is_constant = bool(used.steps) and not used.module.scope(used.symbol).is_function
-                if used not in seen and (is_constant or used.imported or calls_left > 0):
+                if used not in seen and (is_constant or used.imported or not is_in_callee):
                     seen.add(used)
-                    waiting.append((used, calls_left - used.is_function, links + 1))
+                    waiting.append((used, is_in_callee or used.is_function, links + 1))
         return [each for each, _, _ in waiting]
 
     def shared_callees(self, module: Module, scope: Scope, callees: Iterable[Definition]) -> list[Definition]:

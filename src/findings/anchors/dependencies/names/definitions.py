@@ -5,6 +5,7 @@ There is no type checker here. Where a name could mean a few things, all of them
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from enum import Enum, auto
 from functools import cache, lru_cache, partial
 from itertools import groupby
 from pathlib import PurePosixPath
@@ -46,6 +47,16 @@ _WORD = re.compile(r"\w+")
 _LITERAL = re.compile(r"\s*\{(?P<entries>\s*\w+\s*[:,}](?:[^{}]|\{[^{}]*\})*)")
 
 
+class Effort(Enum):
+    """How much a search finds. Each level adds to the one before it, and is much slower."""
+
+    DECLARATIONS = auto()
+    SETTERS = auto()
+    """The statements in methods that set a field."""
+    GUESSES = auto()
+    """Overrides, and the members of objects whose type is not certain."""
+
+
 def _guessed(method: Method) -> Definition:
     return Definition(method.module, method.symbol.name, method.symbol, guessed=True)
 
@@ -59,10 +70,15 @@ class Definitions:
         self._guesser = MethodGuesser(codebase)
 
     def of(
-        self, mention: Mention, module: Module, scope: Scope, imports: Sequence[Import], guess: bool = True
+        self,
+        mention: Mention,
+        module: Module,
+        scope: Scope,
+        imports: Sequence[Import],
+        effort: Effort = Effort.GUESSES,
     ) -> list[Definition]:
-        """`imports` are those inside the scope. Without `guess`, it is far quicker, and leaves out
-        overrides and the members of objects whose type is not certain."""
+        """`imports` are those inside the scope."""
+        guess = effort is Effort.GUESSES
         name, receiver = mention.name.lstrip("@"), mention.receiver
         variable = scope.variable(mention)
         is_read = mention.use in (Use.READ, Use.MUTATE) and not _is_overwritten(mention, scope)
@@ -82,7 +98,7 @@ class Definitions:
             found = self.own_member(module, scope, name, inherited=True)
         else:
             if variable and variable.startswith(SELF):
-                found = self.own_member(module, scope, name.lstrip("$"), overrides=guess)
+                found = self.own_member(module, scope, name.lstrip("$"), effort=effort)
             if not found and receiver:
                 found = self._qualified(mention, module, scope, imports, guess)
             elif not found and mention.name[0] != "@":
@@ -116,7 +132,9 @@ class Definitions:
         module, own_name = type_.module, type_.symbol.own_name
         names = (*sorted(module.flow.constructors), own_name)
         for module, owner in self._lineage(type_.module, own_name):
-            found = [each for name in names for each in self._members_in(module, owner, name)]
+            found = [
+                each for name in names for each in self._members_in(module, owner, name, with_setters=False)
+            ]
             if functions := [each for each in found if each.is_function]:
                 return functions
         return [_all_of(type_)]
@@ -239,7 +257,13 @@ class Definitions:
         return filter(None, map(self._codebase.module, paths))
 
     def own_member(
-        self, module: Module, scope: Scope, name: str, *, inherited: bool = False, overrides: bool = False
+        self,
+        module: Module,
+        scope: Scope,
+        name: str,
+        *,
+        inherited: bool = False,
+        effort: Effort = Effort.SETTERS,
     ) -> list[Definition]:
         symbol = scope.symbol
         while symbol and symbol.kind is SymbolKind.FUNCTION and not module.owner_name(symbol):
@@ -247,8 +271,8 @@ class Definitions:
         if symbol is None:
             return []
         owner = symbol.own_name if symbol.kind is SymbolKind.TYPE else module.owner_name(symbol)
-        found = self.member(module, owner, name, inherited)
-        if overrides:
+        found = self.member(module, owner, name, inherited, effort is not Effort.DECLARATIONS)
+        if effort is Effort.GUESSES:
             found = [*found, *self.overrides(module, {owner}, name)]
         return [each for each in found if each.symbol != scope.symbol]
 
@@ -267,7 +291,9 @@ class Definitions:
                     found.append(Definition(module, f"{type_.own_name}.{name}", type_, steps, guessed=True))
         return found[:_MAX_OVERRIDES]
 
-    def _member(self, module: Module, owner: str, name: str, inherited: bool = False) -> list[Definition]:
+    def _member(
+        self, module: Module, owner: str, name: str, inherited: bool = False, with_setters: bool = True
+    ) -> list[Definition]:
         """A member of a type, or else of the nearest of its bases that has one.
 
         A method that sets a field hides nothing, so the search goes on to where the field is declared.
@@ -276,13 +302,13 @@ class Definitions:
         for home, type_name in self._lineage(module, owner):
             if inherited and (home, type_name) == (module, owner):
                 continue
-            found = self._members_in(home, type_name, name)
+            found = self._members_in(home, type_name, name, with_setters)
             if not home.flow.needs_imports and not any(each.is_function for each in found):
                 # A type's members may be spread over several files.
                 with_owner = set(self._codebase.mentioning(type_name, home.path))
                 paths = [path for path in self._codebase.mentioning(name, home.path) if path in with_owner]
                 for other in self._modules(paths[:_MAX_FILES]):
-                    found += self._members_in(other, type_name, name)
+                    found += self._members_in(other, type_name, name, with_setters)
             if any(each.is_function or not is_a_function(each.symbol) for each in found):
                 return setters + found
             setters += found
@@ -310,13 +336,13 @@ class Definitions:
                 found = self.visible(module, type_, mention.name)
             yield from ((each.module, each.symbol.own_name) for each in found if each.is_type and each.symbol)
 
-    def _members_in(self, module: Module, owner: str, name: str) -> list[Definition]:
+    def _members_in(self, module: Module, owner: str, name: str, with_setters: bool) -> list[Definition]:
         symbols = module.by_own_name.get(name, ())
         found = [of_symbol(module, symbol) for symbol in symbols if module.owner_name(symbol) == owner]
         for type_ in module.by_own_name.get(owner, ()):
             if type_.kind is SymbolKind.TYPE and (steps := module.defining_steps(type_, name)):
                 found.append(Definition(module, f"{owner}.{name}", type_, tuple(steps)))
-        if not any(each.is_function for each in found):
+        if with_setters and not any(each.is_function for each in found):
             found += setters_of_field(module, owner, name)
         return found
 

@@ -62,6 +62,7 @@ def setters_of_global(module: Module, name: str) -> Iterator[Definition]:
 
 
 def _mentioning(module: Module, symbols: Iterable[Symbol], name: str) -> Iterator[tuple[Symbol, Scope]]:
+    word = re.compile(rf"{re.escape(name)}(?!\w)")
     for symbol in symbols:
-        if symbol.kind is SymbolKind.FUNCTION and module.file.text.find(name, symbol.start, symbol.end) >= 0:
+        if symbol.kind is SymbolKind.FUNCTION and word.search(module.file.text, symbol.start, symbol.end):
             yield symbol, module.scope(symbol)
