@@ -1,7 +1,7 @@
 """The grounds of a judgement: the code at each of a finding's places, and its watched files."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -86,6 +86,7 @@ class GroundsReader:
         self._bodies = context.bodies
         self._reader = DependencyReader(context.tree, context.bodies, context.checkout.history, context.cache)
         self._read = cache(self._reader.read)
+        self.edits_since = lru_cache(16)(self._reader.edits_since)
         self._watched_today = cache(lambda patterns: self._watched_files(context.tree, patterns))
 
     def stored(self, ref: Ref | None) -> Grounds | None:

@@ -11,6 +11,7 @@ from findings.anchors.dependencies.analysis import Analysis, Piece
 from findings.anchors.dependencies.baseline import PatchedTree, is_as_it_was, restored
 from findings.anchors.dependencies.compare import PartChange
 from findings.anchors.dependencies.condition import Condition
+from findings.anchors.dependencies.edits import Edits
 from findings.anchors.dependencies.names.codebase import Codebase
 from findings.anchors.dependencies.stored import Dependencies, Part, Role
 from findings.anchors.stored.bodies import Code, Context
@@ -50,6 +51,9 @@ class DependencyReader:
         """
         pieces = self._analysis.pieces(anchor, Condition(condition), callers=callers)
         return self._stored(pieces, anchor, condition)
+
+    def edits_since(self, earlier: Tree) -> Edits:
+        return Edits(earlier, self._codebase, self._bodies)
 
     def changes(self, earlier: Dependencies, now: Dependencies, *, strict: bool = False) -> list[PartChange]:
         """The parts that differ, those that count first.
@@ -140,7 +144,7 @@ class DependencyReader:
         if not file.text[line_start:start].strip():
             start = line_start
         text, line = _masked(file.text[start:end]), file.line_of(start)
-        if len(text) > MAX_STORED:
+        if is_cut := len(text) > MAX_STORED:
             # In steps of 50 lines, so that neighbouring findings store the same text.
             skipped = max(wanted_line - line - 50, 0) // 50 * 50
             text, line = text.split("\n", skipped)[-1][:MAX_STORED], line + skipped
@@ -155,5 +159,6 @@ class DependencyReader:
             line=line,
             code=code,
             digests=piece.digests,
+            is_cut=is_cut,
             guessed=piece.guessed,
         )

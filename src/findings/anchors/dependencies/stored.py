@@ -53,6 +53,8 @@ class Part(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The source, as a `Code` body: its secrets are masked, and a redaction scrubs it."""
     digests: Digests | None = None
     """None in a baseline that cannot tell what the part was like."""
+    is_cut: bool = False
+    """The source was too long to be stored whole."""
     guessed: bool = False
     """It is a method with the right name, but the type of the object that it is called on is not known."""
 

@@ -24,12 +24,14 @@ class InForce(Struct, frozen=True):
 class Judgements:
     """The judgements of one finding, compared with today's code."""
 
-    def __init__(self, finding: LocatedFinding, reader: GroundsReader, bodies: Bodies) -> None:
+    def __init__(
+        self, finding: LocatedFinding, reader: GroundsReader, bodies: Bodies, today: Grounds
+    ) -> None:
         self._finding = finding
         self._reader = reader
         self._bodies = bodies
         self._memo = bodies.get(finding.memo, ManualMemo)
-        self.today = reader.today(finding)
+        self.today = today
         self.adopted = dict(self._memo.adopted) if self._memo else {}
         status = finding.status
         self._all: list[Judgement] = sorted(

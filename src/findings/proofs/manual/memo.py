@@ -23,6 +23,8 @@ class ManualMemo(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     judged: Ref | None = None
     """The grounds on which the finding was last judged."""
+    read: Ref | None = None
+    """The grounds as they were last read in full. They stand while edits cannot have reached them."""
     adopted: dict[str, Adoption] = {}
     """By the id of the judgement's event."""
     said: str

@@ -24,7 +24,7 @@ from findings.proofs.prover import MayRun, Prover, reviewed
 from findings.text.storable import storable
 
 if TYPE_CHECKING:
-    from findings.proofs.grounds import GroundsComparison, GroundsReader
+    from findings.proofs.grounds import Grounds, GroundsComparison, GroundsReader
 
 
 class ManualProver(Prover[ManualProof]):
@@ -68,7 +68,9 @@ class ManualProver(Prover[ManualProof]):
         from findings.proofs.manual.judgements import Judgements
 
         bodies = self.context.bodies
-        judgements = Judgements(finding, self._reader, bodies)
+        last = bodies.get(finding.memo, ManualMemo)
+        spared = self._spared_grounds(finding, last) if last and finding.status.past else None
+        judgements = Judgements(finding, self._reader, bodies, spared or self._reader.today(finding))
         paths = judgements.today.paths()
         if found := judgements.in_force():
             outcome = self._standing(finding, found.judgement, found.since)
@@ -82,20 +84,38 @@ class ManualProver(Prover[ManualProof]):
             paths |= earlier.paths()
         memo = ManualMemo(
             judged=judged,
+            read=bodies.put(judgements.today),
             adopted=judgements.adopted,
             said=_said(outcome.verdict, bodies.put(outcome.why)),
             judgements=_digest_of(finding.status),
             paths=tuple(sorted(paths)),
             blobs=digest_of_files(sorted(paths), self.context.tree),
         )
-        last = bodies.get(finding.memo, ManualMemo)
         is_edited = not self.context.checkout.differing.isdisjoint(paths)
-        if is_edited and last and finding.memo and replace(last, blobs=memo.blobs) == memo:
+        if is_edited and last and finding.memo and replace(last, blobs=memo.blobs, read=memo.read) == memo:
             # Uncommitted edits have had no effect, which only this clone needs to know. Once they are
             # committed, the new memo goes into the log, so that a fresh clone need not work it out again.
             checked[_checked_key(finding.memo, memo.blobs)] = b""
             return replace(outcome, memo=finding.memo)
         return replace(outcome, memo=bodies.put(memo))
+
+    def _spared_grounds(self, finding: LocatedFinding, memo: ManualMemo) -> Grounds | None:
+        """The grounds that were last read, if no edit since then can have reached them."""
+        status, last = finding.status, finding.status.past[-1]
+        then, now, record = last.anchor, finding.anchor, status.record
+        if not (then and now) or finding.also or record.watch or last.proof != record.proof:
+            return None
+        if (then.path, then.fingerprint, then.span) != (now.path, now.fingerprint, now.span):
+            return None
+        if memo.said != _said(last.verdict, last.why) or memo.judgements != _digest_of(status):
+            return None
+        earlier = self.context.checkout.history.tree_at(last.commit) if last.commit else None
+        if earlier is None or digest_of_files(memo.paths, earlier) != memo.blobs:
+            return None
+        grounds = self._reader.stored(memo.read)
+        dependencies = grounds.places[0].dependencies if grounds and len(grounds.places) == 1 else None
+        edits, condition = self._reader.edits_since(earlier), finding.condition(self.context.bodies)
+        return grounds if dependencies and edits.spare(dependencies, memo.paths, condition) else None
 
     def _standing(self, finding: LocatedFinding, given: Event, since: GroundsComparison | None) -> Outcome:
         """The outcome while a review or a report is in force."""
@@ -143,7 +163,11 @@ class ManualProver(Prover[ManualProof]):
 
     def uncommitted_inputs(self, finding: LocatedFinding, observed: Observed) -> Iterable[str]:
         memo = self.context.bodies.get(observed.memo, ManualMemo)
-        if memo is None or not _has_grounds(finding):
+        if (
+            memo is None
+            or not _has_grounds(finding)
+            or self.context.checkout.differing.isdisjoint(memo.paths)
+        ):
             return ()
         versions = (self._reader.today(finding), self._reader.stored(memo.judged))
         return {path for each in versions if each for path in each.paths(callers=observed.nearby)}
