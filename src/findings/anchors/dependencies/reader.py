@@ -150,7 +150,10 @@ class DependencyReader:
             text, line = text.split("\n", skipped)[-1][:MAX_STORED], line + skipped
         # A function's body is then the very one that an anchor in it stores.
         symbol = file.symbol_around(*piece.extent)
-        is_function = symbol is not None and (symbol.start, symbol.end) == piece.extent
+        is_function = symbol and (symbol.kind, symbol.start, symbol.end) == (
+            SymbolKind.FUNCTION,
+            *piece.extent,
+        )
         code = self._bodies.put(Code(text=text, kind=SymbolKind.FUNCTION if is_function else None))
         return Part(
             role=piece.role,
