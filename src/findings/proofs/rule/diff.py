@@ -39,7 +39,7 @@ class CodeDiff:
     # The tree
 
     @cached_property
-    def changed_files(self) -> list[str]:
+    def changed_files(self) -> tuple[str, ...]:
         return self.files.changed_since(self.held, self.commit)
 
     def open(self, path: str) -> CodeFile:

@@ -18,6 +18,7 @@ from findings.model.bodies import Bodies, Ref
 from findings.model.cache import Cache
 from findings.model.tree import History, Tree
 from findings.proofs.code_text import Range, Token, end_of_arguments, tokens_of, words
+from findings.proofs.rule.changed_code import ChangedCode
 from findings.proofs.rule.flagged_matches import Flagging
 from findings.rules.definition import Query, Rule
 from findings.rules.embedded import EMBEDDED_LANGUAGES, is_embedded
@@ -136,12 +137,13 @@ class TreeFiles:
         self.old_text = lru_cache(maxsize=_OPEN_FILES)(self._old_text)
         self.old_squeezed = lru_cache(maxsize=_OPEN_FILES)(self._old_squeezed)
         self.words = cache(self._words)
+        self.changed_code = lru_cache(maxsize=16)(self._changed_code)
         self._outline_contents = cache(self._load_outline_contents)
         self.new_functions: dict[tuple[str, str, str], list[Symbol]] = {}
         """What `CodeDiff.new_functions` has found, for the other findings of the same file."""
         self.meanings: dict[object, list[Any]] = {}
         """What `Reach` has found names to stand for, for other findings that were fixed in the same way."""
-        self._changes: dict[tuple[object, ...], list[str]] = {}
+        self._changes: dict[tuple[object, ...], tuple[str, ...]] = {}
         self._matches: dict[tuple[Query, str, str], list[Match]] = {}
 
     def _file(self, path: str, language: str) -> CodeFile:
@@ -165,13 +167,22 @@ class TreeFiles:
     def _old_squeezed(self, blob: str) -> str:
         return squeezed(self.old_text(blob) or "")
 
-    def changed_since(self, held: Anchor, commit: str | None) -> list[str]:
+    def changed_since(self, held: Anchor, commit: str | None) -> tuple[str, ...]:
         """The files that are new or edited since the anchor was taken."""
         key = held.path, held.blob, held.context, commit
         if key not in self._changes:
             changed = self.locator.changed_since(held, commit)
-            self._changes[key] = [path for path in changed if path in self.tree.blobs]
+            self._changes[key] = tuple(filter(self.tree.blobs.__contains__, changed))
         return self._changes[key]
+
+    def _changed_code(self, changed: tuple[str, ...], language: str) -> ChangedCode:
+        def names_defined_in(path: str) -> frozenset[str]:
+            file = self.file(path, language_in(path, language) or "")
+            return frozenset([*file.definitions, *(symbol.own_name for symbol in file.symbols)])
+
+        return ChangedCode(
+            [path for path in changed if language_in(path, language)], self.words, names_defined_in
+        )
 
     def contents_beside(self, held: Anchor) -> frozenset[int]:
         """The checksums of the symbols and statements that the anchor's file had. It takes no history."""

@@ -8,7 +8,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -17,8 +17,9 @@ from findings.anchors.dependencies.names.definitions import Definition
 from findings.anchors.dependencies.names.module import Module
 from findings.anchors.dependencies.statements.steps import Mention, Shape, Step, Use
 from findings.proofs.code_text import Range, Token, words
+from findings.proofs.rule.changed_code import ChangedCode
 from findings.proofs.rule.diff import SELF, CodeDiff
-from findings.proofs.rule.files import CodeFile, language_in
+from findings.proofs.rule.files import CodeFile
 from findings.rules.engine import Match
 from findings.syntax.languages import BY_NAME, rule_languages_of
 from findings.syntax.naming import SymbolKind
@@ -253,7 +254,7 @@ class Reach:
             if variable in scope.writes(step):
                 yield _Target(name, piece.file, _own_extent(step), is_local=True)
         if function and mention.name in scope.parameters and piece.steps == 0:
-            for path in self.changed_code:
+            for path in self.changed_code_with(function.own_name):
                 if function.own_name in self._files.words(path):
                     caller = self._diff.open(path)
                     for call in caller.calls_of(function.own_name, (0, len(caller.text))):
@@ -263,7 +264,7 @@ class Reach:
     def _changed_definitions(self, names: set[str]) -> Iterator[_Target]:
         """New or edited functions and constants with those names, whether or not an import leads there."""
         diff = self._diff
-        for path in self.changed_code:
+        for path in self._with_own(self._index.defining(names)):
             if wanted := names & self._files.words(path):
                 file = diff.open(path)
                 for name in sorted(wanted):
@@ -274,7 +275,7 @@ class Reach:
     def _new_types(self, names: set[str]) -> Iterator[_Target]:
         """Types and type aliases that came with the change."""
         diff = self._diff
-        for path in self.changed_code:
+        for path in self._with_own(self._index.defining(names)):
             if wanted := names & self._files.words(path):
                 file = diff.open(path)
                 for symbol in file.symbols:
@@ -293,7 +294,7 @@ class Reach:
 
     def _changed_settings(self, names: set[str], code: str) -> Iterator[_Target]:
         """A changed settings file that has a name as a key, or a changed file that the code names."""
-        for path in self._changed_others:
+        for path in _settings_among(self._diff.changed_files):
             script = posixpath.basename(path)
             if script in names or ("." in script and script in code):
                 file = self._diff.open(path)
@@ -308,13 +309,19 @@ class Reach:
     @cached_property
     def changed_code(self) -> list[str]:
         """The finding's file, and the changed ones in its language."""
-        diff = self._diff
-        others = (path for path in diff.changed_files if language_in(path, diff.language))
-        return [path for path in dict.fromkeys([diff.path, *others]) if path in self._files.tree.blobs]
+        return self._with_own(self._index.paths)
+
+    def changed_code_with(self, word: str) -> list[str]:
+        """The finding's file, and the changed ones in its language that have the word."""
+        return self._with_own(self._index.mentioning(word))
+
+    def _with_own(self, paths: Iterable[str]) -> list[str]:
+        own = self._diff.path
+        return list(dict.fromkeys([own, *paths] if own in self._files.tree.blobs else paths))
 
     @cached_property
-    def _changed_others(self) -> list[str]:
-        return [path for path in self._diff.changed_files if _holds_settings(path)]
+    def _index(self) -> ChangedCode:
+        return self._files.changed_code(self._diff.changed_files, self._diff.language)
 
 
 def _implicit_parts(name: str, file: CodeFile) -> Iterator[_Target]:
@@ -337,6 +344,11 @@ def _own_extent(step: Step) -> Range:
     """Of a block, that is its header."""
     whole = step.start, step.end
     return whole if step.shape is Shape.PLAIN and step.assigns else next(step.own_ranges(), whole)
+
+
+@lru_cache(maxsize=16)
+def _settings_among(paths: tuple[str, ...]) -> list[str]:
+    return list(filter(_holds_settings, paths))
 
 
 def _holds_settings(path: str) -> bool:
