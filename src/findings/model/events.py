@@ -95,6 +95,8 @@ class DismissalCheck(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     stale: bool = False
     files: dict[str, str] = {}
     """The blob of each file that the answer rests on."""
+    read: Ref | None = None
+    """The grounds as they were last read in full."""
 
 
 class Observed(Event, frozen=True, kw_only=True, tag="observed"):

@@ -1,6 +1,6 @@
 """The grounds of a judgement: the code at each of a finding's places, and its watched files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
 from msgspec import Struct
@@ -86,7 +86,7 @@ class GroundsReader:
         self._bodies = context.bodies
         self._reader = DependencyReader(context.tree, context.bodies, context.checkout.history, context.cache)
         self._read = cache(self._reader.read)
-        self.edits_since = lru_cache(16)(self._reader.edits_since)
+        self._edits_since = lru_cache(16)(self._reader.edits_since)
         self._watched_today = cache(lambda patterns: self._watched_files(context.tree, patterns))
 
     def stored(self, ref: Ref | None) -> Grounds | None:
@@ -108,6 +108,28 @@ class GroundsReader:
             watched=finding.watched,
             watched_files=self._watched_today(record.watch),
         )
+
+    def spared(
+        self, finding: LocatedFinding, read: Ref | None, saw: Callable[[Tree], bool]
+    ) -> Grounds | None:
+        """Grounds that the last run read, if no edit since then can have reached them.
+
+        `saw` tells whether that run saw their files as a tree has them.
+        """
+        record, last, grounds = finding.status.record, finding.status.past[-1], self.stored(read)
+        then, now = last.anchor, finding.anchor
+        if not (grounds and then and now) or finding.also or record.watch or last.proof != record.proof:
+            return None
+        if (then.path, then.fingerprint, then.span) != (now.path, now.fingerprint, now.span):
+            return None
+        condition = finding.condition(self._bodies)
+        dependencies = grounds.places[0].dependencies if len(grounds.places) == 1 else None
+        earlier = self._context.checkout.history.tree_at(last.commit) if last.commit else None
+        if dependencies is None or dependencies.condition != digest(condition) or earlier is None:
+            return None
+        if earlier.blobs.get(then.path) != then.blob or not saw(earlier):
+            return None
+        return grounds if self._edits_since(earlier).spare(dependencies, grounds.paths(), condition) else None
 
     def of_observation(self, finding: LocatedFinding, observed: Observed) -> Grounds:
         """The grounds as they were at an observation, for a judgement that was stored without any."""

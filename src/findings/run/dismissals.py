@@ -11,7 +11,7 @@ from findings.proofs.located import LocatedFinding
 from findings.workspace.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from findings.proofs.grounds import GroundsReader
+    from findings.proofs.grounds import Grounds, GroundsReader
 
 
 class DismissalChecker:
@@ -37,7 +37,7 @@ class DismissalChecker:
         from findings.run.difference import dismissal_grounds
 
         then = dismissal_grounds(self._reader, finding, record.dismissal)
-        now = self._reader.today(finding, callers=False)
+        now = self._spared_grounds(finding) or self._reader.today(finding, callers=False)
         changes = self._reader.compare(then, now).changes
         was_lost, is_lost = ({at for at, each in enumerate(side.places) if each.lost} for side in (then, now))
         # Where the earlier code is not known, only a change of the finding's own symbol can be told.
@@ -49,7 +49,17 @@ class DismissalChecker:
         blobs = self._snapshot.tree.blobs
         paths = sorted((then.paths() | now.paths()) - {finding.seen.path if finding.seen else None})
         files = {path: blobs.get(path, "") for path in paths}
-        return DismissalCheck(id=record.dismissal.id, stale=stale, files=files)
+        read = self._snapshot.bodies.put(now)
+        return DismissalCheck(id=record.dismissal.id, stale=stale, files=files, read=read)
+
+    def _spared_grounds(self, finding: LocatedFinding) -> "Grounds | None":
+        past = finding.status.past
+        if not past or (check := past[-1].dismissal) is None:
+            return None
+        files = check.files.items()
+        return self._reader.spared(
+            finding, check.read, lambda tree: all(tree.blobs.get(path, "") == blob for path, blob in files)
+        )
 
 
 def is_checked(snapshot: Snapshot, record: FindingRecord, last: Observed) -> bool:

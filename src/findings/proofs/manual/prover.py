@@ -100,22 +100,12 @@ class ManualProver(Prover[ManualProof]):
         return replace(outcome, memo=bodies.put(memo))
 
     def _spared_grounds(self, finding: LocatedFinding, memo: ManualMemo) -> Grounds | None:
-        """The grounds that were last read, if no edit since then can have reached them."""
-        status, last = finding.status, finding.status.past[-1]
-        then, now, record = last.anchor, finding.anchor, status.record
-        if not (then and now) or finding.also or record.watch or last.proof != record.proof:
+        last = finding.status.past[-1]
+        if memo.said != _said(last.verdict, last.why):
             return None
-        if (then.path, then.fingerprint, then.span) != (now.path, now.fingerprint, now.span):
-            return None
-        if memo.said != _said(last.verdict, last.why) or memo.judgements != _digest_of(status):
-            return None
-        earlier = self.context.checkout.history.tree_at(last.commit) if last.commit else None
-        if earlier is None or digest_of_files(memo.paths, earlier) != memo.blobs:
-            return None
-        grounds = self._reader.stored(memo.read)
-        dependencies = grounds.places[0].dependencies if grounds and len(grounds.places) == 1 else None
-        edits, condition = self._reader.edits_since(earlier), finding.condition(self.context.bodies)
-        return grounds if dependencies and edits.spare(dependencies, memo.paths, condition) else None
+        return self._reader.spared(
+            finding, memo.read, lambda tree: digest_of_files(memo.paths, tree) == memo.blobs
+        )
 
     def _standing(self, finding: LocatedFinding, given: Event, since: GroundsComparison | None) -> Outcome:
         """The outcome while a review or a report is in force."""
