@@ -3,6 +3,7 @@
 import pytest
 
 from findings.anchors.dependencies.display import source_pairs, unified_diff
+from findings.anchors.dependencies.names.codebase import Codebase
 from findings.anchors.dependencies.reader import DependencyReader
 from findings.anchors.locator import Locator
 from findings.model.bodies import MemoryBodies
@@ -177,3 +178,19 @@ def test_in_a_very_long_function_every_token_counts(count, expected):
     filler = "".join(f"    size_{n} = {n}\n" for n in range(count))
     files = {"shop.py": f"def save(text):\n    write(text)  # FLAG\n{filler}"}
     assert effect(changes(files, "size_7 = 7 ==> size_7 = 8")) == expected
+
+
+@pytest.mark.parametrize(
+    ("between", "expected"),
+    [
+        ("text = 2", ["text = 2"]),
+        ("text += 2", ["text = 1", "text += 2"]),
+        ("if c: text = 2", ["text = 1", "text = 2"]),
+    ],
+)
+def test_only_a_plain_assignment_that_always_runs_hides_the_earlier_ones(between, expected):
+    code = f"def save():\n    text = 1\n    {between}\n    write(text)\n"
+    module = Codebase(MemoryTree({"shop.py": code})).module("shop.py")
+    scope = module.scope(module.file.symbols[0])
+    found = scope.giving_value(scope.steps[-1].mentions[-1])
+    assert [code[step.start : step.end] for step in found] == expected

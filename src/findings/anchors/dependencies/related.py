@@ -9,7 +9,7 @@ from findings.anchors.dependencies.condition import Condition
 from findings.anchors.dependencies.names.codebase import Codebase
 from findings.anchors.dependencies.names.definition import Definition, of_symbol
 from findings.anchors.dependencies.names.definitions import Definitions, Effort
-from findings.anchors.dependencies.names.module import Import, Module
+from findings.anchors.dependencies.names.module import Module
 from findings.anchors.dependencies.names.namespaces import in_scope
 from findings.anchors.dependencies.names.object_types import ObjectTypes
 from findings.anchors.dependencies.slicing import Slice, guards_of, slice_feeding
@@ -58,7 +58,6 @@ class Related:
         self._definitions = Definitions(codebase)
         self._objects = ObjectTypes(self._definitions)
         self._of_step = lru_cache(_KEPT_STEPS)(self._find_of_step)
-        self._imports = lru_cache(_KEPT)(_imports_inside)
         self.used_in = lru_cache(_KEPT)(self._find_used_in)
 
     def used_by(
@@ -74,7 +73,7 @@ class Related:
     ) -> list[tuple[str, Definition]]:
         if step.is_import:
             return []
-        imports, guess = self._imports(module, scope), effort is Effort.GUESSES
+        imports, guess = module.imports_inside(scope), effort is Effort.GUESSES
         found = []
         for mention in step.mentions:
             definitions = self._definitions.of(mention, module, scope, imports, effort)
@@ -221,10 +220,6 @@ class Related:
                     if (other.path, unit.start) not in seen and name in _words(other, unit.start, unit.end):
                         seen.add((other.path, unit.start))
                         yield other, unit.symbol, unit.start, unit.end
-
-
-def _imports_inside(module: Module, scope: Scope) -> list[Import]:
-    return [each for step in scope.steps for each in module.imports_in(step)]
 
 
 def _words(module: Module, start: int, end: int) -> str:

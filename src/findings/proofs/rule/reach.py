@@ -212,7 +212,7 @@ class Reach:
         if names and (module := self._files.module(piece.file)):
             around = piece.symbol or piece.file.symbol_around(piece.extent[1] - 1, piece.extent[1] - 1)
             scope = module.scope(around)
-            imports = [entry for step in scope.steps for entry in module.imports_in(step)]
+            imports = module.imports_inside(scope)
             for mention in (one for step in scope.steps_in(piece.extent) for one in step.mentions):
                 name = "".join(words(mention.name)[:1])
                 if name not in names:
@@ -249,10 +249,8 @@ class Reach:
     ) -> Iterator[_Target]:
         """The statements that give a local variable its value. For a parameter, the calls do too."""
         scope = module.scope(function)
-        variable = scope.variable(mention)
-        for step in scope.steps[1:]:
-            if variable in scope.writes(step):
-                yield _Target(name, piece.file, _own_extent(step), is_local=True)
+        for step in scope.giving_value(mention):
+            yield _Target(name, piece.file, _own_extent(step), is_local=True)
         if function and mention.name in scope.parameters and piece.steps == 0:
             for path in self.changed_code_with(function.own_name):
                 if function.own_name in self._files.words(path):

@@ -56,6 +56,7 @@ class Module:
         self.path = file.path
         self.flow = flow
         self._scopes: dict[tuple[Symbol | None, tuple[Symbol, ...]], Scope] = {}
+        self._imports_inside: dict[Scope, list[Import]] = {}
         self._defining: dict[Symbol | None, dict[str, list[Step]]] = {}
 
     @property
@@ -161,10 +162,12 @@ class Module:
 
     @cached_property
     def imports(self) -> list[Import]:
-        found: list[Import] = []
-        for step in self.scope(None).steps:
-            found += self.imports_in(step)
-        return found
+        return self.imports_inside(self.scope(None))
+
+    def imports_inside(self, scope: Scope) -> list[Import]:
+        if scope not in self._imports_inside:
+            self._imports_inside[scope] = [each for step in scope.steps for each in self.imports_in(step)]
+        return self._imports_inside[scope]
 
     def imports_in(self, step: Step) -> Iterator[Import]:
         text, extent = self.file.text, (step.start, step.end)

@@ -1,8 +1,10 @@
 """The steps of one function, class or file, and the variables that they share."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cached_property
+from itertools import accumulate
 
 from findings.anchors.dependencies.statements.step_reader import StepReader
 from findings.anchors.dependencies.statements.steps import Mention, Range, Shape, Step, Use
@@ -110,6 +112,49 @@ class Scope:
             self._writes[step] = self._variables(step, lambda each: each.use is not Use.READ)
         return self._writes[step]
 
+    def giving_value(self, mention: Mention) -> list[Step]:
+        """The steps whose value a local variable can have where it is mentioned.
+
+        A plain assignment that always runs just before hides the others, except those in nested functions.
+        """
+        writers = self._writers.get(self.variable(mention) or "", [])
+        earlier = [step for step in writers if step.end <= mention.start]
+        if earlier and mention.closure is None and self._always_replaces(earlier[-1], mention):
+            last = earlier[-1]
+            return [
+                step
+                for step in writers
+                if step is last or step.closure or step.start <= mention.start < step.end
+            ]
+        return writers
+
+    def _always_replaces(self, assignment: Step, mention: Mention) -> bool:
+        siblings = assignment.parent.children if assignment.parent else []
+        replaces = re.compile(rf"{re.escape(mention.name)}\s*=(?![=~])")
+        return (
+            assignment.shape is Shape.PLAIN
+            and not (assignment.embedded or self._jumps_freely)
+            and replaces.match(self.source.text, assignment.start) is not None
+            and any(
+                each.start <= mention.start < each.end
+                and each.block == assignment.block
+                and not each.children
+                for each in siblings
+            )
+        )
+
+    @cached_property
+    def _jumps_freely(self) -> bool:
+        return any("goto" in step.exit_words for step in self.steps)
+
+    @cached_property
+    def _writers(self) -> dict[str, list[Step]]:
+        writers: dict[str, list[Step]] = {}
+        for step in self.steps[1:]:
+            for variable in self.writes(step):
+                writers.setdefault(variable, []).append(step)
+        return writers
+
     def touches(self, step: Step) -> frozenset[str]:
         """What a step may change: what it assigns, and what it hands to a call whose result it drops."""
         if not self.is_action(step) or step.exit_words:
@@ -154,15 +199,20 @@ class Scope:
 
     def steps_in(self, extent: Range) -> list[Step]:
         """The steps that have some of their own text in the range."""
-        start, end = extent
-        text = self.source.text
-        return [
-            step
-            for step in self.steps
-            if step.start < end
-            and start < step.end
-            and any(_has_code(text, max(a, start), min(b, end), self.source) for a, b in step.own_ranges())
-        ]
+        (start, end), source, ranges = extent, self.source, self._own_ranges
+        first = bisect_right(self._furthest_ends, start)
+        overlapping = ranges[first : bisect_left(ranges, (end,))]
+        found = {at for a, b, at in overlapping if _has_code(source.text, max(a, start), min(b, end), source)}
+        return [self.steps[at] for at in sorted(found)]
+
+    @cached_property
+    def _own_ranges(self) -> list[tuple[int, int, int]]:
+        """In order, each with the index of its step."""
+        return sorted((*each, at) for at, step in enumerate(self.steps) for each in step.own_ranges())
+
+    @cached_property
+    def _furthest_ends(self) -> list[int]:
+        return list(accumulate((end for _, end, _ in self._own_ranges), max))
 
 
 def _has_code(text: str, start: int, end: int, source: Source) -> bool:
