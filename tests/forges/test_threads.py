@@ -181,12 +181,12 @@ def test_a_merge_commits_lines_are_mapped_to_the_head(shop, forge, monkeypatch):
     assert (finding["location"]["start_line"], forge.threads()[0].line) == (31, 21)
 
 
-def test_a_run_starts_a_limited_number_of_threads_and_the_next_goes_on(shop, any_forge):
-    pull = Pull(shop, any_forge, {"threads": {"max_per_run": 1}})
+def test_a_run_starts_a_limited_number_of_threads_and_the_next_goes_on(shop, forge):
+    pull = Pull(shop, forge, {"threads": {"max_per_run": 1}})
     pull.push({"many.py": "".join(f"v{n} = eval(t{n})\n" for n in range(3))})
     shop.run("scan", "many.py")
     assert [pull.post().json["threads"]["only_in_summary"] for _ in range(4)] == [2, 1, 0, 0]
-    assert [each.line for each in any_forge.threads()] == [1, 2, 3]
+    assert [each.line for each in forge.threads()] == [1, 2, 3]
 
 
 @pytest.mark.parametrize("takes_effect", [True, False])

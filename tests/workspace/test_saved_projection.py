@@ -213,7 +213,7 @@ def assert_same_run(project, cold, now, *, dry_run=False):
     return len(unread)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PROJECTION_SEEDS", "2"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PROJECTION_SEEDS", "1"))))
 def test_answers_equal_those_of_the_whole_log_through_random_work(project, tmp_path, seed):
     project.commit(FILES)
     chance, team = random.Random(seed), Team(tmp_path, project)

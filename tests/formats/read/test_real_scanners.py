@@ -8,6 +8,9 @@ import pytest
 from tests.support.scanners import RUFF, SCANNERS, imported
 from tests.support.team import event_ids, states
 
+QUICK_TO_START = [name for name in SCANNERS if name != "semgrep"]
+"""Each run of semgrep takes seconds, so only the main test has it."""
+
 
 @pytest.fixture(params=SCANNERS)
 def scanner(request, project):
@@ -56,6 +59,7 @@ def test_a_result_moves_is_fixed_and_comes_back(project, scanner):
     assert project.run("revalidate", "--json", code=1).json["failing"] == [finding]
 
 
+@pytest.mark.parametrize("scanner", QUICK_TO_START, indirect=True)
 def test_a_comment_silences_and_broken_code_proves_nothing(project, scanner):
     finding, other = first_report(project, scanner)
     line = project.read(scanner.file).split("\n")[1]
@@ -73,6 +77,7 @@ def test_a_comment_silences_and_broken_code_proves_nothing(project, scanner):
     assert "resolved" not in (now[finding], now[other])
 
 
+@pytest.mark.parametrize("scanner", QUICK_TO_START, indirect=True)
 def test_a_report_made_in_a_subfolder_or_another_checkout_is_placed(project, scanner, tmp_path):
     elsewhere = project.clone(tmp_path / "build agent" / "checkout")
     answer = imported(project, scanner.report(elsewhere))

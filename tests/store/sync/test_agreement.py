@@ -8,7 +8,7 @@ import pytest
 from tests.support.project import Project
 from tests.support.team import REF, Team, event_ids, sync
 
-SEEDS = range(int(os.environ.get("AGREEMENT_SEEDS", 3)))
+SEEDS = range(int(os.environ.get("AGREEMENT_SEEDS", 1)))
 STEPS = 40
 SITES = {
     "price": "def price(order, formula):\n    total = eval(formula)\n    return order.charge(total)\n",

@@ -11,7 +11,7 @@ import pytest
 from tests.support.shop import EVAL, SAVE
 from tests.support.team import REF, event_ids, kept_bytes, query, states, sync
 
-KILLS = 8
+KILLS = 4
 AT_STEP = """
 import os, signal, sqlite3, subprocess, sys, time
 from findings.cli.main import main

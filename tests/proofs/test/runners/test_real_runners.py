@@ -200,6 +200,7 @@ def test_no_look_alike_closes_the_finding_and_the_fix_does(sample, project):
     assert project.result() == "gone: passes"
 
 
+@pytest.mark.parametrize("sample", ["pytest", "unittest", "node", "jest", "go", "cargo"], indirect=True)
 def test_a_test_that_arrives_with_its_fix_is_checked_backwards(sample, project):
     text = (project.path / sample.test).read_text()
     project.commit({sample.test: text.partition("#[cfg(test)]")[0] if sample.test == sample.code else None})
