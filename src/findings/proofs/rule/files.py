@@ -52,6 +52,7 @@ class CodeFile(Source):
         """A path whose extension gives the language of the code."""
         super().__init__(self.path_for_syntax, self.searchable.text)
         self.path = path
+        self.all_calls_of = cache(lambda name: list(self.calls_of(name, (0, len(self.text)))))
 
     def tokens_in(self, extent: Range, comments: bool = False) -> list[Token]:
         return [

@@ -255,7 +255,7 @@ class Reach:
             for path in self.changed_code_with(function.own_name):
                 if function.own_name in self._files.words(path):
                     caller = self._diff.open(path)
-                    for call in caller.calls_of(function.own_name, (0, len(caller.text))):
+                    for call in caller.all_calls_of(function.own_name):
                         if caller.path != piece.file.path or call[0] != function.name_range[0]:
                             yield _Target(name, caller, call)
 
