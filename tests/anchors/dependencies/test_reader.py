@@ -194,3 +194,15 @@ def test_only_a_plain_assignment_that_always_runs_hides_the_earlier_ones(between
     scope = module.scope(module.file.symbols[0])
     found = scope.giving_value(scope.steps[-1].mentions[-1])
     assert [code[step.start : step.end] for step in found] == expected
+
+
+@pytest.mark.parametrize(
+    ("between", "hides"),
+    [("run=echo", True), ("run=echo true", False), ("run=echo | cat", False), ("run=echo &", False)],
+)
+def test_a_shells_assignment_hides_the_earlier_ones_only_if_it_lasts(between, hides):
+    code = f"save() {{\n  run=eval\n  {between}\n  echo $run\n}}\n"
+    module = Codebase(MemoryTree({"save.sh": code})).module("save.sh")
+    scope = module.scope(module.file.symbols[0])
+    found = scope.giving_value(scope.steps[-1].mentions[-1])
+    assert ("run=eval" not in [code[step.start : step.end] for step in found]) == hides

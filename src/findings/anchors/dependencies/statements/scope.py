@@ -21,6 +21,7 @@ _MUTATOR = re.compile(
     re.IGNORECASE,
 )
 """How the methods that change a collection begin, in most languages."""
+_BACKGROUND = re.compile(r"[ \t]*&")
 
 
 class Scope:
@@ -132,7 +133,9 @@ class Scope:
         siblings = assignment.parent.children if assignment.parent else []
         replaces = re.compile(rf"{re.escape(mention.name)}\s*=(?![=~])")
         return (
-            assignment.shape is Shape.PLAIN
+            # In a shell, an assignment before a command, in a pipe or in the background does not last.
+            (assignment.node_type in self.flow.assignments or assignment.node_type in self.flow.declarations)
+            and not _BACKGROUND.match(self.source.text, assignment.end)
             and not (assignment.embedded or self._jumps_freely)
             and replaces.match(self.source.text, assignment.start) is not None
             and any(
