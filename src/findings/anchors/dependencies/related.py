@@ -183,7 +183,7 @@ class Related:
         for group in (named_files, [module.path], nearest[:_MAX_FILES]):
             found = []
             for other in filter(None, map(self._codebase.module, group)):
-                symbols = [of_symbol(other, each) for each in other.by_own_name.get(word, ())]
+                symbols = [of_symbol(other, each) for each in other.symbols_named(word)]
                 if is_code:
                     found += symbols or in_scope(other, None, word)
                 else:
@@ -206,7 +206,7 @@ class Related:
         call = re.compile(rf"{re.escape(name)}(?<![\w$]{re.escape(name)}){bracket}")
         seen = {(module.path, symbol.start)}
         for other in (module, *filter(None, map(self._codebase.module, paths[:_MAX_FILES]))):
-            namesakes = other.by_own_name.get(name, ())
+            namesakes = other.symbols_named(name)
             if (
                 other.path != module.path
                 and not owner

@@ -105,6 +105,11 @@ class Flow(Struct, frozen=True, kw_only=True):
     """A method can name a member of its class without `this`."""
     needs_imports: bool = False
     """A name from another file is visible only if it is imported."""
+    symbol_names: str = ""
+    """A pattern whose group finds at least the name of every symbol."""
+    sets_no_globals: str = ""
+    """A pattern for imports and for definitions with their bodies. With these two patterns, most files that
+    only use a name are not parsed in search of its definition."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -78,6 +78,11 @@ PYTHON = Language(
         missing_members=kinds("__getattr__"),
         reflections=kinds("locals vars"),
         needs_imports=True,
+        symbol_names=r"(?:def|class)(?=[\s\\]+([^\s\\(:\[]+))",
+        sets_no_globals=(
+            r"\n(?:(?:async def|def|class) .*(?:\n[ \t)].*|\n(?=\n))*+"
+            r"|(?:from|import) [\w., ]*+(?:\([^()]*\))?(?=\n))"
+        ),
     ),
     rules=RuleSyntax(
         statements_have_keywords=True,

@@ -1,15 +1,13 @@
 """The source files of a tree, and which of them mention a word."""
 
 import re
-from bisect import bisect_right
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
-from itertools import accumulate
-from zlib import crc32
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
 
 from findings.anchors.code.files import File, Files
 from findings.anchors.dependencies.names.module import Module
+from findings.anchors.dependencies.names.vocabulary import Vocabulary
 from findings.anchors.stored.outline import words_of
 from findings.model.cache import Cache
 from findings.model.tree import Tree
@@ -27,7 +25,7 @@ class Codebase:
         self.tree = tree
         self.files = Files(tree)
         self._cache = cache
-        self._vocabularies: dict[str, _Vocabularies] = {}
+        self._vocabularies: dict[str, Vocabulary] = {}
         self._having: dict[tuple[str, str, bool], list[str]] = {}
 
     def module(self, path: str) -> Module | None:
@@ -51,7 +49,7 @@ class Codebase:
     def mentioning(self, word: str, seen_from: str) -> list[str]:
         """The other files that have the word, the nearest first."""
         paths = (path for path in self.having(word, seen_from) if path != seen_from)
-        return sorted(paths, key=partial(distance, seen_from))
+        return sorted(paths, key=_distances_from(seen_from.rpartition("/")[0]))
 
     def having(self, word: str, seen_from: str, *, tests: bool = False) -> list[str]:
         """The files in the same family of languages that have the word.
@@ -63,53 +61,24 @@ class Codebase:
             return []
         key = family, _, with_tests = _family(language), word, tests or is_test(seen_from)
         if key not in self._having:
-            needle = _hash_of(max(parts, key=len))
-            paths = self._vocabularies_of(family).having(needle)
+            paths = self._vocabulary_of(family).having(max(parts, key=len))
             self._having[key] = sorted(path for path in paths if with_tests or not is_test(path))
         return self._having[key]
 
-    def _vocabularies_of(self, family: str) -> "_Vocabularies":
-        """Hashes of the words of each file, cached by blob. The words themselves may be secrets."""
+    def prepare(self, paths: Iterable[str]) -> None:
+        """Reads what workers that analyse these files should not each have to read."""
+        for language in {language for path in paths if (language := language_of(path)) and language.flow}:
+            self._vocabulary_of(_family(language))
+
+    def _vocabulary_of(self, family: str) -> Vocabulary:
         if family not in self._vocabularies:
-            keys = {path: f"word hashes {self.tree.blobs[path]}" for path in self._paths_of(family)}
-            known = self._cache.get_many(keys.values()) if self._cache else {}
-            new = {
-                key: b"".join(map(_hash_of, sorted(set(self.files.words(path)))))
-                for path, key in keys.items()
-                if key not in known
-            }
-            if new and self._cache:
-                self._cache.put_many(new)
-            known |= new
-            self._vocabularies[family] = _Vocabularies({path: known[key] for path, key in keys.items()})
+            self._vocabularies[family] = Vocabulary(self.files, self._paths_of(family), self._cache)
         return self._vocabularies[family]
 
     def _paths_of(self, family: str) -> Iterable[str]:
         for path in self.tree.blobs:
             if (language := language_of(path)) and _family(language) == family:
                 yield path
-
-
-class _Vocabularies:
-    """The word hashes of many files, joined, because one search is far quicker than one for each file."""
-
-    def __init__(self, by_path: dict[str, bytes]) -> None:
-        self._paths = list(by_path)
-        self._hashes = b"".join(by_path.values())
-        self._ends = list(accumulate(map(len, by_path.values())))
-
-    def having(self, needle: bytes) -> Iterator[str]:
-        start = 0
-        while (found := self._hashes.find(needle, start)) >= 0:
-            start = found + 1
-            if found % len(needle) == 0:
-                index = bisect_right(self._ends, found)
-                start = self._ends[index]
-                yield self._paths[index]
-
-
-def _hash_of(word: bytes) -> bytes:
-    return crc32(word).to_bytes(4)
 
 
 def _family(language: Language) -> str:
@@ -123,7 +92,12 @@ def is_test(path: str) -> bool:
 
 def distance(path: str, other: str) -> int:
     """How many folders lie between two files."""
-    return _folder_distance(path.rpartition("/")[0], other.rpartition("/")[0])
+    return _distances_from(path.rpartition("/")[0])(other)
+
+
+@lru_cache(maxsize=64)
+def _distances_from(folder: str) -> Callable[[str], int]:
+    return cache(lambda path: _folder_distance(folder, path.rpartition("/")[0]))
 
 
 @lru_cache(maxsize=8192)

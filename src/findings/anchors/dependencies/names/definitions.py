@@ -187,12 +187,12 @@ class Definitions:
         words = {*entry.words, entry.original}
 
         def is_named(path: str) -> bool:
-            own = set(_WORD.findall(module_name(path) or self._package_of(path)))
+            own = _words_in(module_name(path) or self._package_of(path))
             return bool(own) and own <= words
 
         @cache
         def rank(path: str) -> tuple[int, int]:
-            folders = set(_WORD.findall(path.rpartition("/")[0]))
+            folders = _words_in(path.rpartition("/")[0])
             return -2 * is_named(path) - len(folders & words), distance(module.path, path)
 
         def exported(other: Module) -> list[Definition]:
@@ -202,7 +202,8 @@ class Definitions:
             return self._exported(name, hops if is_meant else _MAX_REEXPORTS, other)
 
         paths = self._codebase.mentioning(name, module.path)
-        paths = [path for path in paths if entry.is_relative or rank(path)[0] < 0]
+        if not entry.is_relative:
+            paths = [path for path in paths if rank(path)[0] < 0]
         if not entry.is_relative and any(map(is_named, paths)):
             # Without this, `from django.db import models` has every file under django/ parsed.
             best = min(rank(path)[0] for path in paths)
@@ -318,7 +319,7 @@ class Definitions:
         """The type and its bases, the nearest first."""
         lineage = [(module, owner)]
         for home, name in lineage:
-            for type_ in home.by_own_name.get(name, ()):
+            for type_ in home.symbols_named(name):
                 if type_.kind is SymbolKind.TYPE:
                     bases = self._bases(home, type_)
                     lineage += [base for base in bases if base not in lineage and len(lineage) < _MAX_BASES]
@@ -337,9 +338,9 @@ class Definitions:
             yield from ((each.module, each.symbol.own_name) for each in found if each.is_type and each.symbol)
 
     def _members_in(self, module: Module, owner: str, name: str, with_setters: bool) -> list[Definition]:
-        symbols = module.by_own_name.get(name, ())
+        symbols = module.symbols_named(name)
         found = [of_symbol(module, symbol) for symbol in symbols if module.owner_name(symbol) == owner]
-        for type_ in module.by_own_name.get(owner, ()):
+        for type_ in module.symbols_named(owner):
             if type_.kind is SymbolKind.TYPE and (steps := module.defining_steps(type_, name)):
                 found.append(Definition(module, f"{owner}.{name}", type_, tuple(steps)))
         if with_setters and not any(each.is_function for each in found):
@@ -387,6 +388,11 @@ class Definitions:
             # It is an entry of an object, or of an enumeration, where its position is its value.
             return [_all_of(type_)]
         return found or (self.constructors(type_) if name == "new" else [])
+
+
+@lru_cache(maxsize=16_384)
+def _words_in(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text))
 
 
 def _all_of(type_: Definition) -> Definition:

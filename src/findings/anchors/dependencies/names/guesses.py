@@ -68,7 +68,7 @@ class MethodGuesser:
         return [
             Method(other, symbol, owner)
             for other in (module, *filter(None, map(self._codebase.module, paths[:_MAX_FILES])))
-            for symbol in other.by_own_name.get(name, ())
+            for symbol in other.symbols_named(name)
             if symbol.kind is SymbolKind.FUNCTION
             and ((owner := other.owner_name(symbol)) or _is_extension(other, symbol))
         ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -98,8 +98,18 @@ class Module:
     def members(self, owner: Symbol | None) -> list[Symbol]:
         return self._members.get(owner, [])
 
+    def symbols_named(self, own_name: str) -> Sequence[Symbol]:
+        if self.flow.symbol_names and own_name not in self._possible_names:
+            return ()
+        return self._by_own_name.get(own_name, ())
+
     @cached_property
-    def by_own_name(self) -> dict[str, list[Symbol]]:
+    def _possible_names(self) -> frozenset[str]:
+        return frozenset(re.findall(self.flow.symbol_names, self.file.text))
+
+    @cached_property
+    def _by_own_name(self) -> dict[str, list[Symbol]]:
+        _ = self._tree  # One parse then serves the symbols and the scopes.
         symbols: dict[str, list[Symbol]] = {}
         for symbol in self.file.symbols:
             # A signature under `@overload` is only an annotation.
@@ -122,6 +132,8 @@ class Module:
     def defining_steps(self, owner: Symbol | None, name: str) -> list[Step]:
         """The steps directly in a file, a class or a function that give the name a value."""
         if owner not in self._defining:
+            if name.lstrip("$") not in self._own_text(owner):
+                return []
             scope, index = self.scope(owner), self._defining.setdefault(owner, {})
             for step in scope.steps:
                 changed = set(scope.touches(step))
@@ -137,6 +149,15 @@ class Module:
                 for variable in changed if step.closure is None or scope.is_function else ():
                     index.setdefault(variable.lstrip("$."), []).append(step)
         return self._defining[owner].get(name.lstrip("$"), [])
+
+    def _own_text(self, owner: Symbol | None) -> str:
+        """It holds at least the statements that stand directly in the symbol or the file."""
+        return self.file.text[owner.start : owner.end] if owner else self._top_level_text
+
+    @cached_property
+    def _top_level_text(self) -> str:
+        pattern, text = self.flow.sets_no_globals, self.file.text
+        return re.sub(pattern, "", f"\n{text}") if pattern else text
 
     def entry_at(self, key: int) -> Range | None:
         """The range of a literal's entry, from the position of its key."""
@@ -184,7 +205,7 @@ class Module:
                     yield Import((mention.name,), mention.name, required[1], extent)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=192)
 def _tree_of(file: File) -> Node:
     """Trees take most of the memory, so they are kept for fewer files than the scopes are."""
     assert file.language is not None

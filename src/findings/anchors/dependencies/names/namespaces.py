@@ -11,11 +11,13 @@ from findings.anchors.dependencies.statements.steps import Step
 from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 
+_EXPORTS = ("module.exports", "export default")
+
 
 @lru_cache(256)
 def in_scope(module: Module, owner: Symbol | None, name: str) -> list[Definition]:
     """What a file's top level, a class or a function defines under the name."""
-    symbols = (each for each in module.by_own_name.get(name, ()) if module.file.parent_of(each) == owner)
+    symbols = (each for each in module.symbols_named(name) if module.file.parent_of(each) == owner)
     found = [of_symbol(module, each) for each in symbols if owner or not module.owner_name(each)]
     if not (found and is_a_function(owner)) and (steps := module.defining_steps(owner, name)):
         found.append(Definition(module, name, owner, tuple(steps)))
@@ -27,7 +29,7 @@ def in_scope(module: Module, owner: Symbol | None, name: str) -> list[Definition
 def at_top_level(name: str, module: Module) -> list[Definition]:
     """What other files can see of this one under the name. A namespace hides nothing."""
     found = [each for each in in_scope(module, None, name) if not is_require(each)]
-    for symbol in module.by_own_name.get(name, ()) if not found else ():
+    for symbol in module.symbols_named(name) if not found else ():
         parent = module.file.parent_of(symbol)
         is_exported = parent is not None and parent.name in ("module.exports", "exports", "default")
         is_type = symbol.kind is SymbolKind.TYPE
@@ -42,11 +44,12 @@ def at_top_level(name: str, module: Module) -> list[Definition]:
 
 def exported_object(key: str, module: Module) -> list[Definition]:
     """A statement such as `module.exports = {limit: 1}`, if it has the key."""
+    if not any(start in module.file.text for start in _EXPORTS):
+        return []
     steps = [
         step
         for step in module.scope(None).root.children
-        if module.file.text.startswith(("module.exports", "export default"), step.start)
-        and has_word(module, step, key)
+        if module.file.text.startswith(_EXPORTS, step.start) and has_word(module, step, key)
     ]
     return [Definition(module, key, None, tuple(steps))] if steps else []
 

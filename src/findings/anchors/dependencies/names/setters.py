@@ -62,7 +62,9 @@ def setters_of_global(module: Module, name: str) -> Iterator[Definition]:
 
 
 def _mentioning(module: Module, symbols: Iterable[Symbol], name: str) -> Iterator[tuple[Symbol, Scope]]:
-    word = re.compile(rf"{re.escape(name)}(?!\w)")
+    """The functions that may set the name. Only in a constructor can that look like a call: `size(0)`."""
+    any_use, no_call = (re.compile(re.escape(name) + end) for end in (r"(?!\w)", r"(?![\w(])"))
     for symbol in symbols:
+        word = any_use if symbol.kind is SymbolKind.FUNCTION and module.is_constructor(symbol) else no_call
         if symbol.kind is SymbolKind.FUNCTION and word.search(module.file.text, symbol.start, symbol.end):
             yield symbol, module.scope(symbol)

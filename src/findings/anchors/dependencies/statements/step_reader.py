@@ -5,7 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from findings.anchors.dependencies.statements.steps import Mention, Range, Shape, Step, Use
 from findings.syntax.languages.language import EVERY_CHILD, FIRST_CHILD, Flow
@@ -24,7 +27,7 @@ _CALL_START = re.compile(r"\s*(?:!|\?\.|(?:::)?<[\w\s,.:<>\[\]?&*]*>)?\(")
 _SUPER_CALL = re.compile(r"\bsuper\([^()]*\)\s*\Z")
 
 
-class _Visit(NamedTuple):
+class _Visit(Struct, frozen=True, gc=False):
     node: Node
     step: Step
     """The step that the node belongs to, or whose child it is."""
@@ -44,6 +47,13 @@ class StepReader:
     def __init__(self, text: str, flow: Flow, extent: Range, skipped: Sequence[Range] = ()) -> None:
         self._text = text
         self._flow = flow
+        self._shapes = {
+            **dict.fromkeys(flow.handlers, Shape.HANDLER),
+            **dict.fromkeys(flow.loops, Shape.LOOP),
+            **dict.fromkeys(flow.cases, Shape.CASE),
+            **dict.fromkeys(flow.choices, Shape.CHOICE),
+            **dict.fromkeys(flow.branches, Shape.BRANCH),
+        }
         self._extent = extent
         self._skipped = skipped
         self._name: Range | None = None
@@ -70,7 +80,8 @@ class StepReader:
             self.root.holes.append(name)
         stack = [_Visit(node, self.root) for node in reversed(nodes)]
         while stack:
-            stack += reversed(list(self._visit(stack.pop())))
+            if inner := self._visit(stack.pop()):
+                stack += reversed(inner)
         if name and self._flow.markers:
             self._find_markers()
 
@@ -83,38 +94,39 @@ class StepReader:
                     each for each in root.mentions if not found.start() <= each.start < found.end()
                 ]
 
-    def _visit(self, visit: _Visit) -> Iterator[_Visit]:
+    def _visit(self, visit: _Visit) -> list[_Visit] | None:
+        """Reads one node, and returns the visits of its children."""
         node, step, flow = visit.node, visit.step, self._flow
-        kind, extent = node.type, (node.start_byte, node.end_byte)
+        kind, extent = node.type, node.byte_range
         if "comment" in kind or extent == self._name or extent[0] == extent[1]:
-            return
+            return None
         if self._skipped and self._is_skipped(extent):
             step.holes.append(extent)
-            return
+            return None
         if not node.is_named and kind not in flow.names:
             self._token(kind, step, visit)
-            return
+            return None
         if kind in flow.annotations and not self._is_checked(node):
             step.annotations.append(self._with_mark(node))
-            return
-        is_step = visit.block is not None or self._shape_of(kind) is not Shape.PLAIN
+            return None
+        is_step = visit.block is not None or kind in self._shapes
         if kind == "heredoc_body" and node.is_extra and self._latest:
             # The text of a Ruby heredoc follows the statement that it belongs to.
-            visit, is_step = visit._replace(step=self._latest, depth=2), True
+            visit, is_step = replace(visit, step=self._latest, depth=2), True
         if is_step:
             visit = self._open(visit)
             node, step, kind = visit.node, visit.step, visit.node.type
-        if value := self._cast_value(node):
+        if kind == "call" and (value := self._cast_value(node)):
             step.annotations += [(node.start_byte, value.start_byte), (value.end_byte, node.end_byte)]
-            yield visit._replace(node=value, block=None)
-            return
-        self._note(node, step)
+            return [replace(visit, node=value, block=None)]
+        self._note(node, kind, step)
         if kind in flow.names and not (node.child_count and node.children[0].child_count):
             self._mention(node, visit)
         elif node.child_count:
-            yield from self._children(visit, is_step)
+            return self._children(visit, is_step)
         else:
             self._token(self._text[node.start_byte : node.end_byte], step, visit)
+        return None
 
     def _is_checked(self, annotation: Node) -> bool:
         """Whether a library acts on the annotation, as FastAPI and Pydantic do."""
@@ -128,7 +140,7 @@ class StepReader:
         return re.search(r"\w\(", text) is not None or re.search(pattern, f"{header}\n{text}") is not None
 
     def _cast_value(self, call: Node) -> Node | None:
-        if not (self._flow.casts and call.type == "call" and call.child_count == 2):
+        if not (self._flow.casts and call.child_count == 2):
             return None
         function, arguments = call.children
         is_cast = self._text[function.start_byte : function.end_byte] in self._flow.casts
@@ -143,24 +155,12 @@ class StepReader:
         first = mark if mark and mark.type in (":", "->", "?") else annotation
         return first.start_byte, annotation.end_byte
 
-    def _shape_of(self, kind: str) -> Shape:
-        flow = self._flow
-        if kind in flow.branches:
-            return Shape.BRANCH
-        if kind in flow.choices:
-            return Shape.CHOICE
-        if kind in flow.cases:
-            return Shape.CASE
-        if kind in flow.loops:
-            return Shape.LOOP
-        return Shape.HANDLER if kind in flow.handlers else Shape.PLAIN
-
     def _open(self, visit: _Visit) -> _Visit:
         node, parent = visit.node, visit.step
         parent.holes.append((node.start_byte, node.end_byte))
         if node.type == "expression_statement" and node.named_child_count == 1:
             node = node.named_children[0]
-        step = self._add_step(node.type, visit.shape or self._shape_of(node.type), node, visit)
+        step = self._add_step(node.type, visit.shape or self._shapes.get(node.type, Shape.PLAIN), node, visit)
         return _Visit(node, step, visit.use, visit.closure)
 
     def _add_step(self, node_type: str, shape: Shape, node: Node, visit: _Visit) -> Step:
@@ -174,8 +174,8 @@ class StepReader:
         self._chain = self._receiver = ()
         return step
 
-    def _note(self, node: Node, step: Step) -> None:
-        flow, kind = self._flow, node.type
+    def _note(self, node: Node, kind: str, step: Step) -> None:
+        flow = self._flow
         step.calls |= kind in flow.calls
         step.is_import |= kind in flow.imports
         if kind in flow.outer_names:
@@ -189,22 +189,21 @@ class StepReader:
                 mention.closure = step.closure
                 step.mentions.append(mention)
 
-    def _children(self, visit: _Visit, is_step: bool) -> Iterator[_Visit]:
+    def _children(self, visit: _Visit, is_step: bool) -> list[_Visit]:
         node, step, flow = visit.node, visit.step, self._flow
         kind = node.type
         if kind in flow.closures and not self._is_definition(node):
             self.closure_parents[node.start_byte, node.end_byte] = visit.closure
-            visit = visit._replace(closure=(node.start_byte, node.end_byte))
+            visit = replace(visit, closure=(node.start_byte, node.end_byte))
         if kind in flow.inline_closures:
-            visit = visit._replace(repeats=True, depth=visit.depth + 1)
+            visit = replace(visit, repeats=True, depth=visit.depth + 1)
         if kind in flow.parameters and step is self.root and visit.closure is None and self._name:
-            yield from self._parameters(visit)
-        elif kind in flow.blocks and not self._is_numbered(node):
-            yield from self._statements(visit, is_step)
-        elif is_step and step.shape not in (Shape.PLAIN, Shape.PARAMETER, Shape.RESULT):
-            yield from self._header_and_body(visit)
-        else:
-            yield from self._parts(visit)
+            return list(self._parameters(visit))
+        if kind in flow.blocks and not self._is_numbered(node):
+            return list(self._statements(visit, is_step))
+        if is_step and step.shape not in (Shape.PLAIN, Shape.PARAMETER, Shape.RESULT):
+            return list(self._header_and_body(visit))
+        return self._parts(visit)
 
     def _is_numbered(self, node: Node) -> bool:
         counter = self._flow.counter
@@ -231,7 +230,7 @@ class StepReader:
             if is_default:
                 step.end = child.end_byte
             else:
-                step = self._add_step(child.type, Shape.PARAMETER, child, visit._replace(block=-1))
+                step = self._add_step(child.type, Shape.PARAMETER, child, replace(visit, block=-1))
             yield _Visit(child, step, Use.READ if is_default else Use.DECLARE, depth=1)
 
     def _statements(self, visit: _Visit, is_step: bool) -> Iterator[_Visit]:
@@ -240,11 +239,11 @@ class StepReader:
             visit.step.holes.append((node.start_byte, node.end_byte))
         for index, child in enumerate(node.children):
             if is_step and (not child.is_named or node.field_name_for_child(index) in _HEADER_FIELDS):
-                yield visit._replace(node=child, depth=1)
+                yield replace(visit, node=child, depth=1)
             elif child.type in self._flow.blocks and node.named_child_count == 1:
-                yield visit._replace(node=child, block=None)
+                yield replace(visit, node=child, block=None)
             elif child.is_named:
-                yield visit._replace(node=child, block=node.start_byte, use=Use.READ)
+                yield replace(visit, node=child, block=node.start_byte, use=Use.READ)
 
     def _header_and_body(self, visit: _Visit) -> Iterator[_Visit]:
         node, step = visit.node, visit.step
@@ -259,11 +258,11 @@ class StepReader:
                 step.holes.append((owner.start, owner.end))
             is_statement = child.is_named and (in_body or field in _BODY_FIELDS)
             if is_statement and child.type not in self._flow.blocks:
-                part = part._replace(block=owner.start, use=Use.READ)
-            yield part._replace(step=owner)
+                part = replace(part, block=owner.start, use=Use.READ)
+            yield replace(part, step=owner)
             in_body |= not child.is_named and child.type in openers
 
-    def _parts(self, visit: _Visit) -> Iterator[_Visit]:
+    def _parts(self, visit: _Visit) -> list[_Visit]:
         """One visit for each child, with the use that is made of the names in it."""
         node, step, flow = visit.node, visit.step, self._flow
         kind, children = node.type, node.children
@@ -275,9 +274,13 @@ class StepReader:
             step.assigns |= visit.closure == step.closure
         elif kind not in flow.closures:
             target = None
-        inherited = self._use_inside(node, visit.use)
+        closure, depth = visit.closure, visit.depth + 1
+        is_signature = step is self.root and self._name is not None and closure is None
+        is_special = target or is_signature or kind in flow.closures or kind in flow.assertions
+        if visit.use is Use.READ and not is_special and kind != "foreach_statement":
+            return [_Visit(child, step, Use.READ, closure, None, depth, visit.repeats) for child in children]
+        inherited, parts = self._use_inside(node, visit.use), []
         first = node.named_child(0) if target == FIRST_CHILD and node.named_child_count else None
-        is_signature = step is self.root and self._name is not None and visit.closure is None
         for child, field in zip(children, _fields(node), strict=True):
             if child.type in ("=", "["):
                 inherited = inherited if child.type == "[" and child == children[0] else Use.READ
@@ -290,12 +293,13 @@ class StepReader:
                 use = Use.READ
             if flow.assertions.get(kind) == child.type:
                 step.annotations.append((child.start_byte, node.end_byte))
-            part = _Visit(child, step, use, visit.closure, None, visit.depth + 1, visit.repeats)
+            part = _Visit(child, step, use, closure, None, depth, visit.repeats)
             if field == "name" and kind in flow.closures and visit.closure:
-                part = part._replace(closure=self.closure_parents[visit.closure])
+                part = replace(part, closure=self.closure_parents[visit.closure])
             if is_signature and field in _RESULT_FIELDS and self._is_result(node, child):
-                part = part._replace(block=-2, shape=Shape.RESULT)
-            yield part
+                part = replace(part, block=-2, shape=Shape.RESULT)
+            parts.append(part)
+        return parts
 
     def _is_result(self, function: Node, child: Node) -> bool:
         body = function.child_by_field_name("body")
@@ -332,9 +336,10 @@ class StepReader:
         self._chain, self._receiver = (*self._receiver, mention.name), ()
         if not mention.receiver:
             self._word(mention.name, step, visit)
-        parent = node.parent
-        around = parent.type if parent else ""
         before_mark = _LABEL_END.match(text, mention.end) is not None
+        # Finding a parent takes a walk from the root, so it is done only where it can matter.
+        parent = node.parent if before_mark or flow.shorthands or flow.bare_calls else None
+        around = parent.type if parent else ""
         if around in flow.labelled and before_mark and not mention.receiver:
             return
         is_method = parent is not None and parent.child_by_field_name("method") == node
