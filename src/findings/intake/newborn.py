@@ -40,12 +40,9 @@ def prove_newborn(
     """`reported` gives the outcome of a scanner's result by id. `typed` commands become trusted."""
     births = [each for each in identified if each.is_birth]
     # A scanner's results need no proof, so a large report's are located one at a time, to save memory.
-    unproved = [each for each in births if not each.report.subject.proof.reported_by]
-    located: dict[str, LocatedFinding] = {}
-    for birth in sorted(unproved, key=_path):  # Neighbours share the files that have to be parsed.
-        snapshot.progress("Recording", len(located), len(unproved))
-        located[birth.finding] = _located(snapshot, birth, distinct)
-    in_order = [located[each.finding] for each in unproved]
+    unproved = (each for each in births if not each.report.subject.proof.reported_by)
+    in_order = _with_grounds(snapshot, [_located(snapshot, each, distinct) for each in unproved])
+    located = {each.id: each for each in in_order}
     trusted = [each.proof.runs for each in in_order if each.proof.runs and typed]
     outcomes = prove(snapshot, in_order, MayRun(typed=trusted))
     observer, updates, refusals = Observer(snapshot), {}, {}
@@ -61,21 +58,24 @@ def prove_newborn(
     return Newborn(updates, refusals, trusted)
 
 
-def _path(identified: Identified) -> str:
-    anchor = identified.report.subject.anchor
-    return anchor.path if anchor else ""
-
-
 def _located(snapshot: Snapshot, identified: Identified, distinct: bool) -> LocatedFinding:
     report = identified.report
     event = report.statement.event
     birth = replace(event, subject=identified.finding, distinct=distinct or event.distinct)
-    finding = _born(snapshot, birth, report.subject.anchor)
-    if finding.proof.flags_a_match:
-        return finding
-    # A reviewer's report counts as the first review of this version of the code.
-    grounds = snapshot.prover(finding.proof).grounds(finding)
-    return _born(snapshot, replace(birth, version=finding.version, grounds=grounds), report.subject.anchor)
+    return _born(snapshot, birth, report.subject.anchor)
+
+
+def _with_grounds(snapshot: Snapshot, findings: list[LocatedFinding]) -> list[LocatedFinding]:
+    """A reviewer's report counts as the first review of this version of the code."""
+    if prose := [each for each in findings if each.proof.asks]:
+        snapshot.grounds.read_ahead(prose)
+
+    def reviewed(finding: LocatedFinding) -> LocatedFinding:
+        grounds = snapshot.prover(finding.proof).grounds(finding)
+        birth = replace(finding.status.record.birth, version=finding.version, grounds=grounds)
+        return _born(snapshot, birth, finding.anchor)
+
+    return [each if each.proof.flags_a_match else reviewed(each) for each in findings]
 
 
 def _born(snapshot: Snapshot, birth: Recorded, anchor: Anchor | None) -> LocatedFinding:

@@ -1,23 +1,24 @@
 """The grounds of a judgement: the code at each of a finding's places, and its watched files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from findings.anchors.dependencies.compare import PartChange, compare_files
+from findings.anchors.dependencies.edits import Edits
 from findings.anchors.dependencies.reader import DependencyReader
 from findings.anchors.dependencies.stored import Dependencies, Digests, Part, Role
 from findings.anchors.stored.bodies import Code
 from findings.model import globs
 from findings.model.anchor import Anchor
-from findings.model.bodies import Ref
+from findings.model.bodies import Bodies, Ref
+from findings.model.cache import Cache
 from findings.model.events import Observed
 from findings.model.ids import digest
-from findings.model.tree import Tree
+from findings.model.tree import History, Tree
 from findings.proofs.located import LocatedFinding
-from findings.proofs.prover import ProofContext
 from findings.text.decoding import decode, is_binary
 from findings.text.secrets import mask
 
@@ -81,23 +82,44 @@ class GroundsComparison(Struct, frozen=True):
 class GroundsReader:
     """Works for a finding with any kind of proof."""
 
-    def __init__(self, context: ProofContext) -> None:
-        self._context = context
-        self._bodies = context.bodies
-        self._reader = DependencyReader(context.tree, context.bodies, context.checkout.history, context.cache)
-        self._read = cache(self._reader.read)
-        self._edits_since = lru_cache(16)(self._reader.edits_since)
-        self._watched_today = cache(lambda patterns: self._watched_files(context.tree, patterns))
+    def __init__(
+        self,
+        tree: Tree,
+        history: History,
+        bodies: Bodies,
+        stored: Cache,
+        progress: Callable[[str, int, int], None],
+    ) -> None:
+        self._history = history
+        self._bodies = bodies
+        self._progress = progress
+        self._reader = DependencyReader(tree, bodies, history, stored)
+        self._known: dict[tuple[Anchor, str, bool], Dependencies] = {}
+        self._edits_since = lru_cache(16)(self._find_edits)
+        self._watched_today = cache(lambda patterns: self._watched_files(tree, patterns))
 
     def stored(self, ref: Ref | None) -> Grounds | None:
         """None for a judgement that has no grounds, or whose grounds were redacted."""
         return self._bodies.get(ref, Grounds)
 
+    def read_ahead(self, findings: Iterable[LocatedFinding], *, callers: bool = True) -> None:
+        """Does the work of `today` for many findings at once, which is quicker."""
+        places = (
+            (anchor, finding.condition(self._bodies))
+            for finding in findings
+            for anchor in filter(None, _anchors(finding))
+        )
+        if wanted := [each for each in dict.fromkeys(places) if (*each, callers) not in self._known]:
+            self._progress("Reading dependencies", 0, len(wanted))
+            found = self._reader.read_all(wanted, callers=callers)
+            self._known.update(zip([(*each, callers) for each in wanted], found, strict=True))
+
     def today(self, finding: LocatedFinding, *, callers: bool = True) -> Grounds:
         condition, record = finding.condition(self._bodies), finding.status.record
+        self.read_ahead([finding], callers=callers)
         places = []
         for anchor in _anchors(finding):
-            dependencies = self._read(anchor, condition, callers=callers) if anchor else None
+            dependencies = self._known[anchor, condition, callers] if anchor else None
             places.append(PlaceGrounds(dependencies=dependencies, lost=anchor is None))
         if finding.anchor is None and finding.seen:
             remains = self._reader.read(finding.seen, callers=False)
@@ -124,12 +146,16 @@ class GroundsReader:
             return None
         condition = finding.condition(self._bodies)
         dependencies = grounds.places[0].dependencies if len(grounds.places) == 1 else None
-        earlier = self._context.checkout.history.tree_at(last.commit) if last.commit else None
-        if dependencies is None or dependencies.condition != digest(condition) or earlier is None:
+        edits = self._edits_since(last.commit) if last.commit else None
+        if dependencies is None or dependencies.condition != digest(condition) or edits is None:
             return None
-        if earlier.blobs.get(then.path) != then.blob or not saw(earlier):
+        if edits.earlier.blobs.get(then.path) != then.blob or not saw(edits.earlier):
             return None
-        return grounds if self._edits_since(earlier).spare(dependencies, grounds.paths(), condition) else None
+        return grounds if edits.spare(dependencies, grounds.paths(), condition) else None
+
+    def _find_edits(self, commit: str) -> Edits | None:
+        earlier = self._history.tree_at(commit)
+        return self._reader.edits_since(earlier) if earlier else None
 
     def of_observation(self, finding: LocatedFinding, observed: Observed) -> Grounds:
         """The grounds as they were at an observation, for a judgement that was stored without any."""
@@ -160,7 +186,7 @@ class GroundsReader:
         if watched == finding.watched:
             files = self._watched_today(record.watch)
         else:
-            tree = self._context.checkout.history.tree_at(commit) if commit else None
+            tree = self._history.tree_at(commit) if commit else None
             files = self._watched_files(tree, record.watch) if tree else None
         return Grounds(places=tuple(places), proof=digest(record.proof), watched=watched, watched_files=files)
 

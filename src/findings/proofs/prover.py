@@ -23,6 +23,7 @@ from findings.repo.checkout import Checkout
 
 if TYPE_CHECKING:
     from findings.anchors.locator import Locator
+    from findings.proofs.grounds import GroundsReader
     from findings.rules.book import RuleBook
     from findings.rules.definition import Rule
     from findings.rules.engine import Engine
@@ -52,6 +53,8 @@ class ProofContext(Protocol):
     def rules(self) -> RuleBook: ...
     @property
     def engine(self) -> Engine: ...
+    @property
+    def grounds(self) -> GroundsReader: ...
     @property
     def now(self) -> datetime: ...
     @property

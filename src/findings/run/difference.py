@@ -1,7 +1,6 @@
 """What a finding depends on in two versions of the code, and how that differs."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from msgspec import Struct
 
@@ -36,10 +35,7 @@ class Differences:
     def __init__(self, snapshot: Snapshot) -> None:
         self._bodies = snapshot.bodies
         self._snapshot = snapshot
-
-    @cached_property
-    def _reader(self) -> GroundsReader:
-        return GroundsReader(self._snapshot)
+        self._reader = snapshot.grounds
 
     def since_verdict(self, finding: LocatedFinding, verdict: Verdict) -> Difference | None:
         """From the last version that was given this verdict to today's. None if there was none."""

@@ -1,6 +1,6 @@
 """Checks whether what a dismissed finding depends on has changed since its dismissal."""
 
-from functools import cached_property
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from findings.model.bodies import Ref
@@ -11,24 +11,24 @@ from findings.proofs.located import LocatedFinding
 from findings.workspace.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from findings.proofs.grounds import Grounds, GroundsReader
+    from findings.proofs.grounds import Grounds
 
 
 class DismissalChecker:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
 
-    @cached_property
-    def _reader(self) -> "GroundsReader":
-        from findings.proofs.grounds import GroundsReader
-
-        return GroundsReader(self._snapshot)
+    def prepare(self, findings: Iterable[LocatedFinding]) -> None:
+        """Makes `check` quicker for these findings."""
+        due = (each for each in findings if _needs_check(self._snapshot, each.status.record))
+        if unread := [each for each in due if not self._spared_grounds(each)]:
+            self._snapshot.grounds.read_ahead(unread, callers=False)
 
     def grounds(self, finding: LocatedFinding) -> Ref | None:
         """The body to store with a new dismissal."""
         if finding.status.record.redacted:
             return None
-        return self._snapshot.bodies.put(self._reader.today(finding, callers=False))
+        return self._snapshot.bodies.put(self._snapshot.grounds.today(finding, callers=False))
 
     def check(self, finding: LocatedFinding) -> DismissalCheck | None:
         record = finding.status.record
@@ -36,9 +36,9 @@ class DismissalChecker:
             return None
         from findings.run.difference import dismissal_grounds
 
-        then = dismissal_grounds(self._reader, finding, record.dismissal)
-        now = self._spared_grounds(finding) or self._reader.today(finding, callers=False)
-        changes = self._reader.compare(then, now).changes
+        then = dismissal_grounds(self._snapshot.grounds, finding, record.dismissal)
+        now = self._spared_grounds(finding) or self._snapshot.grounds.today(finding, callers=False)
+        changes = self._snapshot.grounds.compare(then, now).changes
         was_lost, is_lost = ({at for at, each in enumerate(side.places) if each.lost} for side in (then, now))
         # Where the earlier code is not known, only a change of the finding's own symbol can be told.
         stale = is_lost != was_lost or any(
@@ -57,7 +57,7 @@ class DismissalChecker:
         if not past or (check := past[-1].dismissal) is None:
             return None
         files = check.files.items()
-        return self._reader.spared(
+        return self._snapshot.grounds.spared(
             finding, check.read, lambda tree: all(tree.blobs.get(path, "") == blob for path, blob in files)
         )
 

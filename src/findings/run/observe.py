@@ -1,5 +1,7 @@
 """The last step of a run: from a proof's outcome to the observation that is kept, if any."""
 
+from collections.abc import Mapping, Sequence
+
 from msgspec.structs import replace
 
 from findings.model.anchor import Anchor
@@ -29,6 +31,12 @@ class Observer:
         self._dismissals = DismissalChecker(snapshot)
         self._clock = snapshot.store.log.clock()
         self._at = stamp(snapshot.now)
+
+    def observe_all(
+        self, findings: Sequence[LocatedFinding], outcomes: Mapping[str, Outcome]
+    ) -> list[Update]:
+        self._dismissals.prepare(findings)
+        return [self.observe(finding, outcomes[finding.id]) for finding in findings]
 
     def observe(self, finding: LocatedFinding, outcome: Outcome) -> Update:
         before = finding.status

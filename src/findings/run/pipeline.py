@@ -49,8 +49,7 @@ def evaluate(
             provable.append(finding)
         else:
             updates.append(Update(finding.status, finding.status))
-    outcomes, observer = prove(snapshot, provable, may_run), Observer(snapshot)
-    return updates + [observer.observe(finding, outcomes[finding.id]) for finding in provable]
+    return updates + Observer(snapshot).observe_all(provable, prove(snapshot, provable, may_run))
 
 
 def match_key(snapshot: Snapshot, status: FindingStatus) -> tuple[object, ...] | None:

@@ -27,6 +27,7 @@ from findings.workspace.projection import Projection
 
 if TYPE_CHECKING:
     from findings.anchors.locator import Locator
+    from findings.proofs.grounds import GroundsReader
     from findings.rules.book import RuleBook
     from findings.rules.engine import Engine
 
@@ -85,6 +86,12 @@ class Snapshot:
         from findings.rules.engine import Engine
 
         return Engine(self.tree, self.cache)
+
+    @cached_property
+    def grounds(self) -> GroundsReader:
+        from findings.proofs.grounds import GroundsReader
+
+        return GroundsReader(self.tree, self.checkout.history, self.bodies, self.cache, self.progress)
 
     @cached_property
     def proof(self) -> Callable[[Ref], AnyProof]:

@@ -59,6 +59,15 @@ def test_an_edit_inside_a_class_that_the_condition_names_spares_nothing():
     assert not is_spared(files, "return 7 ==> return 8", "MailQueue drops it")
 
 
+@pytest.mark.parametrize(
+    ("edit", "expected"), [("return 'last' ==> return 8", False), ("# Old ==> # New", True)]
+)
+def test_a_part_that_was_too_long_to_store_is_spared_only_if_it_is_unchanged(edit, expected):
+    methods = "".join(f"    def send_{n}(self):\n        return '{'x' * 900}'\n" for n in range(30))
+    mail = f"# Old\nclass MailQueue:\n{methods}    def deliver(self):\n        return 'last'\n"
+    assert is_spared(SHOP | {"mail.py": mail}, edit, "MailQueue drops it") == expected
+
+
 def test_no_edit_with_an_effect_spares_a_finding_in_any_language():
     def stays_in_place(files, edit):
         """The prover asks only about unchanged flagged code, and about the files that it depends on."""

@@ -59,6 +59,8 @@ def give_verdict(
     """Adds the reviews to `changes`, with the observations that follow from them."""
     checkout = ws.snapshot.checkout
     located = locate(ws.snapshot, statuses)
+    if prose := [each for each in located if each.proof.asks]:
+        ws.snapshot.grounds.read_ahead(prose)
     reviews = [
         Reviewed(
             subject=finding.id,

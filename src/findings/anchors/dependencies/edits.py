@@ -4,7 +4,7 @@ It applies when only functions were edited, added or removed. Such a function ma
 a field or a global variable that a part names, has a name that a part mentions, or calls the flagged code.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
 
 from msgspec import Struct
@@ -38,6 +38,7 @@ class Edits:
     """Between an earlier version of a repository and today's. Each changed file is compared once."""
 
     def __init__(self, earlier: Tree, today: Codebase, bodies: Bodies) -> None:
+        self.earlier = earlier
         self._earlier = Codebase(earlier)
         self._today = today
         self._bodies = bodies
@@ -48,11 +49,11 @@ class Edits:
         before, now = self._earlier.tree.blobs, self._today.tree.blobs
         edits = [self._in_file(path) for path in paths if before.get(path) != now.get(path)]
         parts = [part for part in dependencies.parts if part.role is not Role.CALLER]
-        codes = [code for part in parts if (code := self._bodies.get(part.code, Code))]
-        if None in edits or len(codes) < len(parts):
+        codes = [code for part in parts if (code := self._code_of(part))]
+        if None in edits or len(codes) < len(parts) or not all(part.digests for part in parts):
             return False
-        if not all(part.digests and not part.is_cut for part in parts):
-            return False
+        if not any(edits):
+            return True
         names = {part.name for part in dependencies.parts}
         names |= {part.digests.tokens for part in dependencies.parts if part.digests}
         mentioned = _words(condition, *(code.text for code in codes))
@@ -64,6 +65,14 @@ class Edits:
             for functions in edits
             for each in functions or ()
         )
+
+    def _code_of(self, part: Part) -> Code | None:
+        """For a part that was too long to be stored whole, all of its file is taken."""
+        code = self._bodies.get(part.code, Code)
+        if code is None or not part.is_cut:
+            return code
+        file = self._earlier.file(part.path)
+        return Code(text=file.text) if file else None
 
     def _names_of_flagged(self, part: Part, code: Code) -> Words:
         """A function is used by its name, a constructor by its class's, and other code by the names in it."""
@@ -79,11 +88,15 @@ class Edits:
             return None
         before, after = _functions(old), _functions(new)
         kept = {name for name in before if len(before[name]) == len(after.get(name, ()))}
-        if list(_frame(old, kept)) != list(_frame(new, kept)):
+        shared = {text for text, _ in _gaps(old)} & {text for text, _ in _gaps(new)}
+        if _frame(old, kept, shared) != _frame(new, kept, shared) and _frame(old, kept) != _frame(new, kept):
             return None
         edited = []
         for name in before.keys() | after.keys():
             versions = [(old, before.get(name, [])), (new, after.get(name, []))]
+            texts = [[_text(module, each) for each in symbols] for module, symbols in versions]
+            if texts[0] == texts[1]:
+                continue
             prints = [[_fingerprint(module, each) for each in symbols] for module, symbols in versions]
             if prints[0] != prints[1]:
                 for module, symbols in versions:
@@ -108,21 +121,38 @@ def _functions(module: Module) -> dict[str, list[Symbol]]:
     return by_name
 
 
-def _frame(module: Module, kept: set[str]) -> Iterator[object]:
-    """The code between the functions, and the places of those that both versions have."""
-    file, position = module.file, 0
+def _gaps(module: Module) -> Iterator[tuple[str, Symbol | None]]:
+    """The text before each outermost function, with that function, and the text after the last."""
+    position = 0
+    for symbol in _outermost_functions(module):
+        yield module.file.text[position : symbol.start], symbol
+        position = symbol.end
+    yield module.file.text[position:], None
+
+
+def _frame(module: Module, kept: set[str], shared: Container[str] = ()) -> list[object]:
+    """The code between the functions, and the places of those that both versions have.
+
+    The `shared` texts are taken as they stand, which is quicker than reading their tokens.
+    """
+    file, frame = module.file, list[object]()
 
     def column(offset: int) -> int:
         return offset - file.text.rfind("\n", 0, offset)
 
-    for symbol in (*_outermost_functions(module), None):
-        tokens = file.tokens(position, symbol.start if symbol else len(file.text))
-        if tokens.words:
-            yield column(tokens.starts[0]), tokens.words
-        if symbol:
-            position = symbol.end
-            if symbol.name in kept:
-                yield column(symbol.start), symbol.name
+    for text, symbol in _gaps(module):
+        end = symbol.start if symbol else len(file.text)
+        if text in shared:
+            frame += [text] if text.strip() else []
+        elif tokens := file.tokens(end - len(text), end):
+            frame.append((column(tokens.starts[0]), tokens.words))
+        if symbol and symbol.name in kept:
+            frame.append((column(symbol.start), symbol.name))
+    return frame
+
+
+def _text(module: Module, symbol: Symbol) -> str:
+    return module.file.text[symbol.start : symbol.end]
 
 
 def _fingerprint(module: Module, symbol: Symbol) -> str:

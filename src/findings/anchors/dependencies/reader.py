@@ -1,5 +1,6 @@
 """Reads what flagged code depends on, and compares it with an earlier version."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -24,8 +25,12 @@ from findings.model.ids import digest
 from findings.model.tree import History, Tree
 from findings.syntax.naming import SymbolKind
 from findings.text.secrets import mask
+from findings.workers import spread
 
 _KEPT_VERSIONS = 4
+_MANY_FILES = 4
+_LARGE_TREE = 200
+"""With findings in fewer files, or fewer files in all, starting workers takes longer than it saves."""
 _masked = lru_cache(64)(mask)
 
 
@@ -51,6 +56,30 @@ class DependencyReader:
         """
         pieces = self._analysis.pieces(anchor, Condition(condition), callers=callers)
         return self._stored(pieces, anchor, condition)
+
+    def read_all(self, wanted: Sequence[tuple[Anchor, str]], *, callers: bool) -> list[Dependencies]:
+        """As `read` for each anchor and condition, on all cores if there is much to parse."""
+        by_path: dict[str, list[int]] = {}
+        for index, (anchor, _) in enumerate(wanted):
+            by_path.setdefault(anchor.path, []).append(index)
+        # Neighbours share the files that have to be parsed.
+        groups = [by_path[path] for path in sorted(by_path)]
+        worthwhile = len(groups) >= _MANY_FILES and len(self._tree.blobs) >= _LARGE_TREE
+        if worthwhile:
+            self._codebase.prepare(by_path)
+
+        def read_group(indexes: list[int]) -> tuple[list[Dependencies], list[Code]]:
+            found = [self.read(*wanted[index], callers=callers) for index in indexes]
+            refs = {part.code for each in found for part in each.parts}
+            return found, [code for ref in refs if (code := self._bodies.get(ref, Code))]
+
+        results: dict[int, Dependencies] = {}
+        read = spread(read_group, groups, worthwhile=worthwhile)
+        for indexes, (found, codes) in zip(groups, read, strict=True):
+            results.update(zip(indexes, found, strict=True))
+            for code in codes:
+                self._bodies.put(code)
+        return [results[index] for index in range(len(wanted))]
 
     def edits_since(self, earlier: Tree) -> Edits:
         return Edits(earlier, self._codebase, self._bodies)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -24,38 +23,34 @@ from findings.proofs.prover import MayRun, Prover, reviewed
 from findings.text.storable import storable
 
 if TYPE_CHECKING:
-    from findings.proofs.grounds import Grounds, GroundsComparison, GroundsReader
+    from findings.proofs.grounds import Grounds, GroundsComparison
 
 
 class ManualProver(Prover[ManualProof]):
-    @cached_property
-    def _reader(self) -> GroundsReader:
-        from findings.proofs.grounds import GroundsReader
-
-        return GroundsReader(self.context)
-
     def validate(self, proof: ManualProof, path: str | None) -> ManualProof:
         return ManualProof(storable(proof.question) or DEFAULT_PROOF.question)
 
     def grounds(self, finding: LocatedFinding) -> Ref | None:
-        return self.context.bodies.put(self._reader.today(finding)) if _has_grounds(finding) else None
+        return self.context.bodies.put(self.context.grounds.today(finding)) if _has_grounds(finding) else None
 
     def deciding_review(self, finding: LocatedFinding) -> Reviewed | None:
         """Reviews are this proof's own evidence, so `prove` weighs them."""
         return None
 
     def prove(self, findings: Sequence[LocatedFinding], may_run: MayRun | None) -> list[Outcome]:
-        outcomes: dict[str, Outcome] = {}
+        grounded = list(filter(_has_grounds, findings))
+        spared = {each.id: grounds for each in grounded if (grounds := self._spared_grounds(each))}
+        if unread := [each for each in grounded if each.id not in spared]:
+            self.context.grounds.read_ahead(unread)
         checked: dict[str, bytes] = {}
-        # Neighbours share the files that have to be parsed.
-        for finding in sorted(findings, key=lambda each: each.seen.path if each.seen else ""):
-            self.context.progress("Reading dependencies", len(outcomes), len(findings))
-            has_grounds = _has_grounds(finding)
-            outcomes[finding.id] = (
-                self._on_grounds(finding, checked) if has_grounds else self._on_version(finding)
-            )
+        outcomes = [
+            self._on_grounds(each, spared.get(each.id), checked)
+            if _has_grounds(each)
+            else self._on_version(each)
+            for each in findings
+        ]
         self.context.cache.put_many(checked)
-        return [outcomes[finding.id] for finding in findings]
+        return outcomes
 
     def _on_version(self, finding: LocatedFinding) -> Outcome:
         """Only a review or a report of this very version counts."""
@@ -64,23 +59,24 @@ class ManualProver(Prover[ManualProof]):
         given = self.last_review(status, version) or (affirmed[-1] if affirmed else None)
         return self._standing(finding, given, None) if given else _outdated(finding, None)
 
-    def _on_grounds(self, finding: LocatedFinding, checked: dict[str, bytes]) -> Outcome:
+    def _on_grounds(
+        self, finding: LocatedFinding, spared: Grounds | None, checked: dict[str, bytes]
+    ) -> Outcome:
         from findings.proofs.manual.judgements import Judgements
 
-        bodies = self.context.bodies
+        bodies, reader = self.context.bodies, self.context.grounds
         last = bodies.get(finding.memo, ManualMemo)
-        spared = self._spared_grounds(finding, last) if last and finding.status.past else None
-        judgements = Judgements(finding, self._reader, bodies, spared or self._reader.today(finding))
+        judgements = Judgements(finding, reader, bodies, spared or reader.today(finding))
         paths = judgements.today.paths()
         if found := judgements.in_force():
             outcome = self._standing(finding, found.judgement, found.since)
             judged: Ref | None = found.grounds
         else:
             grounds = judgements.last_judged()
-            outcome = _outdated(finding, self._reader.compare(grounds, judgements.today) if grounds else None)
+            outcome = _outdated(finding, reader.compare(grounds, judgements.today) if grounds else None)
             judged = bodies.put(grounds) if grounds else None
         # A revert can bring back a file that only the judged code depended on.
-        if earlier := self._reader.stored(judged):
+        if earlier := reader.stored(judged):
             paths |= earlier.paths()
         memo = ManualMemo(
             judged=judged,
@@ -99,11 +95,11 @@ class ManualProver(Prover[ManualProof]):
             return replace(outcome, memo=finding.memo)
         return replace(outcome, memo=bodies.put(memo))
 
-    def _spared_grounds(self, finding: LocatedFinding, memo: ManualMemo) -> Grounds | None:
-        last = finding.status.past[-1]
-        if memo.said != _said(last.verdict, last.why):
+    def _spared_grounds(self, finding: LocatedFinding) -> Grounds | None:
+        memo, past = self.context.bodies.get(finding.memo, ManualMemo), finding.status.past
+        if memo is None or not past or memo.said != _said(past[-1].verdict, past[-1].why):
             return None
-        return self._reader.spared(
+        return self.context.grounds.spared(
             finding, memo.read, lambda tree: digest_of_files(memo.paths, tree) == memo.blobs
         )
 
@@ -159,7 +155,7 @@ class ManualProver(Prover[ManualProof]):
             or self.context.checkout.differing.isdisjoint(memo.paths)
         ):
             return ()
-        versions = (self._reader.today(finding), self._reader.stored(memo.judged))
+        versions = (self.context.grounds.today(finding), self.context.grounds.stored(memo.judged))
         return {path for each in versions if each for path in each.paths(callers=observed.nearby)}
 
     def next_step(self, proof: ManualProof, finding: str) -> str:
