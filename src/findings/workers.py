@@ -29,9 +29,38 @@ def spread(task: Callable[[Job], Result], jobs: Sequence[Job], *, worthwhile: bo
     workers = min(_cores(), len(jobs), _MAX_WORKERS)
     if not worthwhile or _work:
         return map(task, jobs)
-    if workers < 2 or not hasattr(os, "fork") or _other_threads_work():
+    if workers < 2 or not _can_fork():
         return _reported(map(task, jobs), len(jobs))
     return _reported(_forked(lambda index: task(jobs[index]), len(jobs), workers), len(jobs))
+
+
+@contextmanager
+def meanwhile(task: Callable[[], Result], *, worthwhile: bool) -> Iterator[Callable[[], Result | None]]:
+    """Runs the task on another core during the block, and gives a function that waits for its result.
+
+    That returns None if the task did not run or has failed, or if it was asked before. The caller then does
+    the work itself. A pool is not used, because its threads would keep `spread` from forking.
+    """
+    if not worthwhile or _work or _cores() < 2 or not _can_fork():
+        yield lambda: None
+        return
+    import pickle
+
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        try:
+            os.close(reading)
+            result = pickle.dumps(task())
+            with open(writing, "wb") as pipe:  # noqa: PTH123
+                pipe.write(result)
+        finally:
+            os._exit(0)
+    os.close(writing)
+    try:
+        with open(reading, "rb") as answer:  # noqa: PTH123
+            yield lambda: None if answer.closed or not (data := answer.read()) else pickle.loads(data)
+    finally:
+        os.waitpid(child, 0)
 
 
 def _reported(results: Iterator[Result], total: int) -> Iterator[Result]:
@@ -45,9 +74,9 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _other_threads_work() -> bool:
-    """A child would inherit their locks, held for ever. A daemon that draws progress holds none of ours."""
-    return sum(not thread.daemon for thread in threading.enumerate()) > 1
+def _can_fork() -> bool:
+    """A child would inherit other threads' locks, held for ever. A daemon that draws progress holds none."""
+    return hasattr(os, "fork") and sum(not thread.daemon for thread in threading.enumerate()) == 1
 
 
 def _forked(work: Callable[[int], Result], count: int, workers: int) -> Iterator[Result]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from typing import TYPE_CHECKING, ClassVar, Generic, Protocol, TypeVar
 
@@ -119,6 +120,10 @@ class Prover(ABC, Generic[P]):
     def basis(self, proof: P) -> str:
         """A digest of the definitions that the proof refers to. A change makes it run again."""
         return ""
+
+    def working_ahead(self, due: Sequence[tuple[P, str | None]]) -> AbstractContextManager[None]:
+        """Starts work for `prove` while code is located. Each proof comes with its finding's last path."""
+        return nullcontext()
 
     def grounds(self, finding: LocatedFinding) -> Ref | None:
         """A body to store with a review or a report, by which later runs tell whether it still applies."""

@@ -1,6 +1,6 @@
 """The version of the code that a command looks at: the work tree, or one commit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from threading import Thread
@@ -34,7 +34,7 @@ class Checkout:
         self.tree: Tree = self._work or self.committed
         self.branch = branch if commit else self._current_branch()
         self.pull_request = self.job.pull_request
-        self._listing: Thread | None = None
+        self._listing: list[Thread] = []
 
     def without_edits(self) -> "Checkout":
         """The same checkout with the files as they are in HEAD."""
@@ -46,26 +46,30 @@ class Checkout:
 
     @contextmanager
     def listing_files(self) -> Iterator[None]:
-        """Lists the files in a thread while the block runs. An error is raised when they are next needed."""
+        """Lists the files in threads while the block runs. An error is raised when they are next needed."""
 
-        def list_files() -> None:
+        def quietly(work: Callable[[], object]) -> None:
             with suppress(FindingsError, OSError):
-                _ = self.tree.blobs
+                work()
 
-        self._listing = Thread(target=list_files)
-        self._listing.start()
+        # The first needs the results of the second only after `git status`, which takes longest.
+        steps = (lambda: self.tree.blobs, lambda: (self.committed.blobs, self._work and self._work.unwatched))
+        self._listing = [Thread(target=quietly, args=(step,)) for step in steps]
+        for thread in self._listing:
+            thread.start()
         try:
-            # The thread needs these next, and is still waiting for `git status`.
-            _ = self.committed.blobs, self._work and self._work.unwatched
             yield
         finally:
-            self._listing.join()
+            self._join_listing()
 
     def finish_listing(self) -> None:
         """Has the files listed and no thread at work, as before a fork."""
-        if self._listing:
-            self._listing.join()
+        self._join_listing()
         _ = self.tree.blobs
+
+    def _join_listing(self) -> None:
+        for thread in self._listing:
+            thread.join()
 
     @property
     def differing(self) -> frozenset[str]:

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from findings.model.errors import FindingsError
+from findings.model.globs import matcher
 from findings.model.ids import digest
 from findings.model.vocabulary import Severity
 from findings.rules.embedded import is_embedded
@@ -158,6 +159,9 @@ def read_rule(
     if severity != "off" and metadata_texts.get("severity", "").lower() in tuple(Severity):
         severity = metadata_texts["severity"].lower()
     query = _query(document, shared_utils, language_globs)
+    # This refuses an invalid glob. The built-in rules have none, and the library is slow to import.
+    for globs in filter(None, (query.files, query.ignores)) if origin != BUILT_IN else ():
+        matcher(globs)
     return Rule(
         id=document.id,
         query=msgspec.structs.replace(query, ast_grep_globs=ast_grep_globs),

@@ -1,6 +1,7 @@
 """Searches a tree's files with rules."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache as remembered
 
 import msgspec
@@ -15,7 +16,7 @@ from findings.rules.embedded import is_embedded
 from findings.rules.matching import NOTHING, RUNAWAY, Hit, Reading, Searchable
 from findings.syntax.languages import rule_languages_of
 from findings.text.decoding import decode, is_binary
-from findings.workers import spread
+from findings.workers import meanwhile, spread
 
 _REVISION = 2
 """Raised whenever the same rule would read the same file differently."""
@@ -23,6 +24,8 @@ _KEPT_READINGS = 300
 """The most that the cache keeps for one blob. Every edit of a rule leaves an old reading behind."""
 _MANY_FILES = 100
 """With fewer files than this, starting workers takes longer than the search."""
+_LARGE_TREE = 1_000
+"""In a tree with fewer files, a search that finds most readings cached takes less time than a fork."""
 _MISSING = "it cannot be read"
 _ABANDONED = "the regular expression was given up after it ran away on another file"
 
@@ -83,6 +86,7 @@ class Engine:
         self._cache = cache
         self._readings: dict[str, _Readings] = {}
         self._runaways: set[Query] = set()
+        self._ahead: Callable[[], dict[str, RuleMatches] | None] = lambda: None
 
     def search(self, rules: Sequence[Rule], paths: Iterable[str] | None = None) -> RuleMatches:
         """`paths` are files of the tree; None means all. The rules come from a `RuleBook`."""
@@ -95,8 +99,19 @@ class Engine:
                 unreadable[path] = reading.trouble
         return RuleMatches(sorted(matches, key=position), unreadable, len(wanted))
 
+    @contextmanager
+    def searching_ahead(self, rules: Sequence[Rule]) -> Iterator[None]:
+        """Does the work of `search_each` on another core, while the block does something else."""
+        worthwhile = bool(rules) and len(self._tree.blobs) >= _LARGE_TREE
+        with meanwhile(lambda: self._search_each(rules), worthwhile=worthwhile) as self._ahead:
+            yield
+
     def search_each(self, rules: Sequence[Rule]) -> dict[str, RuleMatches]:
         """The whole tree, with the results kept apart by rule id."""
+        known = self._ahead() or {}
+        return known | self._search_each([rule for rule in rules if rule.id not in known])
+
+    def _search_each(self, rules: Sequence[Rule]) -> dict[str, RuleMatches]:
         wanted = _plan(rules, sorted(self._tree.blobs)) if rules else []
         searches = {rule.id: RuleMatches([], {}, len(wanted)) for rule in rules}
         for rule, path, reading in self._notable(wanted):

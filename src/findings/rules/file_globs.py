@@ -22,14 +22,12 @@ class GlobOptions(Struct, rename="camel"):
 
 
 def read_globs(given: str | list[str | GlobOptions] | None) -> tuple[str, ...]:
-    """The globs as a `Query` stores them. An invalid one is refused."""
+    """The globs as a `Query` stores them."""
     globs = []
     for one in [given] if isinstance(given, str) else given or []:
         options = GlobOptions(one) if isinstance(one, str) else one
         prefix = _ANY_CASE if options.case_insensitive else ""
         globs += [prefix + re.sub(r"^\./", "/", glob) for glob in _expand_braces(options.glob)]
-    if globs:
-        matcher(tuple(globs))
     return tuple(globs)
 
 

@@ -1,14 +1,17 @@
 """Skip, locate, prove, observe: a run up to the point where anything is written."""
 
 from collections.abc import Container, Iterable, Sequence
+from contextlib import ExitStack
+from typing import Any
 
 from msgspec.structs import replace
 
 from findings.model.events import Merged
+from findings.model.proof import AnyProof
 from findings.model.record import FindingRecord
 from findings.model.status import FindingStatus
 from findings.model.vocabulary import Verdict
-from findings.proofs.prover import MayRun
+from findings.proofs.prover import MayRun, Prover
 from findings.run.locate import locate
 from findings.run.skip import is_current
 from findings.workspace.changes import Update
@@ -39,11 +42,28 @@ def evaluate(
             due.append(status)
     if not due:
         return updates
-    # Many runs end above, and need not import these.
+    with ExitStack() as stack:
+        for prover, proofs in _by_prover(snapshot, due).items():
+            stack.enter_context(prover.working_ahead(proofs))
+        return updates + _check(snapshot, due, may_run)
+
+
+def _by_prover(
+    snapshot: Snapshot, statuses: Iterable[FindingStatus]
+) -> dict[Prover[Any], list[tuple[AnyProof, str | None]]]:
+    shares: dict[Prover[Any], list[tuple[AnyProof, str | None]]] = {}
+    for ref, path in dict.fromkeys((each.record.proof, each.path) for each in statuses):
+        proof = snapshot.proof(ref)
+        shares.setdefault(snapshot.prover(proof), []).append((proof, path))
+    return shares
+
+
+def _check(snapshot: Snapshot, due: Sequence[FindingStatus], may_run: MayRun | None) -> list[Update]:
+    # Many runs have no finding that is due, and need not import these.
     from findings.run.observe import Observer
     from findings.run.prove import prove
 
-    provable = []
+    updates, provable = [], []
     for finding in locate(snapshot, due):
         if may_run or not finding.proof.runs or snapshot.prover(finding.proof).deciding_review(finding):
             provable.append(finding)

@@ -30,6 +30,8 @@ from findings.workspace.viewpoint import Viewpoints
 
 PORTION = 1_250
 """More findings than this are read a portion at a time and on all cores, and are not kept in memory."""
+_SAVED_PER_EVENT = 15
+"""Saving so many findings takes about as long as reading one event and working out what follows from it."""
 
 
 class CaughtUp(Struct, frozen=True):
@@ -92,6 +94,7 @@ class CatchUp:
         self._provisional = provisional
         self._rule = rule
         self._progress = progress
+        self._read_in_portions = False
 
     def run(self) -> CaughtUp:
         saved = self._slot.load()
@@ -116,10 +119,18 @@ class CatchUp:
         saved.unsaved = unsaved
         for findings in saved.by_path.values():
             findings.sort(key=_id_of)
-        if saved != loaded:
+        if self._is_worth_saving(saved, loaded, records):
             self._slot.save(saved)
         absent = [records[finding] for finding in unsaved if finding not in read]
         return CaughtUp(read, unread, absent, self._log)
+
+    def _is_worth_saving(
+        self, saved: SavedProjection, loaded: SavedProjection, read: Mapping[str, FindingRecord]
+    ) -> bool:
+        """Writing it all takes longer than reading a few findings again. Those add up, until it is saved."""
+        events = sum(len(each.events) for each in read.values())
+        total = sum(map(len, saved.by_path.values()))
+        return (self._read_in_portions or events * _SAVED_PER_EVENT >= total) and saved != loaded
 
     def _without_news(self, saved: SavedProjection) -> tuple[SavedProjection, set[str]]:
         """The projection as of the log's end, and the ids of the findings for which it is out of date."""
@@ -144,6 +155,7 @@ class CatchUp:
             wanted.update(each.id for each in saved.findings() if not each.assessed)
         if len(wanted) <= PORTION:
             return outdated
+        self._read_in_portions = True
         saved.drop(wanted)
         ids = self._log.in_order_of_birth(wanted)
         portions = [ids[start : start + PORTION] for start in range(0, len(ids), PORTION)]

@@ -19,7 +19,6 @@ from findings.model.cache import Cache
 from findings.model.tree import History, Tree
 from findings.proofs.code_text import Range, Token, end_of_arguments, tokens_of, words
 from findings.proofs.rule.changed_code import ChangedCode
-from findings.proofs.rule.flagged_matches import Flagging
 from findings.rules.definition import Query, Rule
 from findings.rules.embedded import EMBEDDED_LANGUAGES, is_embedded
 from findings.rules.engine import Match
@@ -132,7 +131,6 @@ class TreeFiles:
         self._bodies = bodies
         self.codebase = Codebase(tree, store)
         self.definitions = Definitions(self.codebase)
-        self.flagging = Flagging(tree)
         self.excerpt = lru_cache(maxsize=16)(locator.excerpt)
         self.file = lru_cache(maxsize=_OPEN_FILES)(self._file)
         self.old_text = lru_cache(maxsize=_OPEN_FILES)(self._old_text)

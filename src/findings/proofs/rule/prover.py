@@ -1,6 +1,7 @@
 """The rule proof: a finding holds while its match lives, wherever that has moved."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -33,24 +34,18 @@ class RuleProver(Prover[RuleProof]):
         rule = self.context.rules.resolve(proof, path)
         return RuleProof(rule=rule.id) if proof.rule else proof
 
+    def working_ahead(self, due: Sequence[tuple[RuleProof, str | None]]) -> AbstractContextManager[None]:
+        rules = {rule.id: rule for proof, path in due if path and (rule := self.rule(proof, path))}
+        return self.context.engine.searching_ahead(list(rules.values()))
+
     def prove(self, findings: Sequence[LocatedFinding], may_run: MayRun | None) -> list[Outcome]:
         from findings.proofs.rule.batch import RuleBatch
 
         context = self.context
         context.progress("Matching rules", 0, len(findings))
-        batch = RuleBatch(
-            book=context.rules,
-            engine=context.engine,
-            locator=context.locator,
-            bodies=context.bodies,
-            tree=context.tree,
-            history=context.checkout.history,
-            deletions=self._deletions,
-            cache=context.cache,
-        )
         # Until a rule has matched the code once, the absence of a match proves nothing.
         claims = [each.claim(RuleProof, context.bodies, attaching=each.memo is None) for each in findings]
-        return batch.prove(claims)
+        return RuleBatch(context, lambda: self._deletions).prove(claims)
 
     def has_same_evidence(self, status: FindingStatus, last: Observed) -> bool:
         if last.verdict is Verdict.GONE and last.cause == Cause.DELETED and last.held:

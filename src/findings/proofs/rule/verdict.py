@@ -1,8 +1,11 @@
 """Gives a verdict on each finding of one rule."""
 
+from __future__ import annotations
+
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,15 +17,18 @@ from findings.model.draft import Place
 from findings.model.proof import RuleProof
 from findings.model.vocabulary import Verdict
 from findings.proofs.claim import Claim, Outcome
-from findings.proofs.deletion import Deletions, Objection
-from findings.proofs.rule.account.decide import Accounts
-from findings.proofs.rule.diff import CodeDiff
-from findings.proofs.rule.files import TreeFiles
+from findings.proofs.rule.flagged_matches import Flagging
 from findings.proofs.rule.known_matches import Census, Mark, Pairing, RuleMemo, load_census, store_census
-from findings.proofs.rule.missing_match import MatchIndex, MissingMatch, Rivals
-from findings.proofs.rule.moved_match import describe, successor, survivor
+from findings.proofs.rule.present_matches import MatchIndex, Rivals
 from findings.rules.definition import Rule
 from findings.rules.engine import Match, RuleMatches
+
+# What it takes to account for a missing match is imported late, since most runs miss none.
+if TYPE_CHECKING:
+    from findings.proofs.deletion import Deletions
+    from findings.proofs.rule.account.decide import Accounts
+    from findings.proofs.rule.files import TreeFiles
+    from findings.proofs.rule.missing_match import MissingMatch
 
 
 class Ruling(Struct, frozen=True, gc=False):
@@ -33,13 +39,20 @@ class Ruling(Struct, frozen=True, gc=False):
 
 class RuleCheck:
     def __init__(
-        self, rule: Rule, search: RuleMatches, files: TreeFiles, deletions: Deletions, bodies: Bodies
+        self,
+        rule: Rule,
+        search: RuleMatches,
+        flagging: Flagging,
+        files: Callable[[], TreeFiles],
+        deletions: Callable[[], Deletions],
+        bodies: Bodies,
     ) -> None:
         self._rule = rule
         self._name = rule.name
         self._search = search
         self._files = files
-        self._accounts = Accounts(deletions)
+        self._flagging = flagging
+        self._deletions = deletions
         self._bodies = bodies
         self._index = MatchIndex(search)
         self._censuses: dict[Ref, Census | None] = {}
@@ -54,14 +67,15 @@ class RuleCheck:
             if memo and memo.tight and len(here) == 1:
                 self._take(here[0], memo)
         first = list(map(self._at_its_place, claims, memos, found))
-        rest = iter(self._search_for([one for one in first if isinstance(one, MissingMatch)]))
-        return [next(rest) if isinstance(one, MissingMatch) else one for one in first]
+        missing = [one for one in first if not isinstance(one, Ruling)]
+        rest = iter(self._search_for(missing) if missing else ())
+        return [one if isinstance(one, Ruling) else next(rest) for one in first]
 
     def _located(self, claim: Claim[RuleProof], memo: RuleMemo | None) -> list[Match]:
         anchor = claim.sighting.anchor if claim.sighting else None
         if anchor is None:
             return []
-        here = self._files.flagging.within(
+        here = self._flagging.within(
             anchor, self._index.on_lines(anchor.path, anchor.start_line, anchor.end_line)
         )
         return self._without_older(here, memo, anchor, claim.held) if memo and claim.held else here
@@ -87,6 +101,9 @@ class RuleCheck:
         if not (memo and census and held):
             why = f"The {self._name} does not match here, but what it matched before is not on record."
             return _unknown(Cause.NO_RECORD, why)
+        from findings.proofs.rule.diff import CodeDiff
+        from findings.proofs.rule.missing_match import MissingMatch
+
         return MissingMatch(
             rule=self._rule,
             search=self._search,
@@ -95,7 +112,7 @@ class RuleCheck:
             census=census,
             pairing=self._pairing(memo, census),
             index=self._index,
-            diff=CodeDiff(self._files, self._rule, held, claim.held_commit, sighting),
+            diff=CodeDiff(self._files(), self._rule, held, claim.held_commit, sighting),
             condition=claim.condition,
         )
 
@@ -157,22 +174,25 @@ class RuleCheck:
         return _unknown(Cause.NO_MATCH, f"{why}.")
 
     def _search_for(self, missing: list[MissingMatch]) -> list[Ruling]:
+        from findings.proofs.rule.account.decide import Accounts
+        from findings.proofs.rule.moved_match import describe, successor, survivor
+
         self._rivals.missing.update(key for one in missing for key in one.twin_keys)
-        followed: dict[MissingMatch, Match] = {}
+        followed: dict[MissingMatch, Ruling] = {}
         # Each finding whose own match is unchanged takes it first, so that no other can be given it.
         for look in (survivor, successor):
             for one in missing:
                 if one not in followed and (match := look(one)):
-                    followed[one] = match
+                    outcome = self._holds([match], Cause.MOVED, describe(one, match), tight=True)
+                    followed[one] = Ruling(outcome, match.place)
                     self._rivals.taken[match] = one.memo
-        return [self._conclude(one, followed.get(one)) for one in missing]
+        accounts = Accounts(self._deletions())
+        return [followed.get(one) or self._conclude(one, accounts) for one in missing]
 
-    def _conclude(self, missing: MissingMatch, match: Match | None) -> Ruling:
-        if match:
-            return Ruling(
-                self._holds([match], Cause.MOVED, describe(missing, match), tight=True), match.place
-            )
-        account = self._accounts.account_for(missing)
+    def _conclude(self, missing: MissingMatch, accounts: Accounts) -> Ruling:
+        from findings.proofs.deletion import Objection
+
+        account = accounts.account_for(missing)
         if isinstance(account, Objection):
             is_back = missing.memo.gone == Cause.DELETED and (
                 account.has_copy or missing.diff.sighting.anchor is not None

@@ -78,12 +78,20 @@ def languages_of(path: str) -> tuple[Language, ...]:
 
 def language_of(path: str) -> Language | None:
     """The language whose grammar gives the file its symbols."""
-    return next((language for language in languages_of(path) if language.wheel), None)
+    for language in languages_of(path):
+        if language.wheel:
+            return language
+    return None
 
 
 def rule_languages_of(path: str) -> tuple[str, ...]:
     """The names of the languages whose rules apply to the file, the best reading first."""
-    return tuple(language.name for language in languages_of(path) if language.rules)
+    return _with_rules(languages_of(path))
+
+
+@cache
+def _with_rules(languages: tuple[Language, ...]) -> tuple[str, ...]:
+    return tuple(language.name for language in languages if language.rules)
 
 
 def rule_syntax(name: str) -> RuleSyntax:
