@@ -1,5 +1,6 @@
 """The immutable events of the log. Their encoding is the storage format: fields are only ever added."""
 
+from functools import cache
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
@@ -11,8 +12,12 @@ from findings.model.vocabulary import Reason, Severity, State, Verdict
 
 FORMAT = 1
 
-Time = Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
 Day = Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d$")]
+
+
+@cache
+def _kind_of(event_type: type[Struct]) -> str:
+    return str(event_type.__struct_config__.tag)
 
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind", gc=False):
@@ -22,7 +27,8 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="ki
     """The hash of the encoded event. It is not itself encoded."""
     v: int = 0
     clock: Annotated[int, Meta(ge=0, le=2**53)] = 0
-    at: Time = ""
+    at: str = ""
+    """In UTC, such as `2025-01-31T09:30:00Z`."""
     actor: str = ""
     batch: str = ""
     subject: str
@@ -32,7 +38,7 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="ki
 
     @property
     def kind(self) -> str:
-        return str(self.__struct_config__.tag)
+        return _kind_of(type(self))
 
     @property
     def order(self) -> tuple[int, str]:

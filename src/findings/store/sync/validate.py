@@ -43,6 +43,7 @@ LONGEST_LEAP = 1_000_000
 _LARGEST = 2**40
 _MOST_BRACKETS = 300
 _FINDING = re.compile(r"F-[0-9a-z]{1,32}").fullmatch
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ").fullmatch
 _OBJECT = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?").fullmatch
 
 
@@ -190,7 +191,7 @@ def _is_object(name: str | None) -> bool:
 def _is_time(text: str) -> bool:
     """Whether the text is a time to which any period can be added without leaving the calendar."""
     try:
-        return 1900 <= datetime.fromisoformat(text).year <= 9000
+        return _TIME(text) is not None and 1900 <= datetime.fromisoformat(text).year <= 9000
     except ValueError:
         return False
 
