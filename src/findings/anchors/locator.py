@@ -69,7 +69,10 @@ class Locator:
             if file is None:
                 return [no_such_file(path, self._files.tree.blobs)] * len(indexes)
             anchorer = Anchorer(file, bodies, file_index)
-            return [_draft_at(anchorer, places[index]) for index in indexes]
+            drafts = [_draft_at(anchorer, places[index]) for index in indexes]
+            if len(places) >= _MANY_ANCHORS:
+                self._files.close(path)
+            return drafts
 
         results = self._in_groups(((place.path,) for place in places), draft_file)
         drafts = [(result, None) for result in results if isinstance(result, AnchorDraft)]

@@ -19,6 +19,7 @@ from findings.model.vocabulary import State
 from findings.proofs.scanner.coverage import Coverage
 from findings.query.present import Presenter
 from findings.text.printable import one_line
+from findings.workspace.changes import Changes
 from findings.workspace.workspace import Workspace
 
 _MOST_WARNINGS = 10
@@ -53,10 +54,12 @@ def record_reports(
     new: bool = False,
     typed: bool = False,
     dry_run: bool = False,
+    part_of: Changes | None = None,
 ) -> Recording:
     """Records the drafts, and judges the known findings that they lack.
 
     Those are the findings of scanners with a `coverage`, and the rule findings that a scan has `searched`.
+    If they are `part_of` larger changes, the caller commits those.
     """
     taken = _taken_before(ws, drafts)
     fresh = [draft for draft in drafts if draft.source not in taken]
@@ -66,12 +69,12 @@ def record_reports(
         for report, draft in zip(checked, fresh, strict=True)
         if isinstance(report, CheckedDraft)
     ]
-    snapshot, changes = ws.snapshot, ws.changes(dry_run=dry_run)
+    snapshot, changes = ws.snapshot, part_of or ws.changes(dry_run=dry_run)
     batch = stage_batch(snapshot, changes, reports, coverage, searched=searched, new=new, typed=typed)
     stronger = strengthen(snapshot, changes, batch, typed=typed)
     for finding, status in stronger.statuses.items():
         batch.updates[finding] = replace(batch.updates[finding], after=status)
-    wrote = changes.commit()
+    wrote = part_of is None and changes.commit()
     del changes  # It holds every event, and those of new findings are let go below.
 
     presenter = Presenter(snapshot, [*(update.after for update in batch.updates.values()), *taken.values()])

@@ -7,7 +7,7 @@ from msgspec import Struct
 from findings.model.bodies import Ref
 
 
-class Location(Struct, frozen=True):
+class Location(Struct, frozen=True, gc=False):
     """Lines count from 1 and include both ends."""
 
     path: str

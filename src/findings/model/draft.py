@@ -6,7 +6,7 @@ from findings.model.proof import Proof
 from findings.model.vocabulary import Severity
 
 
-class Place(Struct, frozen=True):
+class Place(Struct, frozen=True, gc=False):
     """A whole file, lines, or a symbol. The path is from the repository's root, with `/`."""
 
     path: str
@@ -32,7 +32,7 @@ class ReportEntry(Struct, frozen=True, gc=False):
     has_severity: bool = False
 
 
-class Draft(Struct, frozen=True, kw_only=True):
+class Draft(Struct, frozen=True, kw_only=True, gc=False):
     condition: str
     place: Place | None = None
     also: tuple[Place, ...] = ()

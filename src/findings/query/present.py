@@ -31,6 +31,8 @@ class Presenter:
         self._pairs = undecided_pairs(snapshot, statuses)
         self.text = cache(self._text)
         self.wording = cache(self._wording)
+        self._shared = cache(lambda value: value)
+        """Many findings then hold one copy of an equal value."""
 
     def _text(self, ref: Ref | None) -> str:
         return "" if ref is None else self._snapshot.bodies.get(ref, str) or REDACTED
@@ -63,7 +65,7 @@ class Presenter:
             proof=self._snapshot.proof(record.proof),
             dismissal=dismissal,
             created_at=record.birth.at,
-            reporters=record.reporters,
+            reporters=self._shared(record.reporters),
             watch=record.watch,
             review_every=record.review_every or None,
             baseline=record.birth.baseline,

@@ -68,7 +68,8 @@ class Log:
                 refs.update(redactions.kept_refs(event.subject, raw, self._bodies.raw))
                 return content_id(raw), event.v, event.kind, event.subject, event.clock, event.batch, raw
 
-            connection.executemany(INSERT_EVENT, map(row, events))
+            with self._database.indexing_afterwards("events"):
+                connection.executemany(INSERT_EVENT, map(row, events))
             self._bodies.write_reachable(connection, refs, redactions.scrubber)
 
     def clock(self) -> int:

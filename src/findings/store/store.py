@@ -120,4 +120,5 @@ class Store:
             connection.executemany("INSERT OR IGNORE INTO trusted_commands VALUES (?)", zip(commands))
 
     def close(self) -> None:
+        self.bodies.close()
         self.database.close()

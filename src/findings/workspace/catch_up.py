@@ -150,9 +150,8 @@ class CatchUp:
 
     def _save_in_portions(self, saved: SavedProjection, outdated: set[str]) -> set[str]:
         """If many findings are to be worked out, adds them to the projection. Returns the ids that remain."""
-        wanted = set(outdated)
-        if self._rule:
-            wanted.update(each.id for each in saved.findings() if not each.assessed)
+        unassessed = {each.id for each in saved.findings() if not each.assessed} if self._rule else None
+        wanted = outdated | unassessed if unassessed else outdated
         if len(wanted) <= PORTION:
             return outdated
         self._read_in_portions = True

@@ -1,10 +1,12 @@
 """Collects what a command writes, and stores all of it or none."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import IO
 
 from msgspec import Struct
 
-from findings.model.events import Event, Merged, Observed, Retracted
+from findings.model.events import Event, Merged, Observed, Retracted, decode, encode
 from findings.model.status import FindingStatus
 from findings.store.log import Stamp, identified, seal
 from findings.store.store import Store
@@ -41,6 +43,8 @@ class Changes:
         self._ticks: dict[int, Sequence[Event]] = {}
         self._provisional: dict[str, Observed | None] = {}
         self._trusted: list[str] = []
+        self._aside: IO[bytes] | None = None
+        self._count_aside = 0
 
     def add(self, events: Sequence[Event]) -> Iterator[Event]:
         """Adds events that share one tick of the clock, after those added before.
@@ -71,7 +75,16 @@ class Changes:
 
     @property
     def event_count(self) -> int:
-        return sum(map(len, self._ticks.values()))
+        return self._count_aside + sum(map(len, self._ticks.values()))
+
+    def set_aside(self) -> None:
+        """Moves the events and bodies so far to temporary files. `preview` no longer sees those events."""
+        import tempfile
+
+        self._aside = self._aside or tempfile.TemporaryFile()  # noqa: SIM115
+        self._aside.writelines(encode(event) + b"\n" for event in self._in_memory())
+        self._count_aside, self._ticks = self.event_count, {self._clock(): ()}
+        self._store.bodies.set_aside()
 
     def preview(self) -> Projection:
         """The state of the findings with these changes, whether or not they are committed."""
@@ -79,17 +92,26 @@ class Changes:
 
     def commit(self) -> bool:
         """Writes everything in one transaction, and returns whether there was anything to write."""
-        if self._dry_run or not (self._ticks or self._provisional or self._trusted):
+        if self._dry_run or not (self.event_count or self._provisional or self._trusted):
             return False
         log = self._store.log
         with self._store.database.writing():
             self._store.trust(self._trusted)
-            log.append(
-                seal(event, self._stamp(), clock) for clock, events in self._ticks.items() for event in events
-            )
+            log.append(chain(self._taken_back(), self._in_memory()))
             if self._provisional:
                 log.replace_provisional(self._snapshot().work_tree, self._sealed_provisional())
         return True
+
+    def _in_memory(self) -> Iterator[Event]:
+        return (
+            seal(event, self._stamp(), clock) for clock, events in self._ticks.items() for event in events
+        )
+
+    def _taken_back(self) -> Iterator[Event]:
+        if self._aside:
+            with self._aside as file:
+                file.seek(0)
+                yield from (decode("", line) for line in file)
 
     def _clock(self) -> int:
         return max(self._store.log.clock(), max(self._ticks, default=0))

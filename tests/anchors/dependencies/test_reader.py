@@ -206,3 +206,21 @@ def test_a_shells_assignment_hides_the_earlier_ones_only_if_it_lasts(between, hi
     scope = module.scope(module.file.symbols[0])
     found = scope.giving_value(scope.steps[-1].mentions[-1])
     assert ("run=eval" not in [code[step.start : step.end] for step in found]) == hides
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "LIMIT = 3",
+        "def other():\n    pass\n\n\nLIMIT = 3",
+        "class Other: pass\nif True:\n    LIMIT = 3",
+        "import os; LIMIT = 3",
+        "from os import (\n    sep,\n); LIMIT = 3",
+        "def other(\n    size,\n):\n    pass\n(LIMIT) = 3",
+        "try:\n    def\tLIMIT(): return 3\nfinally:\n    pass",
+        "async def \\\n  LIMIT(): return 3",
+    ],
+)
+def test_a_definition_is_found_however_its_file_is_laid_out(definition):
+    files = {"shop.py": "from limits import LIMIT\n\ndef save():\n    write(LIMIT)  # FLAG\n"}
+    assert effect(changes(files | {"limits.py": definition + "\n"}, "3 ==> 4")) in ("feeds", "callee")

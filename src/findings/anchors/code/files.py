@@ -115,6 +115,11 @@ class Files:
             self._size -= len(self._open.popitem(last=False)[1].text)
         return file
 
+    def close(self, path: str) -> None:
+        """Frees a file that is not needed again soon."""
+        if file := self._open.pop(path, None):
+            self._size -= len(file.text)
+
     def words(self, path: str) -> list[bytes]:
         """The file's words, found without parsing. A file that is binary or too large has none."""
         data = self.tree.read(path) or b""

@@ -1,14 +1,16 @@
 """What `import` and `scan` share: runs of tools become drafts and coverage, and those become findings."""
 
+import gc
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from findings.formats.read.results import ToolResult, ToolRun
-from findings.intake.record import record_reports
+from findings.intake.portions import in_portions
+from findings.intake.record import Recording, record_reports
 from findings.intake.scanner.placing import PlacedRun, listing
 from findings.model import globs
 from findings.model.draft import Draft
@@ -145,18 +147,22 @@ class Intake:
         self, searched: Callable[[FindingStatus], bool] | None = None, *, dry_run: bool = False
     ) -> Imported:
         """`searched` tells the rule findings whose code a scan has been over."""
-        ws, drafts, coverage = self._ws, self._drafts, list(self._coverage.values())
-        total = len(drafts) + len(self._unplaced) + self._left_out
-        recording = record_reports(ws, drafts, coverage, searched=searched, dry_run=dry_run)
+        ws, coverage = self._ws, list(self._coverage.values())
+        total = len(self._drafts) + len(self._unplaced) + self._left_out
+        findings: dict[str, Reported] = {}
+        lacking, changed, wrote = [], [], False
+        for drafts, recording in self._recordings(coverage, searched, dry_run):
+            for draft, result in zip(drafts, recording.results, strict=True):
+                if isinstance(result, FindingsError):
+                    path, line = (draft.place.path, draft.place.start_line) if draft.place else (None, None)
+                    self._unplaced.append(_unplaced(draft, path, line, str(result)))
+                else:
+                    findings.setdefault(result.id, result)
+            lacking += recording.lacking
+            changed += recording.changed
+            wrote = recording.wrote
         if not dry_run:
             remember_import(ws.snapshot, coverage)
-        findings: dict[str, Reported] = {}
-        for draft, result in zip(drafts, recording.results, strict=True):
-            if isinstance(result, FindingsError):
-                path, line = (draft.place.path, draft.place.start_line) if draft.place else (None, None)
-                self._unplaced.append(_unplaced(draft, path, line, str(result)))
-            else:
-                findings.setdefault(result.id, result)
         warn_of_unplaced(ws, self._unplaced)
         if self._defaults.baseline and (listed := sum(_is_listed(each) for each in findings.values())):
             ws.warn(
@@ -165,8 +171,8 @@ class Intake:
             )
         new = sum(each.created for each in findings.values())
         return Imported(
-            findings=[*findings.values(), *recording.lacking],
-            changed=recording.changed,
+            findings=[*findings.values(), *lacking],
+            changed=changed,
             unplaced=self._unplaced,
             counts=ResultCounts(
                 results=total,
@@ -176,8 +182,26 @@ class Intake:
                 not_placed=len(self._unplaced),
                 left_out=self._left_out,
             ),
-            batch=ws.batch if recording.wrote else None,
+            batch=ws.batch if wrote else None,
         )
+
+    def _recordings(
+        self, coverage: list[Coverage], searched: Callable[[FindingStatus], bool] | None, dry_run: bool
+    ) -> Iterator[tuple[list[Draft], Recording]]:
+        """Records the drafts a portion at a time, and commits them all with the last."""
+        ws = self._ws
+        portions = [self._drafts] if searched else in_portions(ws.snapshot, self._drafts, coverage)
+        self._drafts = []
+        if len(portions) == 1:
+            yield portions[0], record_reports(ws, portions[0], coverage, searched=searched, dry_run=dry_run)
+            return
+        changes = ws.changes(dry_run=dry_run)
+        while portions:
+            drafts = portions.pop(0)
+            recording = record_reports(ws, drafts, coverage, part_of=changes)
+            changes.set_aside()
+            gc.collect()  # The parts of a recording refer to each other, and a command seldom collects.
+            yield drafts, recording if portions else replace(recording, wrote=changes.commit())
 
 
 def _is_listed(finding: Reported) -> bool:
