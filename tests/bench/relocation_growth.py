@@ -2,10 +2,10 @@
 
     python -m tests.bench.relocation_growth [--count 200] [--command [--prose]] [--only WORD]
 
-Each kind puts `count` findings into many files, one file or one function, changes them all at once, and
-measures the CPU time. It then does the same with ten times as many. By default only the matcher is timed,
-and its answers are checked. With --command, `findings revalidate` is timed in a real
-repository. Exits 1 if the time grows more than twelvefold, or if an answer is wrong.
+Each kind puts `count` findings into many files, one file, one function or the top level of a script,
+changes them all at once, and measures the CPU time. It then does the same with ten times as many. By default
+only the matcher is timed, and its answers are checked. With --command, `findings revalidate` is timed in a
+real repository. Exits 1 if the time grows more than twelvefold, or if an answer is wrong.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+import textwrap
 import time
 from collections import Counter
 from functools import partial
@@ -42,6 +43,7 @@ LAYOUTS = {
     "many files": lambda count: {f"app/m{number}.py": _function(number) for number in range(count)},
     "one file": lambda count: {"app/m.py": "".join(map(_function, range(count)))},
     "one function": lambda count: {"app/m.py": "def f(a):\n" + "".join(map(_statements, range(count)))},
+    "one script": lambda count: {"app/m.py": textwrap.dedent("".join(map(_statements, range(count))))},
 }
 
 
@@ -73,7 +75,7 @@ def flagged_lines(files):
         int(match[1]): (path, line)
         for path, text in files.items()
         for line, row in enumerate(text.split("\n"), 1)
-        if (match := re.match(r"\s+r(\d+) =", row))
+        if (match := re.match(r"\s*r(\d+) =", row))
     }
 
 

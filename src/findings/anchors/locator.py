@@ -49,6 +49,7 @@ class Locator:
         self._outlines: dict[Ref, Outline | None] = {}
         self._diffs = TreeDiffs(self._files, self._file_index, history)
         self._followers: dict[_Key, Follower] = {}
+        self._in_order = lru_cache(_KEPT)(lambda paths: tuple(sorted(paths)))
         self._stored_text = lru_cache(_KEPT)(lambda ref, path: StoredText(bodies.get(ref, Code), path))
 
     def anchor(self, place: Place) -> Anchor:
@@ -138,11 +139,11 @@ class Locator:
             return None
         return self._contexts.complete_without_search(draft, old.context)
 
-    def changed_since(self, anchor: Anchor, commit: str | None) -> list[str]:
+    def changed_since(self, anchor: Anchor, commit: str | None) -> tuple[str, ...]:
         """The paths that are new or changed since the anchor was made. All paths, if that is unknown."""
         paths = self._diffs.since(self._old_code(anchor, commit)).changed.paths
         edited = self._files.tree.blobs.get(anchor.path, anchor.blob) != anchor.blob
-        return sorted(paths | {anchor.path} if edited else paths)
+        return self._in_order(paths | {anchor.path} if edited and anchor.path not in paths else paths)
 
     def excerpt(self, anchor: Anchor) -> Excerpt | None:
         """The source that the anchor stored. None if it was redacted, or if the file was binary."""

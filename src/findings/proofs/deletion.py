@@ -6,7 +6,6 @@ sees through formatting, quoting and a notebook's JSON.
 """
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache
@@ -22,6 +21,7 @@ from findings.model.cause import Cause
 from findings.model.globs import is_under
 from findings.model.ids import digest
 from findings.model.tree import Tree
+from findings.proofs.lost_code import NO_WORDS, LostCode, WordIndex, Wording
 from findings.repo.checkout import Checkout
 from findings.syntax.languages import language_of, module_name
 from findings.syntax.source import Source
@@ -31,12 +31,6 @@ MAX_SEARCHED_BYTES = 5_000_000
 MAX_HIDDEN_FILES = 20_000
 _SHORTEST_PHRASE = 6
 """A phrase with fewer characters turns up in any file by chance."""
-_SHARE_OF_TRIPLES = 0.7
-"""A file with this share of a symbol's word triples holds a copy of it, perhaps an edited one."""
-_SHARE_OF_WORDS = 0.8
-"""So does a file that has this share of its words around its name."""
-_FEWEST_TRIPLES = 6
-_WORD = re.compile(r"\\[nrt]|(\w+)")
 _INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__", ".git"})
 """Folders that a tool fills. Nobody moves code into them."""
 
@@ -52,64 +46,6 @@ class Objection(Struct, frozen=True):
     """The code stands in the tree, at another path."""
 
 
-class _Wording(Struct, frozen=True, dict=True):
-    """A text as its words alone, with one space before and after each."""
-
-    text: str
-
-    @classmethod
-    def of(cls, source: str) -> "_Wording":
-        return cls(" ".join(["", *filter(None, _WORD.findall(source)), ""]))
-
-    @cached_property
-    def triples(self) -> frozenset[tuple[str, str, str]]:
-        words = self.text.split()
-        return frozenset(zip(words, words[1:], words[2:], strict=False))
-
-    @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset(self.text.split())
-
-    def has_word(self, word: str) -> bool:
-        return word in self.words
-
-
-_NO_WORDS = _Wording("")
-
-
-class _LostCode(Struct, frozen=True):
-    flagged: _Wording
-    symbol: _Wording
-    """The symbol around the flagged code. It has no words if the code stood at the top level."""
-    name: str = ""
-    """The symbol's own name."""
-
-    def count_in(self, file: _Wording) -> int:
-        """How often the flagged code stands in the file."""
-        may_be_there = self.flagged.text and self.flagged.words <= file.words
-        return file.text.count(self.flagged.text) if may_be_there else 0
-
-    def has_symbol_in(self, file: _Wording) -> bool:
-        triples = self.symbol.triples
-        if 2 * len(self.symbol.words & file.words) < len(self.symbol.words):
-            return False
-        if len(triples) < _FEWEST_TRIPLES:
-            return bool(triples) and self.symbol.text in file.text
-        return len(triples & file.triples) >= _SHARE_OF_TRIPLES * len(triples) or self._is_reworded_in(file)
-
-    def _is_reworded_in(self, file: _Wording) -> bool:
-        """Renaming a variable spoils most triples of a short symbol, but only one of its words."""
-        words, length = self.symbol.words, len(self.symbol.text)
-        for found in re.finditer(re.escape(f" {self.name} "), file.text):
-            nearby = file.text[max(found.start() - length // 2, 0) : found.start() + 2 * length]
-            if len(words.intersection(nearby.split())) >= _SHARE_OF_WORDS * len(words):
-                return True
-        return False
-
-    def is_in(self, file: _Wording) -> bool:
-        return self.count_in(file) > 0 or self.has_symbol_in(file)
-
-
 class Deletions:
     """Answers for one version of the code."""
 
@@ -119,12 +55,13 @@ class Deletions:
         self._history = checkout.history
         self._locator = locator
         self._cache = store
-        self._wordings: dict[str, _Wording] = {}
+        self._wordings: dict[str, Wording] = {}
         self._changed_after = cache(self._find_changed_after)
         self._commit_time = cache(self._find_commit_time)
         self._is_ignored = cache(self._find_is_ignored)
         self._symbol_names = cache(self._find_symbol_names)
         self._newly_named = cache(self._find_newly_named)
+        self._index = lru_cache(maxsize=8)(self._index_files)
         self._lost_code = lru_cache(maxsize=4)(self._read_lost_code)
         self._unfollowed = cache(self._find_unfollowed)
         self._hidden_wording = lru_cache(maxsize=256)(self._read_hidden)
@@ -140,7 +77,7 @@ class Deletions:
         code = self._lost_code(held)
         return (
             self.original_elsewhere(held, commit, explained)
-            or self._imported_twin(held, commit, code, self._changed(held, commit))
+            or self._imported_twin(held, commit, code)
             or self._hidden_copy(held, commit, code)
         )
 
@@ -149,11 +86,21 @@ class Deletions:
     ) -> Objection | None:
         """The same, for code that the locator has found in another file, where it may be a look-alike."""
         code = self._lost_code(held)
-        others = [path for path in self._changed(held, commit) if path != held.path and not explained(path)]
+        changed = self._locator.changed_since(held, commit)
+        moved = (path for path in self._paths_by_blob.get(held.blob, ()) if path in changed)
+        possible = self._index(changed).may_hold(code).union(filter(self._is_searched, moved))
+        others = [path for path in sorted(possible) if path != held.path and not explained(path)]
         return self._path_out_of_sight(held.path, code) or self._copy(held, commit, code, others)
 
-    def _changed(self, held: Anchor, commit: str | None) -> list[str]:
-        return [path for path in self._locator.changed_since(held, commit) if self._is_searched(path)]
+    def _index_files(self, paths: tuple[str, ...]) -> WordIndex:
+        return WordIndex({path: self._wording(self._tree, path) for path in filter(self._is_searched, paths)})
+
+    @cached_property
+    def _paths_by_blob(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for path, blob in self._tree.blobs.items():
+            paths.setdefault(blob, []).append(path)
+        return paths
 
     def may_be_back(self, held: Anchor, since: str | None) -> list[str]:
         """The files that hold the deleted code again, among those that changed after the commit `since`."""
@@ -162,7 +109,7 @@ class Deletions:
         searched = self._cache.get_many([key]).get(key, b"").decode() if self._cache is not None else ""
         changed = self._changed_after(searched or since)
         if changed is None:
-            changed = self._changed(held, None)
+            changed = list(filter(self._is_searched, self._locator.changed_since(held, None)))
         code = self._lost_code(held) if changed else None
         found = [path for path in changed if code and code.is_in(self._wording(self._tree, path))]
         head = self._checkout.head
@@ -170,7 +117,7 @@ class Deletions:
             self._cache.put_many({key: head.encode()})
         return found
 
-    def _path_out_of_sight(self, path: str, code: _LostCode) -> Objection | None:
+    def _path_out_of_sight(self, path: str, code: LostCode) -> Objection | None:
         if path in self._tree.blobs:
             return None
         for entry, kind in self._unfollowed(self._checkout.head).items():
@@ -185,7 +132,7 @@ class Deletions:
             return _out_of_sight(f"{path} has left the repository, and git now ignores that path")
         return None
 
-    def _copy(self, held: Anchor, commit: str | None, code: _LostCode, paths: list[str]) -> Objection | None:
+    def _copy(self, held: Anchor, commit: str | None, code: LostCode, paths: list[str]) -> Objection | None:
         """A copy in a changed file. One that stood there beside the flagged code is other code."""
         for path in paths:
             now = self._wording(self._tree, path)
@@ -201,18 +148,17 @@ class Deletions:
                 return Objection(Cause.NOT_COVERED, why, has_copy=True)
         return None
 
-    def _imported_twin(
-        self, held: Anchor, commit: str | None, code: _LostCode, changed: list[str]
-    ) -> Objection | None:
+    def _imported_twin(self, held: Anchor, commit: str | None, code: LostCode) -> Objection | None:
         """Another copy of the symbol, which a changed file has begun to use in its place."""
         names = (held.symbol or "").split(".")
         if not held.symbol or held.symbol in self._symbol_names(held.path):
             return None
-        for path in filter(language_of, changed):
-            now = self._wording(self._tree, path)
-            # The file itself may re-export the twin with a wildcard, which does not name the symbol.
-            if path != held.path and not any(map(now.has_word, names)):
-                continue
+        changed = self._locator.changed_since(held, commit)
+        users = set().union(*map(self._index(changed).having, names))
+        # The file itself may re-export the twin with a wildcard, which does not name the symbol.
+        if held.path in changed and self._is_searched(held.path):
+            users.add(held.path)
+        for path in filter(language_of, sorted(users)):
             for twin in self._newly_named(path, commit):
                 wording = self._wording(self._tree, twin)
                 if twin not in (path, held.path) and wording.has_word(names[-1]) and code.is_in(wording):
@@ -236,7 +182,7 @@ class Deletions:
             files.setdefault(module_name(path), []).append(path)
         return files
 
-    def _hidden_copy(self, held: Anchor, commit: str | None, code: _LostCode) -> Objection | None:
+    def _hidden_copy(self, held: Anchor, commit: str | None, code: LostCode) -> Objection | None:
         """A copy in an ignored file or in another repository, written after the code held."""
         earlier = self._tree_at(commit)
         if held.path not in self._tree.blobs and earlier:
@@ -273,43 +219,43 @@ class Deletions:
                 files.setdefault(file.suffix, []).append((file, file.stat().st_ctime))
         return files
 
-    def _read_lost_code(self, held: Anchor) -> _LostCode:
+    def _read_lost_code(self, held: Anchor) -> LostCode:
         excerpt = self._locator.excerpt(held)
         if excerpt is None:
-            return _LostCode(_NO_WORDS, _NO_WORDS)
+            return LostCode(NO_WORDS, NO_WORDS)
         source = Source(held.path, excerpt.text)
         first = min(max(excerpt.start_line - excerpt.first_line + 1, 1), source.line_count)
         last = min(max(excerpt.end_line - excerpt.first_line + 1, first), source.line_count)
         start, end = source.range_of(first, last)
         # A comment after the code may be dropped when the code moves.
         ends = source.tokens(start, end).ends
-        flagged = _Wording.of(source.text[start : ends[-1] if ends else end])
+        flagged = Wording.of(source.text[start : ends[-1] if ends else end])
         if len(flagged.text.strip()) < _SHORTEST_PHRASE or len(flagged.text.split()) < 2:
             start, end = source.range_of(max(first - 1, 1), min(last + 1, source.line_count))
-            flagged = _Wording.of(source.text[start:end])
+            flagged = Wording.of(source.text[start:end])
         is_telling = len(flagged.text.strip()) >= _SHORTEST_PHRASE
-        symbol = _Wording.of(excerpt.text) if held.symbol else _NO_WORDS
-        return _LostCode(flagged if is_telling else _NO_WORDS, symbol, (held.symbol or "").rpartition(".")[2])
+        symbol = Wording.of(excerpt.text) if held.symbol else NO_WORDS
+        return LostCode(flagged if is_telling else NO_WORDS, symbol, (held.symbol or "").rpartition(".")[2])
 
     def _is_searched(self, path: str) -> bool:
         """Rules' examples and saved reports quote flagged code, and are no copy of it."""
         is_quote = is_under(path, ".findings") or path.endswith((".sarif", ".sarif.json"))
         return path in self._tree.blobs and not is_quote
 
-    def _wording(self, tree: Tree | None, path: str) -> _Wording:
+    def _wording(self, tree: Tree | None, path: str) -> Wording:
         blob = tree.blobs.get(path) if tree else None
         if tree is None or blob is None:
-            return _NO_WORDS
+            return NO_WORDS
         if blob not in self._wordings:
             self._wordings[blob] = _wording_of(tree.read(path))
         return self._wordings[blob]
 
-    def _read_hidden(self, file: Path) -> _Wording:
+    def _read_hidden(self, file: Path) -> Wording:
         try:
             is_small = file.is_file() and file.stat().st_size <= MAX_SEARCHED_BYTES
             return _wording_of(file.read_bytes() if is_small else None)
         except OSError:
-            return _NO_WORDS
+            return NO_WORDS
 
     def _tree_at(self, commit: str | None) -> Tree | None:
         return self._history.tree_at(commit) if commit else None
@@ -343,10 +289,10 @@ def _out_of_sight(reason: str) -> Objection:
     return Objection(Cause.NOT_COVERED, f"The code may only be out of sight: {reason}.")
 
 
-def _wording_of(data: bytes | None) -> _Wording:
+def _wording_of(data: bytes | None) -> Wording:
     if data is None or len(data) > MAX_SEARCHED_BYTES or is_binary(data):
-        return _NO_WORDS
-    return _Wording.of(decode(data))
+        return NO_WORDS
+    return Wording.of(decode(data))
 
 
 def _files_under(top: Path) -> Iterator[Path]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from findings.anchors.capture.excerpt import MAX_STORED
 from findings.anchors.stored.outline import statement_entry, symbol_entry
@@ -117,10 +117,25 @@ class CodeDiff:
         """The whole file as it held, where history has it."""
         return self.files.old_text(self.held.blob)
 
-    @property
+    @cached_property
     def before(self) -> str:
-        """The symbol, or the lines around code that has none."""
+        """The symbol, or the lines around code that has none. It is the counterpart of `after`."""
+        held = self.held
+        # Only a part of a long symbol was stored. With the flagged code lost, today's is taken whole.
+        if self.is_long and (old := self.files.old_file(held.path, held.blob, self.language)):
+            line = min(held.end_line, old.line_count)
+            last = old.range_of(line, line)[1] - 1
+            symbol = old.symbol_around(last, last)
+            if symbol and symbol.name == held.symbol:
+                return old.text[slice(*old.lines_around((symbol.start, symbol.end)))]
         return self.held_excerpt.text if self.held_excerpt else ""
+
+    @cached_property
+    def is_long(self) -> bool:
+        """Whether the flagged code is lost from a symbol that was, or is, too long to be stored whole."""
+        if self.sighting.anchor or self.seen is None:
+            return False
+        return self.extent[1] - self.extent[0] >= MAX_STORED or self.files.is_stored_in_part(self.held)
 
     @cached_property
     def held_lines(self) -> str:
@@ -173,16 +188,18 @@ class CodeDiff:
 
     def written_in(self, file: CodeFile, extent: Range) -> list[Range]:
         """The flagged lines as they are now, and the other lines that the old symbol did not have."""
-        now = file.text[slice(*extent)].split("\n")
-        rest = Counter(map(squeezed, self.before.split("\n")))
-        rest -= Counter(map(squeezed, self.held_lines.split("\n")))
-        more = Counter(map(squeezed, now)) - rest
+        text = file.text[slice(*extent)]
+        present, former, held = map(_count_lines, (text, self.before, self.held_lines))
+        more = _gained_lines(self.before, text)
+        more |= {line for line in held if present[line] > max(former[line] - held[line], 0)}
         first, last = self.flagged_now if self.flagged_now and file.path == self.path else (0, -1)
+        if not more and first > last:
+            return []
         ranges: list[Range] = []
         start = extent[0]
-        for line in now:
+        for line in text.split("\n"):
             end = start + len(line)
-            if line.strip() and (more[squeezed(line)] or first <= start <= last):
+            if line.strip() and (squeezed(line) in more or first <= start <= last):
                 continues = ranges and not file.text[ranges[-1][1] : start].strip()
                 ranges.append((ranges.pop()[0] if continues else start, end))
             start = end + 1
@@ -200,7 +217,7 @@ class CodeDiff:
     @cached_property
     def new_words(self) -> frozenset[str]:
         """The words that the symbol has more often than before."""
-        return frozenset(Counter(words(self.after)) - Counter(words(self.before))) - SELF
+        return _gained_words(self.before, self.after)
 
     @property
     def is_rewrite(self) -> bool:
@@ -236,6 +253,29 @@ class CodeDiff:
             _shared_start(before[::-1], gap[::-1]) + _shared_start(gap, after) >= len(gap)
             for before, gap, after in zip(parts, parts[1:], parts[2:], strict=False)
         )
+
+
+# The findings of one symbol ask these about the same texts.
+
+
+@lru_cache(maxsize=8)
+def count_words(text: str) -> Counter[str]:
+    return Counter(words(text))
+
+
+@lru_cache(maxsize=8)
+def _count_lines(text: str) -> Counter[str]:
+    return Counter(map(squeezed, text.split("\n")))
+
+
+@lru_cache(maxsize=4)
+def _gained_words(before: str, after: str) -> frozenset[str]:
+    return frozenset(count_words(after) - count_words(before)) - SELF
+
+
+@lru_cache(maxsize=4)
+def _gained_lines(before: str, after: str) -> frozenset[str]:
+    return frozenset(_count_lines(after) - _count_lines(before))
 
 
 def _shared_start(one: str, other: str) -> int:

@@ -11,7 +11,7 @@ from findings.anchors.dependencies.names.codebase import Codebase
 from findings.anchors.dependencies.names.definitions import Definitions
 from findings.anchors.dependencies.names.module import Module
 from findings.anchors.locator import Locator
-from findings.anchors.stored.bodies import Context
+from findings.anchors.stored.bodies import Code, Context
 from findings.anchors.stored.outline import Outline
 from findings.model.anchor import Anchor
 from findings.model.bodies import Bodies, Ref
@@ -134,6 +134,7 @@ class TreeFiles:
         self.excerpt = lru_cache(maxsize=16)(locator.excerpt)
         self.file = lru_cache(maxsize=_OPEN_FILES)(self._file)
         self.old_text = lru_cache(maxsize=_OPEN_FILES)(self._old_text)
+        self.old_file = lru_cache(maxsize=4)(self._old_file)
         self.old_squeezed = lru_cache(maxsize=_OPEN_FILES)(self._old_squeezed)
         self.words = cache(self._words)
         self.changed_code = lru_cache(maxsize=16)(self._changed_code)
@@ -142,7 +143,7 @@ class TreeFiles:
         """What `CodeDiff.new_functions` has found, for the other findings of the same file."""
         self.meanings: dict[object, list[Any]] = {}
         """What `Reach` has found names to stand for, for other findings that were fixed in the same way."""
-        self._changes: dict[tuple[object, ...], tuple[str, ...]] = {}
+        self._present = lru_cache(maxsize=16)(lambda paths: tuple(filter(tree.blobs.__contains__, paths)))
         self._matches: dict[tuple[Query, str, str], list[Match]] = {}
 
     def _file(self, path: str, language: str) -> CodeFile:
@@ -168,11 +169,11 @@ class TreeFiles:
 
     def changed_since(self, held: Anchor, commit: str | None) -> tuple[str, ...]:
         """The files that are new or edited since the anchor was taken."""
-        key = held.path, held.blob, held.context, commit
-        if key not in self._changes:
-            changed = self.locator.changed_since(held, commit)
-            self._changes[key] = tuple(filter(self.tree.blobs.__contains__, changed))
-        return self._changes[key]
+        return self._present(self.locator.changed_since(held, commit))
+
+    def _old_file(self, path: str, blob: str, language: str) -> CodeFile | None:
+        text = self.old_text(blob)
+        return None if text is None else CodeFile(path, text, language)
 
     def _changed_code(self, changed: tuple[str, ...], language: str) -> ChangedCode:
         def names_defined_in(path: str) -> frozenset[str]:
@@ -182,6 +183,10 @@ class TreeFiles:
         return ChangedCode(
             [path for path in changed if language_in(path, language)], self.words, names_defined_in
         )
+
+    def is_stored_in_part(self, anchor: Anchor) -> bool:
+        code = self._bodies.get(anchor.code, Code)
+        return code is not None and code.partial
 
     def contents_beside(self, held: Anchor) -> frozenset[int]:
         """The checksums of the symbols and statements that the anchor's file had. It takes no history."""

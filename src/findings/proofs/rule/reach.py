@@ -18,7 +18,7 @@ from findings.anchors.dependencies.names.module import Module
 from findings.anchors.dependencies.statements.steps import Mention, Shape, Step, Use
 from findings.proofs.code_text import Range, Token, words
 from findings.proofs.rule.changed_code import ChangedCode
-from findings.proofs.rule.diff import SELF, CodeDiff
+from findings.proofs.rule.diff import SELF, CodeDiff, count_words
 from findings.proofs.rule.files import CodeFile
 from findings.rules.engine import Match
 from findings.syntax.languages import BY_NAME, rule_languages_of
@@ -109,7 +109,7 @@ class Reach:
             add(ReachedCode(diff.file, diff.extent), self._replacements())
         starts = sum(piece.steps == 0 for piece in pieces)
         symbol = ReachedCode(diff.file, diff.extent, by_new_name=False)
-        add(symbol, self._changed_definitions(set(words(diff.after))))
+        add(symbol, self._changed_for_symbol())
         index = starts
         while index < len(pieces):
             piece, index = pieces[index], index + 1
@@ -180,6 +180,14 @@ class Reach:
             file, extent, name, symbol, imported, source.steps + 1, old_steps, source.by_new_name
         )
 
+    def _changed_for_symbol(self) -> list[_Target]:
+        """What has changed among the definitions that the symbol names. Its findings share the answer."""
+        diff, meanings = self._diff, self._files.meanings
+        key = diff.path, diff.language, diff.extent, diff.held.path, diff.held.blob, diff.changed_files
+        if key not in meanings:
+            meanings[key] = list(self._changed_definitions(set(count_words(diff.after))))
+        return meanings[key]
+
     def _replacements(self) -> Iterator[_Target]:
         """What the lost symbol's name stands for in its file today, such as an import or an alias."""
         diff = self._diff
@@ -191,11 +199,11 @@ class Reach:
 
     def _new_targets(self, piece: ReachedCode, uses: frozenset[tuple[str, str]]) -> list[_Target]:
         """One edit is often made at many places in a file, so the answer is kept if no variable is in it."""
-        diff, text = self._diff, piece.file.text
+        diff = self._diff
         names = piece.names & {name for _, name in uses}
-        rest = text[diff.extent[0] : piece.extent[0]] + text[piece.extent[1] : diff.extent[1]]
         is_own = piece.file.path == diff.path and diff.extent[0] < piece.extent[0] < diff.extent[1]
-        if not is_own or not names.isdisjoint(words(rest)):
+        in_symbol, in_piece = count_words(diff.after), words(piece.text)
+        if not is_own or any(in_symbol[name] > in_piece.count(name) for name in names):
             return list(self._targets(piece, names))
         owner = ((diff.seen and diff.seen.symbol) or "").rpartition(".")[0]
         key = diff.path, diff.held.blob, diff.commit, owner, uses, frozenset(names)

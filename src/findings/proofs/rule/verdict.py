@@ -30,6 +30,11 @@ if TYPE_CHECKING:
     from findings.proofs.rule.files import TreeFiles
     from findings.proofs.rule.missing_match import MissingMatch
 
+_PAST_THE_LIMIT = (
+    "Its match is missing, and the run reached its work limit, since too much of one long function changed "
+    "at once. The next run goes on from here."
+)
+
 
 class Ruling(Struct, frozen=True, gc=False):
     outcome: Outcome
@@ -175,19 +180,28 @@ class RuleCheck:
 
     def _search_for(self, missing: list[MissingMatch]) -> list[Ruling]:
         from findings.proofs.rule.account.decide import Accounts
+        from findings.proofs.rule.budget import AccountBudget
         from findings.proofs.rule.moved_match import describe, successor, survivor
 
         self._rivals.missing.update(key for one in missing for key in one.twin_keys)
-        followed: dict[MissingMatch, Ruling] = {}
-        # Each finding whose own match is unchanged takes it first, so that no other can be given it.
-        for look in (survivor, successor):
+        ruled: dict[MissingMatch, Ruling] = {}
+
+        def follow(look: Callable[[MissingMatch], Match | None]) -> None:
             for one in missing:
-                if one not in followed and (match := look(one)):
+                if one not in ruled and (match := look(one)):
                     outcome = self._holds([match], Cause.MOVED, describe(one, match), tight=True)
-                    followed[one] = Ruling(outcome, match.place)
+                    ruled[one] = Ruling(outcome, match.place)
                     self._rivals.taken[match] = one.memo
+
+        # Each finding whose own match is unchanged takes it first, so that no other can be given it.
+        follow(survivor)
+        budget = AccountBudget()
+        for one in missing:
+            if one not in ruled and not (one.memo.gone or budget.allows(one.diff)):
+                ruled[one] = _unknown(Cause.LOST, _PAST_THE_LIMIT)
+        follow(successor)
         accounts = Accounts(self._deletions())
-        return [followed.get(one) or self._conclude(one, accounts) for one in missing]
+        return [ruled.get(one) or self._conclude(one, accounts) for one in missing]
 
     def _conclude(self, missing: MissingMatch, accounts: Accounts) -> Ruling:
         from findings.proofs.deletion import Objection

@@ -6,7 +6,9 @@ called by a way that no name shows: an operator, a registry, a caller or a wildc
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from findings.proofs.code_text import Token, callees, is_used_as_a_value, words
 from findings.proofs.rule.account.exemptions import SWITCH
@@ -22,7 +24,7 @@ def handed_on(missing: MissingMatch) -> str | None:
     """For a function or a switch that the rule names and the code has lost: a clause on where it is."""
     diff, named = missing.diff, rule_words(missing.rule.query)
     for callee in callees(diff.held_lines):
-        is_lost = callees(diff.after).count(callee) < callees(diff.before).count(callee)
+        is_lost = _calls_in(diff.after)[callee] < _calls_in(diff.before)[callee]
         if is_lost and named.issuperset(map(str.lower, callee)):
             for file, token in _new_uses(missing, callee):
                 if is_used_as_a_value(callee[-1], token, file.text):
@@ -35,6 +37,11 @@ def handed_on(missing: MissingMatch) -> str | None:
                 if setting.match(file.text, token.start):
                     return f"`{key}` is now set on an object in {_place(file, token)}"
     return None
+
+
+@lru_cache(maxsize=4)
+def _calls_in(text: str) -> Counter[tuple[str, ...]]:
+    return Counter(callees(text))
 
 
 def _place(file: CodeFile, token: Token) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from findings.proofs.code_text import Range, Token, words
+from findings.proofs.rule.diff import count_words
 from findings.proofs.rule.missing_match import MissingMatch
 from findings.proofs.rule.reach import ReachedCode
 from findings.rules.matching import squeezed
@@ -92,7 +93,7 @@ class Remains:
     def renamed(self, name: str) -> ReachedCode | None:
         """Where the variable or the function is defined just as it was, but under a new name."""
         diff = self._diff
-        if name in words(diff.after):
+        if name in count_words(diff.after):
             return None
         beside = squeezed(diff.before).replace(squeezed(diff.held_lines), "\n")
         for piece in self._missing.reach.pieces:

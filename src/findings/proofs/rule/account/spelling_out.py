@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import permutations
 
 from findings.proofs.code_text import arguments_of, items_of, words
@@ -33,9 +34,9 @@ def hidden_by_a_name(missing: MissingMatch, remains: Remains) -> str | None:
         helper = ReachedCode(missing.diff.file, (own.start, own.end), own.own_name, own)
         values += _arguments(missing, helper)
     for text in units.values():
-        assigned = Counter(found[1] for found in _ASSIGNMENT.finditer(text))
-        used = Counter(words(text)) - assigned if values else assigned
-        spellings = [(name, _substituted(text, name, value)) for name, value in values if name in used]
+        spellings = [
+            (name, _substituted(text, name, value)) for name, value in values if name in _used_in(text)
+        ]
         # An exception for `**options` only means that the rule cannot see into it.
         spreads = [spread for spread in _SPREAD.findall(text) if spread not in missing.diff.before]
         if spreads and not _has_new_key_of_the_rule(missing):
@@ -46,6 +47,12 @@ def hidden_by_a_name(missing: MissingMatch, remains: Remains) -> str | None:
             if _count(missing, spelt) > count:
                 return name
     return None
+
+
+@lru_cache(maxsize=4)
+def _used_in(text: str) -> Counter[str]:
+    """The names that are not only assigned."""
+    return Counter(words(text)) - Counter(found[1] for found in _ASSIGNMENT.finditer(text))
 
 
 def _assignments(remains: Remains, piece: ReachedCode) -> Iterator[tuple[str, str]]:
