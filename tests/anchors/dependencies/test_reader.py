@@ -181,6 +181,16 @@ def test_in_a_very_long_function_every_token_counts(count, expected):
 
 
 @pytest.mark.parametrize(
+    ("value", "count", "expected"), [("read", 200, "none"), ("read", 400, "flagged"), ("", 400, "none")]
+)
+def test_in_a_very_long_script_every_token_counts(value, count, expected):
+    filler = "".join(f"size_{n} = {value}({n})\n" for n in range(count))
+    files = {"shop.py": f"write(text)  # FLAG\n{filler}"}
+    assert effect(changes(files, "(7) ==> (8)")) == expected
+    assert effect(changes(files, "write(text) ==> write(other)")) == "flagged"
+
+
+@pytest.mark.parametrize(
     ("between", "expected"),
     [
         ("text = 2", ["text = 2"]),

@@ -27,7 +27,8 @@ from findings.syntax.symbols import Symbol
 
 _KEPT = 512
 _MAX_SLICED_STEPS = 300
-"""In a longer function every token counts, because slicing it for each of its findings takes too long."""
+"""In a longer function every token counts, because slicing it for each of its findings takes too long. So it
+does in a class or a file with more statements that make calls."""
 _PARAGRAPH = 15
 """At most so many lines before and after flagged text are near it."""
 
@@ -128,7 +129,11 @@ class Analysis:
     ) -> tuple[Piece, dict[Definition, Role], set[Definition]]:
         """The flagged symbol, all that it depends on, and the functions that the flagged steps call."""
         file, related, scope = module.file, self._related, _scope_of(module, unit)
-        is_too_long = scope.is_function and len(scope.steps) > _MAX_SLICED_STEPS
+        own = _unanalysed(file, anchor, unit)
+        is_too_long = (len(scope.steps) if scope.is_function else scope.calling_steps) > _MAX_SLICED_STEPS
+        if is_too_long and not (scope.is_function or unit.symbol):
+            unit = Unit.of(unit.owner) if unit.owner else Unit(0, len(file.text))
+            own, scope = _whole(Role.FLAGGED, file, unit), _scope_of(module, unit)
         steps = tuple(scope.steps_in(flagged)) if flagged and not is_too_long else ()
         is_sliced = bool(steps) and file.is_readable(unit.start, unit.end)
         named = condition.code_words | (condition.words & {name.lstrip("$") for name in scope.locals})
@@ -139,7 +144,6 @@ class Analysis:
         for definition in related.named(condition, module, unit.symbol or unit.owner):
             found.setdefault(definition, Role.NAMED)
 
-        own = _unanalysed(file, anchor, unit)
         if flagged is None:
             words = digest(own.digests.tokens, _line_tokens(file, anchor))
             own = replace(own, digests=replace(own.digests, tokens=words, relevant=words))

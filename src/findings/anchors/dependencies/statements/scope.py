@@ -65,6 +65,11 @@ class Scope:
         return frozenset(name for name in names if not name.lstrip("$")[:1].isupper())
 
     @cached_property
+    def calling_steps(self) -> int:
+        """How many steps outside nested functions make a call."""
+        return sum(step.calls and step.closure is None for step in self.steps)
+
+    @cached_property
     def read_anywhere(self) -> frozenset[str]:
         return frozenset().union(*map(self.reads, self.steps))
 
