@@ -15,12 +15,12 @@ _NEVER = r"(?!)"
 SLASHES = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 HASH = r"\#[^\n]*"
 SPACED_HASH = r"(?<!\S)\#[^\n]*"
-DOUBLE = r'"(?:[^"\\\n]|\\[\s\S])*+"'
-SINGLE = r"'(?:[^'\\\n]|\\[\s\S])*+'"
-LONG_DOUBLE = r'"(?:[^"\\]|\\[\s\S])*+"'
-LONG_SINGLE = r"'(?:[^'\\]|\\[\s\S])*+'"
-TRIPLE_DOUBLE = r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"""'
-TRIPLE_SINGLE = r"'''(?:[^'\\]|\\[\s\S]|'(?!''))*+'''"
+DOUBLE = r'"(?:[^"\\\n]++|\\[\s\S])*+"'
+SINGLE = r"'(?:[^'\\\n]++|\\[\s\S])*+'"
+LONG_DOUBLE = r'"(?:[^"\\]++|\\[\s\S])*+"'
+LONG_SINGLE = r"'(?:[^'\\]++|\\[\s\S])*+'"
+TRIPLE_DOUBLE = r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"""'
+TRIPLE_SINGLE = r"'''(?:[^'\\]++|\\[\s\S]|'(?!''))*+'''"
 RAW_TRIPLE = r'"""[\s\S]*?"{3,}'
 CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
 HEREDOC = r"""<<[<~-]? ?['"]?(?P<tag>[A-Z_][A-Z_0-9]*)\b[^\n]*\n(?:[^\n]*\n){0,2000}?[ \t]*(?P=tag)\b"""
@@ -62,7 +62,8 @@ class Lexicon:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        gap, line_end = (r"(?:[^\S\n]|\\\n)*+", r"\n") if self.has_lines else (r"(?:\s|\\\n)*+", _NEVER)
+        space, line_end = (r"[^\S\n]*+", r"\n") if self.has_lines else (r"\s*+", _NEVER)
+        gap = rf"{space}(?:\\\n{space})*+"
         return re.compile(
             rf"{gap}(?:(?P<word>{self.word})|(?P<bracket>[()\[\]{{}},;])|(?P<line>{line_end})"
             rf"|(?P<comment>{self.comment})|(?P<string>{self.string})|(?P<number>{_NUMBER})"

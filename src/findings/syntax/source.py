@@ -48,9 +48,8 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return list(
-            accumulate((len(line) + 1 for line in self.text.removesuffix("\n").split("\n")), initial=0)
-        )
+        lengths = map(len, self.text.removesuffix("\n").split("\n"))
+        return list(accumulate(map((1).__add__, lengths), initial=0))
 
     @property
     def line_count(self) -> int:

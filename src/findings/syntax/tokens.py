@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from itertools import compress
 
 from msgspec import Struct
 
@@ -65,8 +66,14 @@ def lex(text: str, lexicon: Lexicon, start: int = 0, end: int | None = None) -> 
     optional, pairs = optional_punctuation(words, reader.punctuation, lexicon)
     dropped = [(starts[opener], starts[closer]) for opener, closer in pairs]
     if optional:
-        kept = [index for index in range(len(words)) if index not in optional]
-        words, starts, ends = [words[i] for i in kept], [starts[i] for i in kept], [ends[i] for i in kept]
+        kept = [True] * len(words)
+        for index in optional:
+            kept[index] = False
+        words, starts, ends = (
+            list(compress(words, kept)),
+            list(compress(starts, kept)),
+            list(compress(ends, kept)),
+        )
     return Lexed(Tokens(words, starts, ends), reader.comments, dropped)
 
 

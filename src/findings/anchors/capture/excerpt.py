@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 
+from findings.anchors.code.cache import once_per_object
 from findings.anchors.code.enclosing import Unit
 from findings.anchors.code.files import File
 from findings.anchors.stored.bodies import Code
@@ -102,13 +103,18 @@ def _masked(file: File, start: int, end: int) -> str:
     """The range with its secrets masked. What marks a secret may lie outside it, so more is read."""
     text = file.text
     low = max(text.rfind("\n", 0, start) + 1, start - _MASK_REACH)
-    key = text.rfind("PRIVATE KEY", max(start - 20_000, 0), start)
+    key = text.rfind("PRIVATE KEY", max(start - 20_000, 0), start) if _has_private_key(file) else -1
     low = min(low, key) if key >= 0 else low
     surroundings = text[low : _line_end(text, end)]
     masked = mask(surroundings)
     if masked == surroundings:
         return text[start:end]
     return masked[slice(*_masked_range(surroundings, masked, start - low, end - low))]
+
+
+@once_per_object
+def _has_private_key(file: File) -> bool:
+    return "PRIVATE KEY" in file.text
 
 
 def _masked_range(plain: str, masked: str, start: int, end: int) -> tuple[int, int]:

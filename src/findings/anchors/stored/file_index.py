@@ -4,7 +4,7 @@ Comparing two indexes shows which files are new or changed, even when the old co
 Each node is a body, so two versions share every node except those above the files that differ.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cached_property
 from hashlib import blake2s
 
@@ -50,7 +50,8 @@ class FileIndex:
     def __init__(self, tree: Tree, bodies: Bodies) -> None:
         self._tree = tree
         self._bodies = bodies
-        self._files_under: dict[Ref, list[tuple[str, str]]] = {}
+        self._nodes: dict[Ref, _IndexNode] = {}
+        """Those of the current tree."""
         self._differences: dict[Ref, TreeChange | None] = {}
 
     @cached_property
@@ -67,13 +68,14 @@ class FileIndex:
     def _store(self, files: list[tuple[str, str]], divisor: int) -> Ref:
         """`divisor` selects the digit of a path key that chooses the child at this depth."""
         if len(files) <= _FILES_IN_LEAF:
-            ref = self._bodies.put(_IndexNode("".join(key + blob for key, blob in files)))
+            node = _IndexNode("".join(map("".join, files)))
         else:
             shards: list[list[tuple[str, str]]] = [[] for _ in range(_FAN_OUT)]
             for file in files:
                 shards[int(file[0], 16) // divisor % _FAN_OUT].append(file)
-            ref = self._bodies.put(_IndexNode(children=[self._store(s, divisor * _FAN_OUT) for s in shards]))
-        self._files_under[ref] = files
+            node = _IndexNode(children=[self._store(shard, divisor * _FAN_OUT) for shard in shards])
+        ref = self._bodies.put(node)
+        self._nodes[ref] = node
         return ref
 
     def since(self, earlier: Ref) -> TreeChange | None:
@@ -83,11 +85,12 @@ class FileIndex:
         return self._differences[earlier]
 
     def _compare(self, earlier: Ref) -> TreeChange | None:
-        now = dict(self._files_under[self.ref])
-        files = self._read(earlier)
-        if files is None:
+        """Only the nodes that the two indexes do not share are read."""
+        root = self.ref
+        then, shared = self._read(earlier, self._nodes)
+        now, _ = self._read(root, shared)
+        if then is None or now is None:
             return None
-        then = dict(files)
         differing = [key for key, _ in now.items() - then.items()]
         return TreeChange(
             frozenset(self.paths[key] for key in differing if key not in then),
@@ -95,21 +98,21 @@ class FileIndex:
             {key: then[key] for key in then.keys() - now.keys()},
         )
 
-    def _read(self, root: Ref) -> list[tuple[str, str]] | None:
-        files: list[tuple[str, str]] = []
-        refs, seen = [root], set()
+    def _read(self, root: Ref, left_out: Container[Ref]) -> tuple[dict[str, str] | None, set[Ref]]:
+        """The blob keys by path key, or None if a node is missing; and the nodes that it has left out."""
+        files: dict[str, str] = {}
+        refs, seen, skipped = [root], set(), set()
+        step, cut = 2 * (_PATH_BYTES + _BLOB_BYTES), 2 * _PATH_BYTES
         while refs:
             ref = refs.pop()
-            if ref in seen:
-                continue
-            seen.add(ref)
-            if ref in self._files_under:
-                files += self._files_under[ref]
-            elif node := self._bodies.get(ref, _IndexNode):
+            if ref in left_out:
+                skipped.add(ref)
+            elif ref not in seen:
+                seen.add(ref)
+                node = self._nodes.get(ref) or self._bodies.get(ref, _IndexNode)
+                if node is None:
+                    return None, skipped
                 refs += node.children
-                step, cut = 2 * (_PATH_BYTES + _BLOB_BYTES), 2 * _PATH_BYTES
                 entries = (node.files[at : at + step] for at in range(0, len(node.files), step))
-                files += [(entry[:cut], entry[cut:]) for entry in entries]
-            else:
-                return None
-        return files
+                files.update((entry[:cut], entry[cut:]) for entry in entries)
+        return files, skipped
