@@ -1,13 +1,12 @@
 """The grounds of a judgement: the code at each of a finding's places, and its watched files."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from findings.anchors.dependencies.compare import PartChange, compare_files
-from findings.anchors.dependencies.edits import Edits
 from findings.anchors.dependencies.reader import DependencyReader
 from findings.anchors.dependencies.stored import Dependencies, Digests, Part, Role
 from findings.anchors.stored.bodies import Code
@@ -17,8 +16,9 @@ from findings.model.bodies import Bodies, Ref
 from findings.model.cache import Cache
 from findings.model.events import Observed
 from findings.model.ids import digest
-from findings.model.tree import History, Tree
+from findings.model.tree import Tree
 from findings.proofs.located import LocatedFinding
+from findings.repo.checkout import Checkout
 from findings.text.decoding import decode, is_binary
 from findings.text.secrets import mask
 
@@ -83,19 +83,16 @@ class GroundsReader:
     """Works for a finding with any kind of proof."""
 
     def __init__(
-        self,
-        tree: Tree,
-        history: History,
-        bodies: Bodies,
-        stored: Cache,
-        progress: Callable[[str, int, int], None],
+        self, checkout: Checkout, bodies: Bodies, stored: Cache, progress: Callable[[str, int, int], None]
     ) -> None:
+        tree, history = checkout.tree, checkout.history
         self._history = history
         self._bodies = bodies
         self._progress = progress
         self._reader = DependencyReader(tree, bodies, history, stored)
         self._known: dict[tuple[Anchor, str, bool], Dependencies] = {}
-        self._edits_since = lru_cache(16)(self._find_edits)
+        # A shallow clone has recent versions of files among the objects that `sync` has fetched.
+        self._edits = self._reader.edits(lambda blob: checkout.objects.deepened.read(blob))
         self._watched_today = cache(lambda patterns: self._watched_files(tree, patterns))
 
     def stored(self, ref: Ref | None) -> Grounds | None:
@@ -131,31 +128,20 @@ class GroundsReader:
             watched_files=self._watched_today(record.watch),
         )
 
-    def spared(
-        self, finding: LocatedFinding, read: Ref | None, saw: Callable[[Tree], bool]
-    ) -> Grounds | None:
-        """Grounds that the last run read, if no edit since then can have reached them.
-
-        `saw` tells whether that run saw their files as a tree has them.
-        """
+    def spared(self, finding: LocatedFinding, read: Ref | None, files: Mapping[str, str]) -> Grounds | None:
+        """Grounds that stood when their files had these blobs, if no edit since can have reached them."""
         record, last, grounds = finding.status.record, finding.status.past[-1], self.stored(read)
         then, now = last.anchor, finding.anchor
-        if not (grounds and then and now) or finding.also or record.watch or last.proof != record.proof:
+        if not (grounds and then and now) or finding.also or record.watch:
             return None
-        if (then.path, then.fingerprint, then.span) != (now.path, now.fingerprint, now.span):
+        if _identity(then) != _identity(now) or (last.proof, last.pin) != (record.proof, finding.pin):
             return None
         condition = finding.condition(self._bodies)
         dependencies = grounds.places[0].dependencies if len(grounds.places) == 1 else None
-        edits = self._edits_since(last.commit) if last.commit else None
-        if dependencies is None or dependencies.condition != digest(condition) or edits is None:
+        if dependencies is None or dependencies.condition != digest(condition):
             return None
-        if edits.earlier.blobs.get(then.path) != then.blob or not saw(edits.earlier):
-            return None
-        return grounds if edits.spare(dependencies, grounds.paths(), condition) else None
-
-    def _find_edits(self, commit: str) -> Edits | None:
-        earlier = self._history.tree_at(commit)
-        return self._reader.edits_since(earlier) if earlier else None
+        is_current = (grounds.proof, grounds.watched) == (digest(record.proof), finding.watched)
+        return grounds if is_current and self._edits.spare(dependencies, files, condition) else None
 
     def of_observation(self, finding: LocatedFinding, observed: Observed) -> Grounds:
         """The grounds as they were at an observation, for a judgement that was stored without any."""
@@ -239,6 +225,10 @@ def _anchors(finding: LocatedFinding) -> list[Anchor | None]:
     """Today's anchor of each place, or None where it is lost."""
     first = [finding.anchor] if finding.sighting else []
     return first + [None if place.lost else place.anchor for place in finding.also]
+
+
+def _identity(anchor: Anchor) -> tuple[object, ...]:
+    return anchor.path, anchor.symbol, anchor.fingerprint, anchor.span
 
 
 def _tokens(part: Part | None) -> str | None:

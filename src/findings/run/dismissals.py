@@ -54,12 +54,9 @@ class DismissalChecker:
 
     def _spared_grounds(self, finding: LocatedFinding) -> "Grounds | None":
         past = finding.status.past
-        if not past or (check := past[-1].dismissal) is None:
+        if not past or (check := past[-1].dismissal) is None or (own := past[-1].anchor) is None:
             return None
-        files = check.files.items()
-        return self._snapshot.grounds.spared(
-            finding, check.read, lambda tree: all(tree.blobs.get(path, "") == blob for path, blob in files)
-        )
+        return self._snapshot.grounds.spared(finding, check.read, {**check.files, own.path: own.blob})
 
 
 def is_checked(snapshot: Snapshot, record: FindingRecord, last: Observed) -> bool:

@@ -91,7 +91,7 @@ class Snapshot:
     def grounds(self) -> GroundsReader:
         from findings.proofs.grounds import GroundsReader
 
-        return GroundsReader(self.tree, self.checkout.history, self.bodies, self.cache, self.progress)
+        return GroundsReader(self.checkout, self.bodies, self.cache, self.progress)
 
     @cached_property
     def proof(self) -> Callable[[Ref], AnyProof]:

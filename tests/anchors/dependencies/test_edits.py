@@ -27,11 +27,16 @@ def post(address, text):
 }
 
 
+def edits_since(files, reader):
+    earlier = MemoryTree(files)
+    return reader.edits({blob: earlier.read(path) for path, blob in earlier.blobs.items()}.get)
+
+
 def is_spared(files, edit, condition=""):
     bodies = MemoryBodies()
     _, before = read(files, bodies, condition)
     reader = DependencyReader(MemoryTree(edited(files, edit)), bodies)
-    return reader.edits_since(MemoryTree(files)).spare(before, before.files, condition)
+    return edits_since(files, reader).spare(before, before.files, condition)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +65,12 @@ def test_an_edit_inside_a_class_that_the_condition_names_spares_nothing():
 
 
 @pytest.mark.parametrize(
-    ("edit", "expected"), [("return 'last' ==> return 8", False), ("# Old ==> # New", True)]
+    ("edit", "expected"),
+    [
+        ("return 'last' ==> return 8", False),
+        ("def deliver(self):\\n        return 'last' ==> ", False),
+        ("# Old ==> # New", True),
+    ],
 )
 def test_a_part_that_was_too_long_to_store_is_spared_only_if_it_is_unchanged(edit, expected):
     methods = "".join(f"    def send_{n}(self):\n        return '{'x' * 900}'\n" for n in range(30))

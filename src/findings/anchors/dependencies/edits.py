@@ -4,7 +4,7 @@ It applies when only functions were edited, added or removed. Such a function ma
 a field or a global variable that a part names, has a name that a part mentions, or calls the flagged code.
 """
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import cache
 
 from msgspec import Struct
@@ -16,11 +16,11 @@ from findings.anchors.dependencies.stored import Dependencies, Part, Role
 from findings.anchors.stored.bodies import Code
 from findings.anchors.stored.outline import words_of
 from findings.model.bodies import Bodies
-from findings.model.tree import Tree
 from findings.syntax.naming import SymbolKind
 from findings.syntax.symbols import Symbol
 
 Words = frozenset[bytes]
+ReadBlob = Callable[[str], bytes | None]
 
 
 class _EditedFunction(Struct, frozen=True):
@@ -34,22 +34,34 @@ class _EditedFunction(Struct, frozen=True):
     words: Words
 
 
-class Edits:
-    """Between an earlier version of a repository and today's. Each changed file is compared once."""
+class _OneFile:
+    """A tree of an earlier version of one file."""
 
-    def __init__(self, earlier: Tree, today: Codebase, bodies: Bodies) -> None:
-        self.earlier = earlier
-        self._earlier = Codebase(earlier)
+    def __init__(self, path: str, blob: str, read_blob: ReadBlob) -> None:
+        self.blobs = {path: blob}
+        self._read_blob = read_blob
+
+    def read(self, path: str) -> bytes | None:
+        return self._read_blob(self.blobs[path])
+
+
+class Edits:
+    """Between earlier versions of files and today's. Each version is compared once."""
+
+    def __init__(self, today: Codebase, bodies: Bodies, read_blob: ReadBlob) -> None:
         self._today = today
         self._bodies = bodies
+        self._read_blob = read_blob
         self._in_file = cache(self._find_in_file)
 
-    def spare(self, dependencies: Dependencies, paths: Iterable[str], condition: str) -> bool:
-        """Whether the edits of these files are certain to have left the dependencies as they were."""
-        before, now = self._earlier.tree.blobs, self._today.tree.blobs
-        edits = [self._in_file(path) for path in paths if before.get(path) != now.get(path)]
+    def spare(self, dependencies: Dependencies, before: Mapping[str, str], condition: str) -> bool:
+        """Whether the dependencies are certain to be as they were when their files had these blobs."""
+        now, paths = self._today.tree.blobs, {part.path for part in dependencies.parts}
+        if not paths <= before.keys():
+            return False
+        edits = [self._in_file(path, before[path]) for path in paths if before[path] != now.get(path)]
         parts = [part for part in dependencies.parts if part.role is not Role.CALLER]
-        codes = [code for part in parts if (code := self._code_of(part))]
+        codes = [code for part in parts if (code := self._code_of(part, before[part.path]))]
         if None in edits or len(codes) < len(parts) or not all(part.digests for part in parts):
             return False
         if not any(edits):
@@ -66,13 +78,20 @@ class Edits:
             for each in functions or ()
         )
 
-    def _code_of(self, part: Part) -> Code | None:
+    def _code_of(self, part: Part, blob: str) -> Code | None:
         """For a part that was too long to be stored whole, all of its file is taken."""
         code = self._bodies.get(part.code, Code)
         if code is None or not part.is_cut:
             return code
-        file = self._earlier.file(part.path)
+        file = self._earlier(part.path, blob).file(part.path)
         return Code(text=file.text) if file else None
+
+    def _earlier(self, path: str, blob: str) -> Codebase:
+        return (
+            self._today
+            if self._today.tree.blobs.get(path) == blob
+            else Codebase(_OneFile(path, blob, self._read_blob))
+        )
 
     def _names_of_flagged(self, part: Part, code: Code) -> Words:
         """A function is used by its name, a constructor by its class's, and other code by the names in it."""
@@ -81,9 +100,9 @@ class Edits:
             return _words(part.name, code.text)
         return _words(part.name if own_name in module.flow.constructors else own_name)
 
-    def _find_in_file(self, path: str) -> list[_EditedFunction] | None:
+    def _find_in_file(self, path: str, blob: str) -> list[_EditedFunction] | None:
         """None if anything but functions has changed, or if that is not known."""
-        old, new = self._earlier.module(path), self._today.module(path)
+        old, new = self._earlier(path, blob).module(path), self._today.module(path)
         if old is None or new is None or old.file.structure.errors or new.file.structure.errors:
             return None
         before, after = _functions(old), _functions(new)

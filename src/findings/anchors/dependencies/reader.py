@@ -12,7 +12,7 @@ from findings.anchors.dependencies.analysis import Analysis, Piece
 from findings.anchors.dependencies.baseline import PatchedTree, is_as_it_was, restored
 from findings.anchors.dependencies.compare import PartChange
 from findings.anchors.dependencies.condition import Condition
-from findings.anchors.dependencies.edits import Edits
+from findings.anchors.dependencies.edits import Edits, ReadBlob
 from findings.anchors.dependencies.names.codebase import Codebase
 from findings.anchors.dependencies.stored import Dependencies, Part, Role
 from findings.anchors.stored.bodies import Code, Context
@@ -81,8 +81,8 @@ class DependencyReader:
                 self._bodies.put(code)
         return [results[index] for index in range(len(wanted))]
 
-    def edits_since(self, earlier: Tree) -> Edits:
-        return Edits(earlier, self._codebase, self._bodies)
+    def edits(self, read_blob: ReadBlob) -> Edits:
+        return Edits(self._codebase, self._bodies, read_blob)
 
     def changes(self, earlier: Dependencies, now: Dependencies, *, strict: bool = False) -> list[PartChange]:
         """The parts that differ, those that count first.

@@ -35,6 +35,8 @@ class ManualMemo(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The files that the outcome rests on."""
     blobs: str = ""
     """A digest of those files."""
+    versions: tuple[str, ...] = ()
+    """The blob of each, or nothing for one that is missing."""
 
 
 def digest_of_files(paths: Iterable[str], tree: Tree) -> str:

@@ -86,9 +86,11 @@ class ManualProver(Prover[ManualProof]):
             judgements=_digest_of(finding.status),
             paths=tuple(sorted(paths)),
             blobs=digest_of_files(sorted(paths), self.context.tree),
+            versions=tuple(self.context.tree.blobs.get(path, "") for path in sorted(paths)),
         )
         is_edited = not self.context.checkout.differing.isdisjoint(paths)
-        if is_edited and last and finding.memo and replace(last, blobs=memo.blobs, read=memo.read) == memo:
+        renewed = last and replace(last, blobs=memo.blobs, versions=memo.versions, read=memo.read)
+        if is_edited and finding.memo and renewed == memo:
             # Uncommitted edits have had no effect, which only this clone needs to know. Once they are
             # committed, the new memo goes into the log, so that a fresh clone need not work it out again.
             checked[_checked_key(finding.memo, memo.blobs)] = b""
@@ -100,7 +102,7 @@ class ManualProver(Prover[ManualProof]):
         if memo is None or not past or memo.said != _said(past[-1].verdict, past[-1].why):
             return None
         return self.context.grounds.spared(
-            finding, memo.read, lambda tree: digest_of_files(memo.paths, tree) == memo.blobs
+            finding, memo.read, dict(zip(memo.paths, memo.versions, strict=False))
         )
 
     def _standing(self, finding: LocatedFinding, given: Event, since: GroundsComparison | None) -> Outcome:
