@@ -23,6 +23,34 @@ with meanwhile(lambda: bytes(10_000_000), worthwhile=True):
 """
 
 
+UNUSUAL_PROCESSES = """
+import multiprocessing, os, signal
+from findings.workers import meanwhile, spread
+
+def squares(_=None):
+    parent = os.getpid()
+    def square(number):
+        if number == 40 and os.getpid() != parent:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return number**2
+    return list(spread(square, range(64), worthwhile=True)) == [number**2 for number in range(64)]
+
+print(squares())
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply(squares))
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+with meanwhile(lambda: 7, worthwhile=True) as answer:
+    print(answer())
+"""
+
+
+def test_work_is_finished_if_a_worker_is_killed_or_cannot_be_started_or_is_reaped():
+    done = subprocess.run(
+        [sys.executable, "-c", UNUSUAL_PROCESSES], capture_output=True, text=True, timeout=60
+    )
+    assert done.stdout == "True\nTrue\n7\n", done.stderr
+
+
 def test_a_task_beside_a_block_answers_once_and_may_fail_or_go_unasked():
     done = subprocess.run([sys.executable, "-c", MEANWHILE], capture_output=True, text=True, timeout=60)
     assert (done.stdout, done.stderr) == ("True None\nNone\nunasked\n", "")

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 Job = TypeVar("Job")
@@ -60,7 +60,8 @@ def meanwhile(task: Callable[[], Result], *, worthwhile: bool) -> Iterator[Calla
         with open(reading, "rb") as answer:  # noqa: PTH123
             yield lambda: None if answer.closed or not (data := answer.read()) else pickle.loads(data)
     finally:
-        os.waitpid(child, 0)
+        with suppress(ChildProcessError):  # Where SIGCHLD is ignored, the system has reaped the child.
+            os.waitpid(child, 0)
 
 
 def _reported(results: Iterator[Result], total: int) -> Iterator[Result]:
@@ -81,16 +82,22 @@ def _can_fork() -> bool:
 
 def _forked(work: Callable[[int], Result], count: int, workers: int) -> Iterator[Result]:
     import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
     global _work
-    _work = work
+    _work, done = work, 0
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), initializer=_prepare)
     try:
-        yield from pool.map(_run, range(count), chunksize=max(1, min(16, count // (8 * workers))))
+        # A pool's own worker may not start another, and the system may kill a worker. The rest is done here.
+        if not multiprocessing.current_process().daemon:
+            with suppress(BrokenExecutor):
+                for result in pool.map(_run, range(count), chunksize=max(1, min(16, count // (8 * workers)))):
+                    done += 1
+                    yield result
     finally:
         _work = None
         pool.shutdown(cancel_futures=True)
+    yield from map(work, range(done, count))
 
 
 def _prepare() -> None:

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 _PAST_THE_LIMIT = (
     "Its match is missing, and the run reached its work limit, since too much of one long function changed "
-    "at once. Run it again, or review the finding."
+    "at once. Review it, or place it with `findings edit --at`."
 )
 
 
