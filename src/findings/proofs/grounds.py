@@ -19,6 +19,7 @@ from findings.model.ids import digest
 from findings.model.tree import Tree
 from findings.proofs.located import LocatedFinding
 from findings.repo.checkout import Checkout
+from findings.repo.trees import CommitTree
 from findings.text.decoding import decode, is_binary
 from findings.text.secrets import mask
 
@@ -53,6 +54,19 @@ class Grounds(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """The digest of the condition that they were read for, unless no code was found."""
         return {each.dependencies.condition for each in self.places if each.dependencies and not each.lost}
 
+    def with_guesses_of(self, today: "Grounds") -> "Grounds":
+        """These grounds with the methods that are guessed only today, so that those are watched from now."""
+        places = []
+        for old, new in zip(self.places, today.places, strict=True):
+            before, now = old.dependencies, new.dependencies
+            if before and now:
+                known = {part.name for part in before.parts}
+                added = [part for part in now.parts if part.guessed and part.name not in known]
+                files = {**{part.path: now.files[part.path] for part in added}, **before.files}
+                before = replace(before, parts=(*before.parts, *added), files=files)
+            places.append(replace(old, dependencies=before))
+        return replace(self, places=tuple(places))
+
     def with_named_of(self, today: "Grounds") -> "Grounds":
         """These grounds for a reworded condition: what that names is taken as it stands today."""
         places = []
@@ -86,7 +100,9 @@ class GroundsReader:
         self, checkout: Checkout, bodies: Bodies, stored: Cache, progress: Callable[[str, int, int], None]
     ) -> None:
         tree, history = checkout.tree, checkout.history
+        self._checkout = checkout
         self._history = history
+        self._changed_since = cache(self._find_changed_since)
         self._bodies = bodies
         self._progress = progress
         self._reader = DependencyReader(tree, bodies, history, stored)
@@ -140,8 +156,18 @@ class GroundsReader:
         dependencies = grounds.places[0].dependencies if len(grounds.places) == 1 else None
         if dependencies is None or dependencies.condition != digest(condition):
             return None
-        is_current = (grounds.proof, grounds.watched) == (digest(record.proof), finding.watched)
-        return grounds if is_current and self._edits.spare(dependencies, files, condition) else None
+        changed = self._changed_since(last.commit) if last.commit else None
+        if changed is None or (grounds.proof, grounds.watched) != (digest(record.proof), finding.watched):
+            return None
+        return grounds if self._edits.spare(dependencies, {**changed, **files}, condition) else None
+
+    def _find_changed_since(self, commit: str) -> dict[str, str] | None:
+        """The commit's blob of each file that differs today, or "" for a new one. None if it is not known."""
+        objects, now = self._checkout.objects.deepened, self._checkout.tree.blobs
+        if objects.look_up(f"{commit}^{{tree}}") is None:
+            return None
+        then = CommitTree(objects.repo, objects, commit).blobs
+        return {path: then.get(path, "") for path, _ in then.items() ^ now.items()}
 
     def of_observation(self, finding: LocatedFinding, observed: Observed) -> Grounds:
         """The grounds as they were at an observation, for a judgement that was stored without any."""

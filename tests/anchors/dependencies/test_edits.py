@@ -36,7 +36,7 @@ def is_spared(files, edit, condition=""):
     bodies = MemoryBodies()
     _, before = read(files, bodies, condition)
     reader = DependencyReader(MemoryTree(edited(files, edit)), bodies)
-    return edits_since(files, reader).spare(before, before.files, condition)
+    return edits_since(files, reader).spare(before, MemoryTree(files).blobs, condition)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,36 @@ def is_spared(files, edit, condition=""):
 )
 def test_only_edits_of_unrelated_functions_spare_a_finding(edit, expected):
     assert is_spared(SHOP, edit) == expected
+
+
+FAMILY = {
+    "page.py": "from base import Base\nfrom extra import *\n\nclass Page(Base):\n    def show(self, text):\n"
+    "        return open(self.clean(text))  # FLAG\n",
+    "base.py": "from middle import Middle\n\nclass Base(Middle):\n    def size(self):\n        return 1\n",
+    "middle.py": "import root\n\nclass Middle(root.Safe):\n    pass\n",
+    "root.py": "class Safe:\n    def clean(self, x):\n        return 2\n"
+    "class Raw:\n    def clean(self, x): ...\n",
+    "extra.py": "import os\n\ndef unused(rows):\n    return 3\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ("return 3 ==> return 4", True),
+        ("import os ==> import os, sys\\nWIDTH = 5", True),
+        ("return 1 ==> return 5", True),
+        ("def size ==> def clean", False),
+        ("from middle import Middle ==> from root import Raw as Middle", False),
+        ("(root.Safe) ==> (root.Raw)", False),
+        ("def unused ==> def open", False),
+        ("import os ==> open = print", False),
+        ("def unused ==> def check_owner", False),
+        ("return 3 ==> return rows.show(3)", False),
+    ],
+)
+def test_a_file_that_is_not_depended_on_yet_can_begin_to_matter(edit, expected):
+    assert is_spared(FAMILY, edit, "There is no `check_owner`") == expected
 
 
 def test_an_edit_inside_a_class_that_the_condition_names_spares_nothing():

@@ -65,12 +65,15 @@ class Judgements:
         since = self._reader.compare(grounds, self.today)
         if since.counts:
             return None
+        watched = grounds.with_guesses_of(self.today)
         if grounds.conditions() != self.today.conditions():
             if self._later_one_fits_wording(judgement):
                 return None
             # The condition was reworded, and what it names now is watched from here on.
-            reworded = self._bodies.put(grounds.with_named_of(self.today))
-            ref, original = reworded, reworded if original == ref else original
+            watched = watched.with_named_of(self.today)
+        if watched != grounds:
+            widened = self._bodies.put(watched)
+            ref, original = widened, widened if original == ref else original
             self.adopted[judgement.id] = Adoption(ref, original)
         if original != ref and (judged := self._reader.stored(original)):
             changes = self._reader.compare(judged, self.today).changes

@@ -10,7 +10,7 @@ from findings.model.tree import Tree
 
 
 class Adoption(Struct, frozen=True):
-    """Stands in for the grounds of a judgement that has none, or whose condition has been reworded."""
+    """Stands in for the grounds of a judgement that has none, or for which more has to be watched now."""
 
     grounds: Ref
     """The code when this release first saw the judgement in force. Changes count from here on."""
