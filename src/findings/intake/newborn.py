@@ -68,7 +68,7 @@ def _located(snapshot: Snapshot, identified: Identified, distinct: bool) -> Loca
 def _with_grounds(snapshot: Snapshot, findings: list[LocatedFinding]) -> list[LocatedFinding]:
     """A reviewer's report counts as the first review of this version of the code."""
     if prose := [each for each in findings if each.proof.asks]:
-        snapshot.grounds.read_ahead(prose)
+        snapshot.grounds.expect(prose)
 
     def reviewed(finding: LocatedFinding) -> LocatedFinding:
         grounds = snapshot.prover(finding.proof).grounds(finding)

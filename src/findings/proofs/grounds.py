@@ -107,6 +107,7 @@ class GroundsReader:
         self._progress = progress
         self._reader = DependencyReader(tree, bodies, history, stored)
         self._known: dict[tuple[Anchor, str, bool], Dependencies] = {}
+        self._expected: dict[tuple[Anchor, str, bool], None] = {}
         # A shallow clone has recent versions of files among the objects that `sync` has fetched.
         self._edits = self._reader.edits(lambda blob: checkout.objects.deepened.read(blob))
         self._watched_today = cache(lambda patterns: self._watched_files(tree, patterns))
@@ -115,21 +116,22 @@ class GroundsReader:
         """None for a judgement that has no grounds, or whose grounds were redacted."""
         return self._bodies.get(ref, Grounds)
 
-    def read_ahead(self, findings: Iterable[LocatedFinding], *, callers: bool = True) -> None:
-        """Does the work of `today` for many findings at once, which is quicker."""
-        places = (
-            (anchor, finding.condition(self._bodies))
-            for finding in findings
-            for anchor in filter(None, _anchors(finding))
-        )
-        if wanted := [each for each in dict.fromkeys(places) if (*each, callers) not in self._known]:
+    def expect(self, findings: Iterable[LocatedFinding], *, callers: bool = True) -> None:
+        """Announces calls of `today`. The first of them does the work for all, which is quicker."""
+        for finding in findings:
+            for anchor in filter(None, _anchors(finding)):
+                self._expected[anchor, finding.condition(self._bodies), callers] = None
+
+    def _read_expected(self) -> None:
+        if wanted := [each for each in self._expected if each not in self._known]:
             self._progress("Reading dependencies", 0, len(wanted))
-            found = self._reader.read_all(wanted, callers=callers)
-            self._known.update(zip([(*each, callers) for each in wanted], found, strict=True))
+            self._known.update(zip(wanted, self._reader.read_all(wanted), strict=True))
+        self._expected.clear()
 
     def today(self, finding: LocatedFinding, *, callers: bool = True) -> Grounds:
         condition, record = finding.condition(self._bodies), finding.status.record
-        self.read_ahead([finding], callers=callers)
+        self.expect([finding], callers=callers)
+        self._read_expected()
         places = []
         for anchor in _anchors(finding):
             dependencies = self._known[anchor, condition, callers] if anchor else None

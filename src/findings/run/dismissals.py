@@ -18,11 +18,11 @@ class DismissalChecker:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
 
-    def prepare(self, findings: Iterable[LocatedFinding]) -> None:
+    def expect(self, findings: Iterable[LocatedFinding]) -> None:
         """Makes `check` quicker for these findings."""
         due = (each for each in findings if _needs_check(self._snapshot, each.status.record))
         if unread := [each for each in due if not self._spared_grounds(each)]:
-            self._snapshot.grounds.read_ahead(unread, callers=False)
+            self._snapshot.grounds.expect(unread, callers=False)
 
     def grounds(self, finding: LocatedFinding) -> Ref | None:
         """The body to store with a new dismissal."""

@@ -1,6 +1,6 @@
 """The last step of a run: from a proof's outcome to the observation that is kept, if any."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -32,11 +32,9 @@ class Observer:
         self._clock = snapshot.store.log.clock()
         self._at = stamp(snapshot.now)
 
-    def observe_all(
-        self, findings: Sequence[LocatedFinding], outcomes: Mapping[str, Outcome]
-    ) -> list[Update]:
-        self._dismissals.prepare(findings)
-        return [self.observe(finding, outcomes[finding.id]) for finding in findings]
+    def expect(self, findings: Iterable[LocatedFinding]) -> None:
+        """Makes it quicker to observe these findings. It is best called before they are proved."""
+        self._dismissals.expect(findings)
 
     def observe(self, finding: LocatedFinding, outcome: Outcome) -> Update:
         before = finding.status

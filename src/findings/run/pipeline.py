@@ -69,7 +69,10 @@ def _check(snapshot: Snapshot, due: Sequence[FindingStatus], may_run: MayRun | N
             provable.append(finding)
         else:
             updates.append(Update(finding.status, finding.status))
-    return updates + Observer(snapshot).observe_all(provable, prove(snapshot, provable, may_run))
+    observer = Observer(snapshot)
+    observer.expect(provable)
+    outcomes = prove(snapshot, provable, may_run)
+    return updates + [observer.observe(finding, outcomes[finding.id]) for finding in provable]
 
 
 def match_key(snapshot: Snapshot, status: FindingStatus) -> tuple[object, ...] | None:

@@ -41,7 +41,7 @@ def dismiss(
     statuses = _chosen(ws, as_selection(target))
     here = [each for each in statuses if not each.elsewhere]
     located = {finding.id: finding for finding in locate(ws.snapshot, here)}
-    ws.snapshot.grounds.read_ahead(located.values(), callers=False)
+    ws.snapshot.grounds.expect(located.values(), callers=False)
     checker, events = DismissalChecker(ws.snapshot), []
     for status in statuses:
         finding = located.get(status.record.id)

@@ -60,7 +60,7 @@ def give_verdict(
     checkout = ws.snapshot.checkout
     located = locate(ws.snapshot, statuses)
     if prose := [each for each in located if each.proof.asks]:
-        ws.snapshot.grounds.read_ahead(prose)
+        ws.snapshot.grounds.expect(prose)
     reviews = [
         Reviewed(
             subject=finding.id,

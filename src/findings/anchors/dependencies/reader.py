@@ -57,10 +57,10 @@ class DependencyReader:
         pieces = self._analysis.pieces(anchor, Condition(condition), callers=callers)
         return self._stored(pieces, anchor, condition)
 
-    def read_all(self, wanted: Sequence[tuple[Anchor, str]], *, callers: bool) -> list[Dependencies]:
-        """As `read` for each anchor and condition, on all cores if there is much to parse."""
+    def read_all(self, wanted: Sequence[tuple[Anchor, str, bool]]) -> list[Dependencies]:
+        """As `read` for each anchor, condition and `callers`, on all cores if there is much to parse."""
         by_path: dict[str, list[int]] = {}
-        for index, (anchor, _) in enumerate(wanted):
+        for index, (anchor, *_) in enumerate(wanted):
             by_path.setdefault(anchor.path, []).append(index)
         # Neighbours share the files that have to be parsed.
         groups = [by_path[path] for path in sorted(by_path)]
@@ -69,7 +69,7 @@ class DependencyReader:
             self._codebase.prepare(by_path)
 
         def read_group(indexes: list[int]) -> tuple[list[Dependencies], list[Code]]:
-            found = [self.read(*wanted[index], callers=callers) for index in indexes]
+            found = [self.read(*wanted[index][:2], callers=wanted[index][2]) for index in indexes]
             refs = {part.code for each in found for part in each.parts}
             return found, [code for ref in refs if (code := self._bodies.get(ref, Code))]
 

@@ -41,7 +41,7 @@ class ManualProver(Prover[ManualProof]):
         grounded = list(filter(_has_grounds, findings))
         spared = {each.id: grounds for each in grounded if (grounds := self._spared_grounds(each))}
         if unread := [each for each in grounded if each.id not in spared]:
-            self.context.grounds.read_ahead(unread)
+            self.context.grounds.expect(unread)
         checked: dict[str, bytes] = {}
         outcomes = [
             self._on_grounds(each, spared.get(each.id), checked)

@@ -156,8 +156,8 @@ def ingest_parts(store: Store, parts: Iterable[Mapping[str, bytes]], bodies: Map
         clock = store.log.clock()
         with store.database.indexing_afterwards("events"):
             for rows in _within_the_clock(portions(), clock, flaws):
-                readable = [row for row in rows if is_readable(row)]
                 unreadable = [row for row in rows if not is_readable(row)]
+                readable = list(filter(is_readable, rows)) if unreadable else rows
                 newer += connection.executemany(INSERT_EVENT, unreadable).rowcount
                 added += connection.executemany(INSERT_EVENT, readable).rowcount
         redactions = Redactions.read(store.database)

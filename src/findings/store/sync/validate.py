@@ -42,6 +42,7 @@ LONGEST_LEAP = 1_000_000
 
 _LARGEST = 2**40
 _MOST_BRACKETS = 300
+_LINE_END = ord("\n")
 _FINDING = re.compile(r"F-[0-9a-z]{1,32}").fullmatch
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ").fullmatch
 _OBJECT = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?").fullmatch
@@ -84,7 +85,7 @@ def admit(event_id: str, raw: bytes) -> Row:
 
 
 def check_line(raw: bytes) -> None:
-    if b"\n" in raw or b"\0" in raw:
+    if _LINE_END in raw or 0 in raw:
         raise FlawError("is not one line of JSON")
     try:
         raw.isascii() or raw.decode()
@@ -128,11 +129,11 @@ def _impossible_field(event: Event) -> str | None:
         return "time"
     if not event.batch:
         return "batch"
+    if isinstance(event, Observed):  # Nearly all events are, so the tests for the others come later.
+        return _impossible_in_observation(event) if _FINDING(event.subject) else "subject"
     is_about_a_finding = not isinstance(event, Noted | Retracted | Redacted)
     if not event.subject or (is_about_a_finding and not _FINDING(event.subject)):
         return "subject"
-    if isinstance(event, Observed):
-        return _impossible_in_observation(event)
     if isinstance(event, Recorded | Failed | Reviewed) and not _is_object(event.commit):
         return "commit"
     if isinstance(event, Reviewed | Addressed) and not 0 <= (event.pull_request or 0) < _LARGEST:
@@ -159,7 +160,7 @@ def _impossible_in_observation(event: Observed) -> str | None:
         return "commit or blob"
     if not (0 <= event.commit_time < _LARGEST and 0 <= (event.pull_request or 0) < _LARGEST):
         return "commit time or pull request"
-    if not all(_is_anchor(place.anchor) and _is_object(place.blob) for place in event.also):
+    if event.also and not all(_is_anchor(place.anchor) and _is_object(place.blob) for place in event.also):
         return "further place"
     for anchor in (event.anchor, event.remains, event.held):
         if anchor and not _is_anchor(anchor):
