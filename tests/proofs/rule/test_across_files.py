@@ -35,6 +35,14 @@ def test_a_value_is_followed_out_of_the_file(project, there, files, state):
     assert after(project, own, files)["state"] == state
 
 
+@pytest.mark.parametrize(("call", "state"), [("eval", PENDING), ("int", "resolved")])
+def test_new_code_is_found_among_many_files_that_changed_long_before(project, call, state):
+    own = flag(project)
+    project.commit({f"part_{n}.py": "def convert(text):\n    return text\n" for n in range(40)})
+    handlers = {"part_7.py": f"def convert(text):\n    return next(map({call}, [text]))\n"}
+    assert after(project, own, app("convert(text)") | handlers)["state"] == state
+
+
 @pytest.mark.parametrize(
     ("files", "why"),
     [

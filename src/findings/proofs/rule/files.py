@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _OPEN_FILES = 128
+_FEW_FILES = 30
+"""Asking history takes a call of git. That pays only if many files have changed, and few have findings."""
 _ASSIGNED = re.compile(r"[^=\n]{0,100}?(\w+)[ \t]*(?::[^=\n]{1,80})?:?=(?!=)|#\s*define\s+(\w+)")
 
 
@@ -144,6 +146,7 @@ class TreeFiles:
         self.meanings: dict[object, list[Any]] = {}
         """What `Reach` has found names to stand for, for other findings that were fixed in the same way."""
         self._present = lru_cache(maxsize=16)(lambda paths: tuple(filter(tree.blobs.__contains__, paths)))
+        self._rewritten: dict[tuple[object, ...], tuple[str, ...]] = {}
         self._matches: dict[tuple[Query, str, str], list[Match]] = {}
 
     def _file(self, path: str, language: str) -> CodeFile:
@@ -170,6 +173,18 @@ class TreeFiles:
     def changed_since(self, held: Anchor, commit: str | None) -> tuple[str, ...]:
         """The files that are new or edited since the anchor was taken."""
         return self._present(self.locator.changed_since(held, commit))
+
+    def rewritten_since(self, held: Anchor, changed: tuple[str, ...]) -> tuple[str, ...]:
+        """The changed files, less some that history shows as they are now beside the code that held.
+
+        An anchor may be months old, and most files that changed since did so long before its own.
+        """
+        key = held.path, held.blob, changed
+        if key not in self._rewritten and len(changed) > _FEW_FILES and len(self._rewritten) < _FEW_FILES:
+            then, now = self.history.last_with(held.path, held.blob), self.tree.blobs
+            former = then.blobs if then else {}
+            self._rewritten[key] = tuple(path for path in changed if former.get(path) != now[path])
+        return self._rewritten.get(key, changed)
 
     def _old_file(self, path: str, blob: str, language: str) -> CodeFile | None:
         text = self.old_text(blob)

@@ -153,7 +153,7 @@ class Reach:
         # The symbol is lost, so any new function that is like it may be what it became.
         old_words = set(words(diff.before))
         enough = max(_SHARE_OF_WORDS * len(old_words), 1)
-        for path in self.changed_code:
+        for path in self._with_own(self._index.paths):
             if len(old_words & self._files.words(path)) >= enough:
                 file = diff.open(path)
                 for symbol in diff.new_functions(file):
@@ -260,7 +260,8 @@ class Reach:
         for step in scope.giving_value(mention):
             yield _Target(name, piece.file, _own_extent(step), is_local=True)
         if function and mention.name in scope.parameters and piece.steps == 0:
-            for path in self.changed_code_with(function.own_name):
+            changed = self._files.changed_code(self._diff.changed_files, self._diff.language)
+            for path in self._with_own(changed.mentioning(function.own_name)):
                 if function.own_name in self._files.words(path):
                     caller = self._diff.open(path)
                     for call in caller.all_calls_of(function.own_name):
@@ -312,13 +313,8 @@ class Reach:
                 for key in re.finditer(rf"""(?:(?<![\w`])|-D){name}["']?[ \t]*[:=]|&{name}\b""", file.text):
                     yield _Target(name, file, (key.start(), file.lines_around(key.span())[1]))
 
-    @cached_property
-    def changed_code(self) -> list[str]:
-        """The finding's file, and the changed ones in its language."""
-        return self._with_own(self._index.paths)
-
-    def changed_code_with(self, word: str) -> list[str]:
-        """The finding's file, and the changed ones in its language that have the word."""
+    def new_code_with(self, word: str) -> list[str]:
+        """The finding's file, and those in its language that have the word and may have new code."""
         return self._with_own(self._index.mentioning(word))
 
     def _with_own(self, paths: Iterable[str]) -> list[str]:
@@ -327,7 +323,11 @@ class Reach:
 
     @cached_property
     def _index(self) -> ChangedCode:
-        return self._files.changed_code(self._diff.changed_files, self._diff.language)
+        """The files in the finding's language that may have new code."""
+        diff = self._diff
+        return self._files.changed_code(
+            self._files.rewritten_since(diff.held, diff.changed_files), diff.language
+        )
 
 
 def _implicit_parts(name: str, file: CodeFile) -> Iterator[_Target]:

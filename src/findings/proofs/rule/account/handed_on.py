@@ -51,7 +51,7 @@ def _place(file: CodeFile, token: Token) -> str:
 def _new_uses(missing: MissingMatch, names: tuple[str, ...]) -> Iterator[tuple[CodeFile, Token]]:
     """The last name, wherever the change has written a line with all of them, outside the tests."""
     diff = missing.diff
-    for path in missing.reach.changed_code_with(names[-1]):
+    for path in missing.reach.new_code_with(names[-1]):
         if not diff.files.words(path).issuperset(names) or (path != diff.path and belongs_to_tests(path)):
             continue
         file = diff.open(path)
