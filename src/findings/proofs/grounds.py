@@ -19,7 +19,6 @@ from findings.model.ids import digest
 from findings.model.tree import Tree
 from findings.proofs.located import LocatedFinding
 from findings.repo.checkout import Checkout
-from findings.repo.trees import CommitTree
 from findings.text.decoding import decode, is_binary
 from findings.text.secrets import mask
 
@@ -108,8 +107,7 @@ class GroundsReader:
         self._reader = DependencyReader(tree, bodies, history, stored)
         self._known: dict[tuple[Anchor, str, bool], Dependencies] = {}
         self._expected: dict[tuple[Anchor, str, bool], None] = {}
-        # A shallow clone has recent versions of files among the objects that `sync` has fetched.
-        self._edits = self._reader.edits(lambda blob: checkout.objects.deepened.read(blob))
+        self._edits = self._reader.edits(lambda blob: checkout.fetched_history.read_blob(blob))
         self._watched_today = cache(lambda patterns: self._watched_files(tree, patterns))
 
     def stored(self, ref: Ref | None) -> Grounds | None:
@@ -165,10 +163,10 @@ class GroundsReader:
 
     def _find_changed_since(self, commit: str) -> dict[str, str] | None:
         """The commit's blob of each file that differs today, or "" for a new one. None if it is not known."""
-        objects, now = self._checkout.objects.deepened, self._checkout.tree.blobs
-        if objects.look_up(f"{commit}^{{tree}}") is None:
+        tree = self._checkout.fetched_history.tree_at(commit)
+        if tree is None:
             return None
-        then = CommitTree(objects.repo, objects, commit).blobs
+        then, now = tree.blobs, self._checkout.tree.blobs
         return {path: then.get(path, "") for path, _ in then.items() ^ now.items()}
 
     def of_observation(self, finding: LocatedFinding, observed: Observed) -> Grounds:

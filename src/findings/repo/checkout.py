@@ -81,6 +81,12 @@ class Checkout:
         return self._work.untracked if self._work else frozenset()
 
     @cached_property
+    def fetched_history(self) -> GitHistory:
+        """With what `sync` has fetched for a shallow clone. A tree of it may lack some of its files."""
+        objects = self.objects.deepened
+        return self.history if objects is self.objects else GitHistory(objects.repo, objects, self.head)
+
+    @cached_property
     def provenance(self) -> ProvenanceReader | None:
         """None in a repository without commits."""
         if self.head is None:

@@ -124,9 +124,9 @@ class GitHistory:
         if commit not in self._trees:
             if len(self._trees) >= _KEPT_TREES:
                 del self._trees[next(iter(self._trees))]
-            self._trees[commit] = (
-                CommitTree(self._repo, self._objects, commit) if self._objects.read(commit) else None
-            )
+            # Of the history that was fetched for a shallow clone, only recent commits have their trees.
+            is_here = commit.isalnum() and self._objects.look_up(f"{commit}^{{tree}}")
+            self._trees[commit] = CommitTree(self._repo, self._objects, commit) if is_here else None
         return self._trees[commit]
 
     def read_blob(self, blob: str) -> bytes | None:

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.rules import APP, after, app, flag
+from tests.support.team import Team
 
 PENDING = "pending-revalidation"
 LOAD = APP[APP.index("def load") : APP.index("def total")]
@@ -41,6 +42,24 @@ def test_new_code_is_found_among_many_files_that_changed_long_before(project, ca
     project.commit({f"part_{n}.py": "def convert(text):\n    return text\n" for n in range(40)})
     handlers = {"part_7.py": f"def convert(text):\n    return next(map({call}, [text]))\n"}
     assert after(project, own, app("convert(text)") | handlers)["state"] == state
+
+
+@pytest.mark.parametrize(("syncs", "state"), [(True, "resolved"), (False, PENDING)])
+def test_in_a_shallow_clone_the_fetched_history_tells_old_code_from_new(
+    project, tmp_path_factory, syncs, state
+):
+    own = flag(project)
+    team = Team(tmp_path_factory.mktemp("team"), project)
+    project.run("sync", "--remote", team.remote.path)
+    project.commit({f"part_{n}.py": "def convert(text):\n    return text\n" for n in range(120)})
+    project.commit(app("convert(text)"))
+    project.git("push", "-q", team.remote.path, "main")
+    job = team.clone("job", "--depth", "1")
+    if not syncs:
+        job.write({".findings/config.yaml": "sync: {history: false}\n"})
+    job.run("sync")
+    finding = job.revalidate()[own]
+    assert (finding["state"], "work limit" in finding["why"]) == (state, not syncs)
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ class RuleBatch:
 
         context = self._context
         return TreeFiles(
-            context.tree, context.locator, context.checkout.history, context.bodies, context.cache
+            context.tree, context.locator, context.checkout.fetched_history, context.bodies, context.cache
         )
 
     def prove(self, claims: Sequence[Claim[RuleProof]]) -> list[Outcome]:

@@ -27,6 +27,7 @@ from findings.syntax.symbols import Symbol
 
 MAX_STEPS = 6
 MAX_STEPS_INTO_OLD_CODE = 2
+MAX_FILES = 100
 _MAX_FILES_FOR_A_CONSTANT = 24
 _SHARE_OF_WORDS = 0.6
 """A new function with this share of a lost symbol's words may be its successor."""
@@ -95,12 +96,17 @@ class Reach:
         pieces = list(self._starts())
         seen = {(piece.file.path, piece.extent, piece.imported) for piece in pieces}
 
+        paths = {piece.file.path for piece in pieces}
+
         def add(source: ReachedCode, targets: Iterable[_Target]) -> None:
-            for target in targets:
+            for target in targets if len(paths) <= MAX_FILES else ():
                 key = target.file.path, target.extent, target.imported
                 if key not in seen and (piece := self._piece(source, target)):
                     seen.add(key)
                     pieces.append(piece)
+                    paths.add(piece.file.path)
+                    if len(paths) > MAX_FILES:
+                        break
 
         old_uses = _uses_in(diff.held_lines)
         for piece in list(pieces):
@@ -120,6 +126,11 @@ class Reach:
             else:
                 add(piece, self._changed_definitions(piece.names))
         return pieces
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether it leads into so many files that not all of them were read."""
+        return len(self._by_path) > MAX_FILES
 
     def piece_with(self, match: Match) -> ReachedCode | None:
         """The nearest piece, outside the finding's own symbol, that holds the match."""

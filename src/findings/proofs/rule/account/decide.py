@@ -53,6 +53,10 @@ class Accounts:
                 return objection
         if memo.gone and (diff.seen is None or diff.seen.fingerprint == memo.accounted):
             return Account(memo.gone, memo.account or f"The {missing.rule.name} no longer matches the code.")
+        if missing.reach.is_cut_short:
+            return _disguised(
+                missing, "the search reached its work limit, since the code leads into too many files"
+            )
         account = self._deleted_or_fixed(missing)
         if isinstance(account, Account) and not memo.gone and (clause := handed_on(missing)):
             return _disguised(missing, clause)
