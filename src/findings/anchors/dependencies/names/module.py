@@ -205,7 +205,7 @@ class Module:
                     yield Import((mention.name,), mention.name, required[1], extent)
 
 
-@lru_cache(maxsize=192)
+@lru_cache(maxsize=96)
 def _tree_of(file: File) -> Node:
     """Trees take most of the memory, so they are kept for fewer files than the scopes are."""
     assert file.language is not None
